@@ -1,0 +1,130 @@
+//! Turns results into NumPy arrays. A block is a pair: its columns by name, and its curve.
+
+use numpy::ndarray::{Array2, ArrayView2, Axis, s};
+use numpy::{PyArray1, PyArray2, PyReadonlyArray2};
+use pyo3::exceptions::PyValueError;
+use pyo3::intern;
+use pyo3::prelude::*;
+use pyo3::types::{PyDict, PyList};
+use ssga_core::experiment::Experiment;
+use ssga_core::job::Outcome;
+use ssga_core::recorder::Run;
+use ssga_core::takeover::{Block, Takeover, marks};
+use ssga_core::trace::{Moments, checkpoints};
+
+macro_rules! set_columns {
+    ($columns:expr, $($name:literal: $values:expr,)*) => {
+        $($columns.set_item(intern!($columns.py(), $name), PyArray1::from_iter($columns.py(), $values))?;)*
+    };
+}
+
+pub fn searches<'py>(
+    py: Python<'py>,
+    of: &Experiment,
+    outcome: &Outcome,
+) -> PyResult<Bound<'py, PyList>> {
+    let checkpoints = checkpoints(of);
+    let axes = Array2::from_shape_fn((2, checkpoints.len()), |(row, at)| {
+        [checkpoints[at].generation, checkpoints[at].evaluations][row] as f64
+    });
+    let blocks = PyList::empty(py);
+    for block in &outcome.blocks {
+        let columns = run_columns(py, of, block.trace.start, &block.runs)?;
+        blocks.append((columns, curve(py, axes.view(), &block.trace)))?;
+    }
+    for (index, run) in &outcome.interrupted {
+        blocks.append((run_columns(py, of, *index, std::slice::from_ref(run))?, py.None()))?;
+    }
+    Ok(blocks)
+}
+
+fn run_columns<'py>(
+    py: Python<'py>,
+    of: &Experiment,
+    start: u64,
+    runs: &[Run],
+) -> PyResult<Bound<'py, PyDict>> {
+    let (columns, each) = (PyDict::new(py), || runs.iter());
+    set_columns!(columns,
+        "replicate": (start as i64..).take(runs.len()),
+        "best": each().map(|run| run.best),
+        "best_at": each().map(|run| run.best_at as i64),
+        "final_best": each().map(|run| run.final_best),
+        "final_mean": each().map(|run| run.final_mean),
+        "evaluations": each().map(|run| run.evaluations as i64),
+        "solved_at": each().map(|run| run.solved_at.unwrap_or(0) as i64),
+        "stopped": each().map(|run| run.stopped as i8),
+    );
+    let byte = |(row, at): (usize, usize)| runs[row].genome[at / 8].to_le_bytes()[at % 8];
+    let genomes = Array2::from_shape_fn((runs.len(), of.bits.div_ceil(8)), byte);
+    columns.set_item(intern!(py, "genome"), PyArray2::from_owned_array(py, genomes))?;
+    if of.improvements {
+        // Each is a row of evaluations over a row of new bests.
+        let matrix = |Run { improvements, .. }: &Run| {
+            let cell =
+                |(row, at): (usize, usize)| [improvements[at].0 as f64, improvements[at].1][row];
+            let matrix = Array2::from_shape_fn((2, improvements.len()), cell);
+            PyArray2::from_owned_array(py, matrix).into_any().unbind()
+        };
+        set_columns!(columns, "improvements": each().map(matrix),);
+    }
+    Ok(columns)
+}
+
+/// The rows are the generation and evaluations of each checkpoint, then each measure's mean and M2.
+fn curve<'py>(
+    py: Python<'py>,
+    axes: ArrayView2<f64>,
+    trace: &Moments,
+) -> Bound<'py, PyArray2<f64>> {
+    let measures = trace.mean.len() / axes.ncols();
+    let curve = Array2::from_shape_fn((2 + 2 * measures, axes.ncols()), |(row, at)| match row {
+        0 | 1 => axes[(row, at)],
+        _ => [&trace.mean, &trace.m2][row % 2][at * measures + row / 2 - 1],
+    });
+    PyArray2::from_owned_array(py, curve)
+}
+
+/// Merges the curves of (start, count, curve) blocks, which must be disjoint and in order.
+#[pyfunction]
+pub fn pool_traces<'py>(
+    py: Python<'py>,
+    blocks: Vec<(u64, u64, PyReadonlyArray2<f64>)>,
+) -> PyResult<Bound<'py, PyArray2<f64>>> {
+    let first = blocks.first().map(|block| block.2.as_array());
+    let first =
+        first.filter(|first| blocks.iter().all(|block| block.2.as_array().dim() == first.dim()));
+    let first =
+        first.ok_or_else(|| PyValueError::new_err("the traces have different checkpoints"))?;
+    let moments = blocks.iter().map(|&(start, count, ref curve)| {
+        let every_other =
+            |from: usize| curve.as_array().slice(s![from..;2, ..]).t().iter().copied().collect();
+        Moments { start, count, mean: every_other(2), m2: every_other(3) }
+    });
+    let pooled = Moments::pool(moments.collect()).expect("there is a first block");
+    Ok(curve(py, first.split_at(Axis(0), 2).0, &pooled))
+}
+
+/// The curve's rows are the marked steps, and the copies then in the runs that had not ended.
+pub fn takeovers<'py>(
+    py: Python<'py>,
+    of: &Takeover,
+    done: &[Block],
+) -> PyResult<Bound<'py, PyList>> {
+    let blocks = PyList::empty(py);
+    for block in done {
+        let columns = PyDict::new(py);
+        set_columns!(columns,
+            "replicate": (block.start as i64..).take(block.steps.len()),
+            "taken_over": block.taken_over.iter().copied(),
+            "steps": block.steps.iter().map(|&steps| steps as i64),
+        );
+        // One more mark, past the end of every run, closes the curve.
+        let copies = block.copies.iter().copied().chain([0]);
+        let points: Vec<_> =
+            marks(of.population).zip(copies).map(|(step, copies)| [step, copies]).collect();
+        let curve = Array2::from_shape_fn((2, points.len()), |(row, at)| points[at][row] as f64);
+        blocks.append((columns, PyArray2::from_owned_array(py, curve)))?;
+    }
+    Ok(blocks)
+}

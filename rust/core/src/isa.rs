@@ -1,0 +1,107 @@
+//! Picks vector instructions at run time.
+//!
+//! Kernels are plain loops, compiled once for each instruction set. They use only integer and
+//! exactly rounded arithmetic in a fixed order, so every set gives the same bits.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Level {
+    Portable,
+    #[cfg(target_arch = "x86_64")]
+    Avx2,
+    #[cfg(target_arch = "x86_64")]
+    Avx512,
+}
+
+/// An instruction set that this processor has. Only [`Isa::available`] makes one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Isa {
+    level: Level,
+    fast_pext: bool,
+}
+
+impl Isa {
+    /// Every set that this processor runs, the fastest last.
+    pub fn available() -> Vec<Self> {
+        let portable = Self { level: Level::Portable, fast_pext: false };
+        #[cfg(target_arch = "x86_64")]
+        return std::iter::once(portable).chain(x86::available()).collect();
+        #[cfg(not(target_arch = "x86_64"))]
+        vec![portable]
+    }
+
+    pub fn name(self) -> &'static str {
+        match (self.level, self.fast_pext) {
+            (Level::Portable, _) => "portable",
+            #[cfg(target_arch = "x86_64")]
+            (Level::Avx2, false) => "avx2-no-pext",
+            #[cfg(target_arch = "x86_64")]
+            (Level::Avx2, true) => "avx2",
+            #[cfg(target_arch = "x86_64")]
+            (Level::Avx512, _) => "avx512",
+        }
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(crate) fn has_avx2(self) -> bool {
+        self.level >= Level::Avx2
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(crate) fn has_fast_pext(self) -> bool {
+        self.fast_pext
+    }
+
+    /// Runs `kernel` compiled for this set. It, and all it calls, must be `#[inline(always)]`.
+    #[inline(always)]
+    pub(crate) fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+        match self.level {
+            Level::Portable => portable(kernel),
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: `x86::available` detected each feature that the function enables.
+            Level::Avx2 => unsafe { x86::avx2(kernel) },
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: as above.
+            Level::Avx512 => unsafe { x86::avx512(kernel) },
+        }
+    }
+}
+
+#[inline(never)]
+fn portable<T>(kernel: impl FnOnce() -> T) -> T {
+    kernel()
+}
+
+#[cfg(target_arch = "x86_64")]
+mod x86 {
+    use super::{Isa, Level};
+
+    macro_rules! detected {
+        ($($feature:tt),*) => { $(std::arch::is_x86_feature_detected!($feature))&&* };
+    }
+
+    pub fn available() -> Vec<Isa> {
+        let mut sets = Vec::new();
+        if detected!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
+            sets.push(Isa { level: Level::Avx2, fast_pext: false });
+            // AMD ran `pext` in slow microcode until Zen 3, which also brought VAES.
+            if !detected!("sse4a") || detected!("vaes") {
+                sets.push(Isa { level: Level::Avx2, fast_pext: true });
+            }
+            if detected!("avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vpopcntdq") {
+                sets.push(Isa { level: Level::Avx512, fast_pext: true });
+            }
+        }
+        sets
+    }
+
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+    pub fn avx2<T>(kernel: impl FnOnce() -> T) -> T {
+        kernel()
+    }
+
+    #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
+    #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vpopcntdq")]
+    pub fn avx512<T>(kernel: impl FnOnce() -> T) -> T {
+        kernel()
+    }
+}

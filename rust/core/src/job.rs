@@ -1,0 +1,142 @@
+//! A job runs a range of one experiment's replicates, in one of two ways with the same results.
+
+use crate::experiment::{Experiment, Tuning};
+use crate::fitness::{Key, Scale};
+use crate::genome::words;
+use crate::pool::Watch;
+use crate::problems::{Evaluator, Fitness, Problem, Source};
+use crate::recorder::Run;
+use crate::replicate::Replicate;
+use crate::trace::{Checkpoint, Moments, checkpoints};
+use std::ops::Range;
+
+/// The finished replicates of one node of the tree of indices.
+#[derive(Debug, PartialEq)]
+pub struct Block {
+    pub runs: Vec<Run>,
+    pub trace: Moments,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Outcome {
+    pub blocks: Vec<Block>,
+    /// Replicates that were stopped midway, by index.
+    pub interrupted: Vec<(u64, Run)>,
+}
+
+impl Outcome {
+    /// Replicates must come in order.
+    fn push(&mut self, index: u64, replicate: Replicate) {
+        let finished = replicate.finished();
+        let (run, trace) = replicate.conclude();
+        if !finished {
+            self.interrupted.extend((run.evaluations > 0).then_some((index, run)));
+            return;
+        }
+        let mut block = Block { runs: vec![run], trace: Moments::of_one(index, trace) };
+        while let Some(mut left) = self.blocks.pop_if(|left| left.trace.pairs_with(&block.trace)) {
+            left.trace.merge(&block.trace);
+            left.runs.append(&mut block.runs);
+            block = left;
+        }
+        self.blocks.push(block);
+    }
+}
+
+pub struct Job<'a> {
+    pub of: &'a Experiment,
+    pub replicates: Range<u64>,
+    pub tuning: Tuning,
+    pub watch: &'a Watch,
+}
+
+impl<'a> Job<'a> {
+    /// Runs a built-in problem.
+    pub fn run(&self, source: &Source) -> Outcome {
+        let checkpoints = checkpoints(self.of);
+        let mut outcome = Outcome::default();
+        for index in self.replicates.clone().take_while(|_| !self.watch.stopped()) {
+            let problem: &Problem = &source.for_replicate(index, self.tuning.isa);
+            let fitness = Fitness::BuiltIn(problem);
+            outcome.push(index, self.run_one(index, fitness, problem.scale(), &checkpoints));
+        }
+        outcome
+    }
+
+    /// Runs a fitness function of one genome. If it fails, it stops the watch and returns `None`.
+    pub fn run_with(&self, scale: Scale, key: &mut dyn FnMut(&[u64]) -> Option<Key>) -> Outcome {
+        let checkpoints = checkpoints(self.of);
+        let mut outcome = Outcome::default();
+        for index in self.replicates.clone().take_while(|_| !self.watch.stopped()) {
+            outcome.push(index, self.run_one(index, Fitness::Foreign(key), scale, &checkpoints));
+        }
+        outcome
+    }
+
+    fn run_one<'b, 'f>(
+        &'b self,
+        index: u64,
+        fitness: Fitness<'f>,
+        scale: Scale,
+        checkpoints: &'b [Checkpoint],
+    ) -> Replicate<'b>
+    where
+        'a: 'f,
+    {
+        let mut evaluator = Evaluator::new(fitness, self.of, self.tuning.isa, self.watch);
+        let mut replicate =
+            Replicate::new(self.of, index, scale, checkpoints, self.tuning, self.watch);
+        let (done, share) =
+            ((index - self.replicates.start) as f64, 1.0 / self.of.evaluations as f64);
+        while !replicate.finished() && !self.watch.stopped() {
+            replicate.advance(&mut evaluator);
+            self.watch.report(done + replicate.evaluations() as f64 * share);
+        }
+        replicate
+    }
+
+    /// Runs all the replicates in lock step, for a fitness function of many genomes. It appends
+    /// their keys; if it fails, it stops the watch.
+    pub fn run_batched(
+        &self,
+        scale: Scale,
+        mut evaluate: impl FnMut(&[u64], &mut Vec<Key>),
+    ) -> Outcome {
+        let checkpoints = checkpoints(self.of);
+        // Small blocks keep hundreds of replicates in the cache.
+        let tuning = Tuning { block_words: 1, ..self.tuning };
+        let start = |index| Replicate::new(self.of, index, scale, &checkpoints, tuning, self.watch);
+        let mut replicates: Vec<_> = self.replicates.clone().map(start).collect();
+        let total = replicates.len() as f64;
+        let mut running: Vec<_> = replicates.iter_mut().collect();
+        let (mut genomes, mut keys) = (Vec::new(), Vec::new());
+        while !running.is_empty() && !self.watch.stopped() {
+            genomes.clear();
+            keys.clear();
+            for replicate in &mut running {
+                genomes.extend(replicate.breed().iter().copied());
+            }
+            // Breeding may have been cut short.
+            if !self.watch.stopped() {
+                evaluate(&genomes, &mut keys);
+            }
+            let each = genomes.len() / words(self.of.bits) / running.len();
+            for (replicate, keys) in running.iter_mut().zip(keys.chunks(each)) {
+                replicate.accept(|_, out| {
+                    out.iter_mut().zip(keys).map(|(out, &key)| *out = key).count()
+                });
+            }
+            let left = 1.0 - running[0].evaluations() as f64 / self.of.evaluations as f64;
+            running.retain(|replicate| !replicate.finished());
+            self.watch.report(total - left * running.len() as f64);
+        }
+        let mut outcome = Outcome::default();
+        for (index, replicate) in self.replicates.clone().zip(replicates) {
+            outcome.push(index, replicate);
+        }
+        outcome
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,61 @@
+//! The threads that run jobs, and the means to watch and stop one.
+
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, mpsc};
+use std::time::Duration;
+
+/// Shared between a job and whoever waits for it. A cache line of its own keeps it cheap.
+#[derive(Default)]
+#[repr(align(128))]
+pub struct Watch {
+    stop: AtomicBool,
+    progress: AtomicU64,
+}
+
+impl Watch {
+    pub fn stop(&self) {
+        self.stop.store(true, Relaxed);
+    }
+
+    #[inline]
+    pub fn stopped(&self) -> bool {
+        self.stop.load(Relaxed)
+    }
+
+    /// The replicates done, counting parts of one.
+    pub fn progress(&self) -> f64 {
+        f64::from_bits(self.progress.load(Relaxed))
+    }
+
+    #[inline]
+    pub(crate) fn report(&self, replicates: f64) {
+        self.progress.store(replicates.to_bits(), Relaxed);
+    }
+}
+
+/// A private rayon pool, since the global one hangs in a forked child.
+pub struct Pool<T> {
+    threads: rayon::ThreadPool,
+    sender: mpsc::Sender<T>,
+    finished: Mutex<mpsc::Receiver<T>>,
+}
+
+impl<T: Send + 'static> Pool<T> {
+    pub fn new(threads: usize) -> Result<Self, rayon::ThreadPoolBuildError> {
+        let (sender, finished) = mpsc::channel();
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        Ok(Self { threads, sender, finished: finished.into() })
+    }
+
+    pub fn spawn(&self, job: impl FnOnce() -> T + Send + 'static) {
+        let sender = self.sender.clone();
+        // Sending fails only if the pool was dropped, and then nobody wants the result.
+        self.threads.spawn_fifo(move || drop(sender.send(job())));
+    }
+
+    /// The results so far, after waiting up to `timeout` for the first.
+    pub fn finished(&self, timeout: Duration) -> Vec<T> {
+        let finished = self.finished.lock().expect("receiving does not panic");
+        finished.recv_timeout(timeout).into_iter().chain(finished.try_iter()).collect()
+    }
+}

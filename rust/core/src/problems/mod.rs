@@ -1,0 +1,100 @@
+//! The built-in problems.
+
+mod counting;
+mod evaluator;
+mod instances;
+mod nk;
+mod trap;
+
+pub use counting::{LeadingOnes, OneMax};
+pub(crate) use evaluator::{Evaluator, Fitness};
+pub use instances::{MaxCut, MaxSat, Subfunctions};
+pub use nk::{Landscape, Nk};
+pub use trap::{FullBlocks, Trap};
+
+use crate::fitness::{Key, Scale};
+use crate::genome::{Width, with_width};
+use crate::isa::Isa;
+use std::sync::Arc;
+
+pub enum Problem {
+    OneMax(OneMax),
+    LeadingOnes(LeadingOnes),
+    Trap(Trap),
+    FullBlocks(FullBlocks),
+    Nk(Landscape),
+    MaxSat(MaxSat),
+    MaxCut(MaxCut),
+    Subfunctions(Subfunctions),
+}
+
+impl Problem {
+    pub fn scale(&self) -> Scale {
+        match self {
+            Self::OneMax(_) | Self::LeadingOnes(_) | Self::FullBlocks(_) | Self::MaxSat(_) => {
+                Scale::COUNT
+            }
+            Self::Nk(landscape) => landscape.scale(),
+            Self::Trap(_) | Self::MaxCut(_) | Self::Subfunctions(_) => {
+                Scale::Float { minimize: false }
+            }
+        }
+    }
+
+    /// Roughly the bits that an evaluation reads one by one, beyond a pass over the words.
+    pub fn cost(&self) -> usize {
+        match self {
+            Self::OneMax(_) | Self::LeadingOnes(_) | Self::FullBlocks(_) => 0,
+            Self::Trap(trap) => trap.bits / trap.block,
+            Self::Nk(landscape) => landscape.loci.len(),
+            Self::MaxSat(formula) => formula.literals.len(),
+            Self::MaxCut(graph) => graph.ends.len(),
+            Self::Subfunctions(sum) => sum.variables.len(),
+        }
+    }
+
+    /// Writes the key of each genome of `words` words.
+    pub fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
+        macro_rules! each {
+            ($width:expr, $problem:expr) => {
+                isa.run(
+                    #[inline(always)]
+                    || {
+                        let problem = $problem;
+                        for (key, genome) in
+                            keys.iter_mut().zip(genomes.chunks_exact($width.words()))
+                        {
+                            *key = problem.key(genome);
+                        }
+                    },
+                )
+            };
+        }
+        match self {
+            Self::OneMax(problem) => with_width!(words, width => each!(width, problem)),
+            Self::LeadingOnes(problem) => each!(words, problem),
+            Self::Trap(problem) => each!(words, problem),
+            Self::FullBlocks(trap) => with_width!(words, width => each!(width, trap.borrow(width))),
+            Self::Nk(landscape) => landscape.evaluate(genomes, keys),
+            Self::MaxSat(problem) => each!(words, problem),
+            Self::MaxCut(problem) => each!(words, problem),
+            Self::Subfunctions(problem) => each!(words, problem),
+        }
+    }
+}
+
+/// Gives each replicate its problem.
+pub enum Source {
+    Fixed(Arc<Problem>),
+    /// Replicate i gets landscape i.
+    NkPerReplicate(Nk),
+}
+
+impl Source {
+    pub fn for_replicate(&self, index: u64, isa: Isa) -> Arc<Problem> {
+        match self {
+            Self::Fixed(problem) => problem.clone(),
+            Self::NkPerReplicate(nk) => Problem::Nk(Landscape::new(*nk, index, isa)).into(),
+        }
+    }
+}

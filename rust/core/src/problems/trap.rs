@@ -1,0 +1,128 @@
+//! Concatenated traps (Deb and Goldberg).
+
+use super::Problem;
+use crate::fitness::{Key, float_key};
+use crate::genome::{Width, from_position, pack};
+use serde::Deserialize;
+
+/// With u ones, a block scores a(z - u)/z up to z, and b(u - z)/(block - z) beyond.
+#[derive(Clone, Copy, Debug, Deserialize)]
+pub struct Trap {
+    #[serde(rename = "n")]
+    pub bits: usize,
+    pub block: usize,
+    pub a: f64,
+    pub b: f64,
+    pub z: usize,
+}
+
+impl Trap {
+    /// The fastest form of this trap.
+    pub fn compile(self) -> Problem {
+        FullBlocks::new(self).map_or(Problem::Trap(self), Problem::FullBlocks)
+    }
+
+    #[inline(always)]
+    pub(crate) fn key(&self, genome: &[u64]) -> Key {
+        // Totalling the ones first makes the order of the blocks irrelevant, so equal genomes tie.
+        let (mut short, mut over) = (0, 0);
+        for start in (0..self.bits).step_by(self.block) {
+            let end = start + self.block;
+            let span = |word| from_position(start as u64, word) ^ from_position(end as u64, word);
+            let words = start / 64..end.div_ceil(64);
+            let ones: usize = words.map(|at| (genome[at] & span(at)).count_ones() as usize).sum();
+            short += self.z.saturating_sub(ones);
+            over += ones.saturating_sub(self.z);
+        }
+        let (down, up) = (self.z as f64, (self.block - self.z) as f64);
+        float_key((self.a * short as f64 * up + self.b * over as f64 * down) / (down * up), false)
+    }
+}
+
+/// The usual trap, with z = block - 1 and whole-number scores. Its fitness is linear in the ones
+/// and in the full blocks, and one addition finds all of those.
+pub struct FullBlocks {
+    /// For each word, the first and the last bits of the blocks.
+    edges: Vec<[u64; 2]>,
+    weights: Weights,
+}
+
+#[derive(Clone, Copy)]
+struct Weights {
+    all_zeros: Key,
+    per_one: Key,
+    per_full_block: Key,
+}
+
+impl FullBlocks {
+    fn new(Trap { bits, block, a, b, z }: Trap) -> Option<Self> {
+        let whole = |x: f64| (x.fract() == 0.0 && x.abs() <= 1e9).then_some(x as Key);
+        let (a, b) = (whole(a)?, whole(b)?);
+        let slope = (z == block - 1 && a % z as Key == 0).then_some(a / z as Key)?;
+        let edge = |offset| pack((0..bits).map(|position| position % block == offset));
+        let all_zeros = a * (bits / block) as Key;
+        Some(Self {
+            edges: edge(0).into_iter().zip(edge(block - 1)).map(Into::into).collect(),
+            weights: Weights { all_zeros, per_one: -slope, per_full_block: b + slope },
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn borrow(&self, width: impl Width) -> Borrowed<'_> {
+        Borrowed { edges: &self.edges[..width.words()], weights: self.weights }
+    }
+}
+
+/// A view of [`FullBlocks`] that a loop keeps in registers.
+#[derive(Clone, Copy)]
+pub(crate) struct Borrowed<'a> {
+    edges: &'a [[u64; 2]],
+    weights: Weights,
+}
+
+impl Borrowed<'_> {
+    #[inline(always)]
+    pub fn key(&self, genome: &[u64]) -> Key {
+        let (mut ones, mut full, mut carry) = (0, 0, 0);
+        for (&word, &[first, last]) in genome.iter().zip(self.edges) {
+            // Adding one to a block carries into its last bit only if all before it are set.
+            let sum = u128::from(word & !last) + u128::from(first) + carry;
+            carry = sum >> 64;
+            full += Key::from((sum as u64 & word & last).count_ones());
+            ones += Key::from(word.count_ones());
+        }
+        self.weights.all_zeros + self.weights.per_one * ones + self.weights.per_full_block * full
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{assert_scores, seeded};
+    use proptest::{bool::weighted, collection::vec, prelude::*};
+
+    proptest! {
+        #![proptest_config(seeded())]
+        #[test]
+        fn follows_the_definition(
+            block in prop_oneof![2..9usize, 60..140usize],
+            mut bits in vec(weighted(0.9), 280),
+            length in 1..=280usize,
+            shape in proptest::option::of((0.0..9.0, 0.0..9.0, 0.0..1.0)),
+            solved: bool,
+        ) {
+            bits.truncate(block * (length / block).max(1));
+            bits[..block].iter_mut().for_each(|bit| *bit |= solved);
+            let usual = ((block - 1) as f64, block as f64, 0.9999);
+            let (a, b, share) = shape.unwrap_or(usual);
+            let z = 1 + (share * (block - 1) as f64) as usize;
+            let score = |block: &[bool]| match block.iter().filter(|&&bit| bit).count() {
+                ones if ones <= z => a * (z - ones) as f64 / z as f64,
+                ones => b * (ones - z) as f64 / (block.len() - z) as f64,
+            };
+            let trap = Trap { bits: bits.len(), block, a, b, z };
+            prop_assert_eq!(matches!(trap.compile(), Problem::FullBlocks(_)), shape.is_none());
+            assert_scores(|_| trap.compile(), &bits, bits.chunks(block).map(score).sum());
+        }
+    }
+}

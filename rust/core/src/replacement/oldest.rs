@@ -1,0 +1,44 @@
+use super::{Replacement, Setting, elite::Elite};
+use crate::fitness::Key;
+
+/// First in, first out: the slots are a ring. A protected elite is passed over, which makes it
+/// the youngest.
+pub struct Oldest<const ELITIST: bool> {
+    pub(super) oldest: usize,
+    population: usize,
+    elite: Elite<ELITIST>,
+}
+
+impl<const ELITIST: bool> Oldest<ELITIST> {
+    pub fn new(setting: Setting) -> Self {
+        Self { oldest: 0, population: setting.population, elite: Elite::default() }
+    }
+
+    #[inline(always)]
+    fn advance(&mut self) {
+        self.oldest = if self.oldest + 1 == self.population { 0 } else { self.oldest + 1 };
+    }
+}
+
+impl<const ELITIST: bool> Replacement for Oldest<ELITIST> {
+    fn survey(&mut self, keys: &[Key]) {
+        self.elite.survey(keys);
+    }
+
+    #[inline(always)]
+    fn victim(&mut self, _step: usize, keys: &[Key], child: Key) -> Option<usize> {
+        // As a loop, this stays a branch, and the slot need not wait for the last child's fitness.
+        while self.elite.protects(keys[self.oldest]) {
+            self.advance();
+        }
+        let slot = self.oldest;
+        self.elite.note(keys[slot], child);
+        self.advance();
+        Some(slot)
+    }
+
+    fn age(&self, slot: usize) -> u64 {
+        let newest = self.oldest + if slot < self.oldest { 0 } else { self.population };
+        (newest - 1 - slot) as u64
+    }
+}

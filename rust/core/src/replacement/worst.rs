@@ -1,0 +1,38 @@
+use super::{Replacement, Setting};
+use crate::fitness::Key;
+use crate::worst_tree::WorstTree;
+
+/// Replaces the least fit member, the oldest among equals.
+pub struct Worst {
+    /// Drops a child that is worse than that member: the (mu+1) rule.
+    unless_worse: bool,
+    tree: WorstTree,
+}
+
+impl Worst {
+    pub fn new(unless_worse: bool, setting: Setting) -> Self {
+        let (mut tree, size) = (WorstTree::default(), setting.population);
+        tree.rebuild(&vec![0; size], |slot| (size - 1 - slot) as u64);
+        Self { unless_worse, tree }
+    }
+}
+
+impl Replacement for Worst {
+    fn survey(&mut self, keys: &[Key]) {
+        self.tree.rekey(keys);
+    }
+
+    #[inline(always)]
+    fn victim(&mut self, _step: usize, keys: &[Key], child: Key) -> Option<usize> {
+        let (slot, worst) = self.tree.worst();
+        if self.unless_worse && child < worst {
+            return None;
+        }
+        self.tree.replace_worst(child, keys);
+        Some(slot)
+    }
+
+    fn age(&self, slot: usize) -> u64 {
+        self.tree.age(slot)
+    }
+}
