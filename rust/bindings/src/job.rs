@@ -33,12 +33,13 @@ struct Shared {
     replicates: Range<u64>,
     tuning: Tuning,
     watch: Watch,
+    started: OnceLock<Instant>,
     done: OnceLock<Done>,
 }
 
 impl Shared {
     fn run(&self) {
-        let (started, mut done) = (Instant::now(), Done::default());
+        let (started, mut done) = (self.started.get_or_init(Instant::now), Done::default());
         let (replicates, tuning, watch) = (self.replicates.clone(), self.tuning, &self.watch);
         let work = || match &self.work {
             Work::Takeover(takeover) => {
@@ -103,13 +104,9 @@ impl Job {
             Some(problem) => Work::Search(parse(spec)?, problem.0.clone()),
             None => Work::Takeover(parse(spec)?),
         };
-        let (tuning, watch, done) = (Tuning::new(isa()?), Watch::default(), OnceLock::new());
-        Ok(Self(Shared { work, replicates: start..stop, tuning, watch, done }.into()))
-    }
-
-    /// Runs on the calling thread, and keeps the GIL.
-    fn run(&self) {
-        self.0.run();
+        let (replicates, tuning) = (start..stop, Tuning::new(isa()?));
+        let (watch, started, done) = Default::default();
+        Ok(Self(Shared { work, replicates, tuning, watch, started, done }.into()))
     }
 
     fn stop(&self) {
@@ -119,6 +116,11 @@ impl Job {
     #[getter]
     fn progress(&self) -> f64 {
         self.0.watch.progress()
+    }
+
+    #[getter]
+    fn started(&self) -> bool {
+        self.0.started.get().is_some()
     }
 
     /// `None` until the job has ended.
@@ -159,6 +161,12 @@ impl Pool {
             job.run();
             ticket
         });
+    }
+
+    /// Like `submit`, but runs the job at once on the calling thread, and keeps the GIL.
+    fn run_here(&self, job: &Job, ticket: u64) {
+        job.0.run();
+        self.0.report(ticket);
     }
 
     /// The tickets of the jobs that have ended. Waits without the GIL for the first.

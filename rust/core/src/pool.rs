@@ -53,6 +53,11 @@ impl<T: Send + 'static> Pool<T> {
         self.threads.spawn_fifo(move || drop(sender.send(job())));
     }
 
+    /// Adds the result of a job that ran elsewhere.
+    pub fn report(&self, result: T) {
+        self.sender.send(result).expect("the pool holds the receiver");
+    }
+
     /// The results so far, after waiting up to `timeout` for the first.
     pub fn finished(&self, timeout: Duration) -> Vec<T> {
         let finished = self.finished.lock().expect("receiving does not panic");

@@ -1,0 +1,50 @@
+"""Genomes as users write them."""
+
+import hashlib
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ssga_fast import check
+
+
+def as_bits(name: str, given: object) -> NDArray[np.bool_]:
+    """One genome or a 2-D batch, from bools, zeros and ones, or strings of those."""
+    wrong = f"{name} must be a genome of zeros and ones, or several of one length"
+    try:
+        array = np.asarray(given)
+        if array.dtype.kind == "U":
+            digits = np.array([list(map(int, text)) for text in array.reshape(-1).tolist()])
+            array = digits.reshape(*array.shape, -1)
+    except ValueError:
+        raise ValueError(f"{wrong}, not {check.quote(given)}") from None
+    numeric = array.dtype.kind in "biuf" and array.ndim in (1, 2)
+    if not numeric or not (array.dtype == bool or np.isin(array, (0, 1)).all()):
+        raise ValueError(f"{wrong}, not {check.quote(given)}")
+    return array != 0
+
+
+def as_text(genome: NDArray[np.bool_]) -> str:
+    return (genome.astype(np.uint8) + ord("0")).tobytes().decode()
+
+
+def unpack(packed: NDArray[np.uint8], n: int) -> NDArray[np.bool_]:
+    return np.unpackbits(packed, axis=-1, count=n, bitorder="little").view(bool)
+
+
+class Genomes(tuple[str, ...]):
+    """Genomes as strings of 0 and 1. The text form joins them with `/`, or is a digest if long."""
+
+    __slots__ = ()
+
+    @classmethod
+    def parse(cls, name: str, given: object) -> Self:
+        bits = as_bits(name, given.split("/") if isinstance(given, str) else given)
+        if bits.size == 0:
+            raise ValueError(f"{name} is empty; give at least one genome, or None")
+        return cls(map(as_text, np.atleast_2d(bits)))
+
+    def __str__(self) -> str:
+        text = "/".join(self)
+        return text if len(text) <= 130 else "#" + hashlib.sha256(text.encode()).hexdigest()[:12]

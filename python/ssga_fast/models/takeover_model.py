@@ -1,0 +1,122 @@
+"""A takeover's Markov model, as users meet it."""
+
+import math
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from ssga_fast import _core, check, limits
+from ssga_fast.algorithms import Takeover
+from ssga_fast.models.age_chain import LARGEST_POPULATION, AgeChain
+from ssga_fast.models.count_chain import CountChain
+from ssga_fast.models.rates import Floats
+from ssga_fast.operators import Conservative, ReplaceOldest
+from ssga_fast.takeover_time import TakeoverTime
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Method = Literal["exact", "linear"]
+
+
+def _by_age(takeover: Takeover) -> bool:
+    return isinstance(takeover.replacement, ReplaceOldest | Conservative)
+
+
+def _obstacle(takeover: Takeover, method: str) -> str | None:
+    """Why this method cannot model this takeover, if it cannot."""
+    replacement, selection = takeover.replacement, takeover.selection
+    if method == "exact":
+        if _by_age(takeover) and takeover.population > LARGEST_POPULATION:
+            return (
+                f"the exact model of {replacement} has 2^N states and stops at population "
+                f"{LARGEST_POPULATION}, not {takeover.population:,}; use simulate(), or "
+                'method="linear" for the paper\'s approximation'
+            )
+    elif not _by_age(takeover):
+        return f'method="linear" is for oldest and conservative; {replacement} has method="exact"'
+    elif takeover.start != "youngest":
+        return 'method="linear" needs start="youngest"; use simulate() for a random start'
+    elif selection.size != 2 or (isinstance(replacement, Conservative) and selection.p != 1):
+        needed = "Tournament(2, 1.0)" if isinstance(replacement, Conservative) else "size 2"
+        return (
+            f'method="linear" needs {needed} for {replacement}, not {selection!r}; use simulate()'
+        )
+    return None
+
+
+def methods(takeover: Takeover) -> list[Method]:
+    """The methods that can model this takeover."""
+    both: list[Method] = ["exact", "linear"]
+    return [method for method in both if _obstacle(takeover, method) is None]
+
+
+class TakeoverModel(TakeoverTime):
+    """What `model` returns."""
+
+    def __init__(self, takeover: Takeover | str, method: Method = "exact") -> None:
+        self.takeover = Takeover.parse(takeover)
+        self.method = check.choice("method", method, ("exact", "linear"))
+        if obstacle := _obstacle(self.takeover, method):
+            raise ValueError(obstacle)
+        chain = AgeChain if method == "exact" and _by_age(self.takeover) else CountChain
+        self._chain = chain(self.takeover)
+
+    def __repr__(self) -> str:
+        return f"model({self.takeover!r}, method={self.method!r})"
+
+    @property
+    def probability(self) -> float:
+        return self._chain.probability
+
+    def mean(self) -> float:
+        return self._chain.mean
+
+    def std(self) -> float:
+        return self._chain.std
+
+    def transition_matrix(self) -> Any:
+        """A sparse matrix with a row for each state that a step starts from.
+
+        A state is a count of copies, 0 to N. In the exact chain for oldest and conservative it is
+        a pattern instead, whose bit a is set if the member of age a is a copy.
+        """
+        return self._chain.matrix()
+
+    def growth(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        size = self.takeover.population
+        limits.refuse_above(limits.GROWTH_POPULATION, size, "members, for a model's growth(),")
+        steps = np.array(_core.growth_marks(size, self._quantile(1 - 1e-6, True) or 0))
+        return pd.DataFrame({"step": steps, "share": self._chain.share(steps.astype(float))})
+
+    def _cdf(self, steps: Floats, given_takeover: bool) -> Floats:
+        return self._chain.cdf(steps) * (1 if given_takeover else self.probability)
+
+    def _quantile(self, q: float, given_takeover: bool) -> int | None:
+        # The curve only approaches its ceiling, which is itself rounded.
+        if q >= (1 if given_takeover else self.probability) * (1 - 1e-12):
+            return None
+        low, high = 0, math.floor(self.mean() + 4 * self.std())
+        while self.cdf(float(high), given_takeover) < q:
+            low, high = high, high + 1 + high // 4
+        while high - low > 1:
+            # Each octave that is visited costs a pass over the states, so this leans to the top.
+            middle = high - 1 - (high - low - 2) // 5
+            reached = self.cdf(float(middle), given_takeover) >= q
+            low, high = (low, middle) if reached else (middle, high)
+        return high
+
+    def _curves(self) -> dict[str, TakeoverTime]:
+        return {f"{self.takeover} ({self.method} model)": self}
+
+
+def model(takeover: Takeover | str, method: Method = "exact") -> TakeoverModel:
+    """The Markov model of a takeover.
+
+    `"exact"` covers worst, random and kill-tournament at any size, and oldest and conservative up
+    to a population of 20. `"linear"` is Smith and Vavak's approximation for those two. It gives
+    replace-oldest a takeover probability of 0.995 where the truth is 0.80.
+    """
+    return TakeoverModel(takeover, method)

@@ -1,0 +1,1 @@
+"""Plots. matplotlib loads with the first of these modules."""

@@ -1,0 +1,108 @@
+"""The tables of `Results.summary` and `Results.compare`."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssga_fast import check
+from ssga_fast.records import Record
+from ssga_fast.results import selection, statistics, tables
+from ssga_fast.results.samples import Sample, by_problem, solved
+
+_SUMMARY = (
+    *("algorithm", "problem", "instances", "replicates", "mean", "mean_low", "mean_high", "median"),
+    *("success_rate", "success_low", "success_high", "expected_evaluations"),
+)
+_COMPARISON = (
+    *("problem", "algorithm", "baseline", "pairs", "mean_difference", "vargha_delaney"),
+    *("p_value", "p_holm", "better"),
+)
+
+
+def summary(records: Sequence[Record], metric: str, over: str | None) -> pd.DataFrame:
+    rows = []
+    for problem, samples in by_problem(records, over).items():
+        for algorithm, sample in samples.items():
+            values, success = sample.values(metric), [math.nan] * 4
+            if sample.has_goal:
+                rate = statistics.wilson(statistics.mean(sample.each(solved)), len(values))
+                success = [*rate, sample.expected_evaluations()]
+            counts = len(sample.records), sum(map(len, sample.records))
+            centre = *statistics.mean_interval(values), statistics.median(values)
+            rows.append((algorithm, problem, *counts, *centre, *success))
+    table = pd.DataFrame(rows, columns=list(_SUMMARY))
+    return table if over else table.drop(columns="instances")
+
+
+def compare(
+    records: Sequence[Record], metric: str, baseline: object, over: str | None, equal_budgets: bool
+) -> pd.DataFrame:
+    check.choice("metric", metric, tables.METRICS)
+    check.flag("equal_budgets", equal_budgets)
+    algorithms = list(dict.fromkeys(record.parameters["algorithm"] for record in records))
+    if len(algorithms) < 2:
+        raise ValueError(f"compare needs two algorithms or more, not {len(algorithms)}")
+    against = None if baseline is None else _baseline(baseline, algorithms, records)
+    rows = []
+    for problem, samples in by_problem(records, over).items():
+        if against is None:
+            pairs = [(second, first) for first, second in itertools.combinations(samples, 2)]
+        else:
+            pairs = [(one, against) for one in samples if one != against and against in samples]
+        if equal_budgets:
+            for pair in pairs:
+                _require_equal_budgets(*(samples[algorithm] for algorithm in pair))
+        tests = paired_tests([(samples[one], samples[other]) for one, other in pairs], metric)
+        for (one, other), (*figures, verdict) in zip(pairs, tests, strict=True):
+            rows.append((problem, one, other, *figures, {1: one, -1: other, 0: "neither"}[verdict]))
+    return pd.DataFrame(rows, columns=list(_COMPARISON))
+
+
+def paired_tests(pairs: Sequence[tuple[Sample, Sample]], metric: str) -> list[tuple[Any, ...]]:
+    """One family of tests. Each row ends in 1 if the first is better, -1 if worse, else 0."""
+    tests = [_paired_test(one, other, metric) for one, other in pairs]
+    adjusted = statistics.holm(np.array([p for *_, p, _ in tests], float))
+    return [
+        (*figures, p, lead if p <= statistics.LEVEL else 0)
+        for (*figures, lead), p in zip(tests, adjusted.tolist(), strict=True)
+    ]
+
+
+def _paired_test(one: Sample, other: Sample, metric: str) -> tuple[int, float, float, float, int]:
+    _, ours, theirs = np.intersect1d(one.units, other.units, return_indices=True)
+    problem = one.parameters["problem"]
+    if len(ours) < 2:
+        units = "instances" if one.pooled else "replicates"
+        raise ValueError(f"compare needs 2 or more {units} of {problem} to pair, not {len(ours)}")
+    first, second = one.values(metric)[ours], other.values(metric)[theirs]
+    difference = statistics.mean(statistics.differences(first, second))
+    if metric == "evaluations":
+        if not one.has_goal:
+            raise ValueError(f"{problem} has no known optimum, so time to target needs a target=")
+        first, second = one.times()[ours], other.times()[theirs]
+    p, shift = statistics.signed_rank(first, second)
+    effect = statistics.vargha_delaney(first, second)
+    return len(ours), difference, effect, p, shift * one.better(metric)
+
+
+def _baseline(given: object, algorithms: list[str], records: Sequence[Record]) -> str:
+    """The algorithm that is given, or the only one with the given replacement."""
+    having = {
+        r.parameters["algorithm"] for r in records if r.parameters.get("replacement") == str(given)
+    }
+    label = having.pop() if len(having) == 1 else selection.as_shown("algorithm", given, records)
+    return check.choice("baseline", label, algorithms)
+
+
+def _require_equal_budgets(*samples: Sample) -> None:
+    budgets = [sample.records[0].description.budget or 0 for sample in samples]
+    if max(budgets) > 1.05 * min(budgets):
+        one, other = (sample.parameters["algorithm"] for sample in samples)
+        raise ValueError(
+            f"the budgets of {one} and {other} differ by more than 5% ({budgets[0]:,} and "
+            f"{budgets[1]:,} evaluations); run with evaluations=, or pass equal_budgets=False"
+        )

@@ -1,0 +1,89 @@
+"""What both kinds of results have."""
+
+import os
+from abc import ABC, abstractmethod
+from dataclasses import asdict, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from ssga_fast.records import Origin, Record, Request
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class BaseResults(ABC):
+    def __init__(self, records: list[Record], origin: Origin) -> None:
+        self._records = [record for record in records if record.blocks]
+        self._origin = origin
+
+    @cached_property
+    def missing(self) -> int:
+        """How many of the replicates that were asked for are not finished."""
+        finished = {record.description.id: record["replicate"] for record in self._finished}
+        missing: dict[str, int] = {}
+        for ids, wanted in self._origin.requests:
+            for id in ids:
+                at = finished.get(id, np.empty(0)) - wanted.start
+                inside = (at >= 0) & (at < wanted.stop - wanted.start) & (at % wanted.step == 0)
+                missing[id] = max(missing.get(id, 0), len(wanted) - int(inside.sum()))
+        return sum(missing.values())
+
+    def __repr__(self) -> str:
+        runs, seed = sum(map(len, self._records)), self._origin.settings.seed
+        missing = f", {self.missing:,} missing" if self.missing else ""
+        counts = f"configurations={len(self._records):,}, runs={runs:,}{missing}"
+        return f"<{type(self).__name__}: {counts}, seed={seed}>"
+
+    def _repr_html_(self) -> str:
+        import html
+
+        table = self.summary().to_html(index=False, max_rows=60)
+        return f"<p>{html.escape(repr(self))}</p>{table}"
+
+    @abstractmethod
+    def summary(self) -> "pd.DataFrame": ...
+
+    def _subset(self, records: list[Record], whole: bool = True) -> Self:
+        """Results for these records. Unless they are `whole`, no row counts as missing."""
+        kept = {record.description.id for record in records if whole}
+        requests = [
+            Request([id for id in ids if id in kept], r) for ids, r in self._origin.requests
+        ]
+        return type(self)(records, replace(self._origin, requests=requests))
+
+    @property
+    def _finished(self) -> list[Record]:
+        """The records without their interrupted rows."""
+        return [record for record in map(Record.finished, self._records) if record.blocks]
+
+    @property
+    def provenance(self) -> dict[str, Any]:
+        """The seed, the budget, the versions, and every configuration's resolved parameters."""
+        origin = self._origin
+        settings = asdict(origin.settings)
+        return {
+            **({"seed": origin.settings.seed} if origin.settings.is_takeover else settings),
+            "package_version": origin.package_version,
+            "stream_version": origin.stream_version,
+            "parameters": [
+                record.parameters | {"replicates": len(record.finished())}
+                for record in self._records
+            ],
+        }
+
+    def save(self, directory: str | os.PathLike[str]) -> None:
+        """Stores the finished replicates as `out=` would have, for `load` or to be resumed."""
+        from ssga_fast.storage import Store
+
+        records = self._finished
+        for record in records:
+            record.require_whole("saved")
+        store = Store(directory, self._origin)
+        store.note(self._origin.requests)
+        for record in records:
+            store.add(record.description, record.blocks)
+            store.flush_if_due()
+        store.flush()

@@ -1,0 +1,51 @@
+"""Picks rows by the values of their columns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ssga_fast import check
+from ssga_fast.algorithms import SLOTS, Algorithm
+from ssga_fast.problems import BuiltIn
+from ssga_fast.records import STOPPED, Record
+from ssga_fast.results import tables
+from ssga_fast.values import Value
+
+_FAMILIES: dict[str, type[Value]] = SLOTS | {"algorithm": Algorithm, "problem": BuiltIn}
+
+
+def as_shown(name: str, given: object, records: Sequence[Record]) -> object:
+    """A value as the column shows it. Any text form of it will do."""
+    if isinstance(given, Value):
+        return given.label
+    if name not in _FAMILIES and name != "initial":
+        return check.choice(name, given, STOPPED) if name == "stopped" else given
+    shown = list(dict.fromkeys(str(record.parameters.get(name)) for record in records))
+    if given is None or given == "none" or given in shown:
+        return given or "none"
+    try:
+        return _FAMILIES[name].parse(given).label
+    except (KeyError, ValueError):
+        raise check.unknown(name, given, shown) from None
+
+
+def select(records: list[Record], columns: dict[str, Any]) -> tuple[list[Record], bool]:
+    """The selected records, and whether they were picked by parameters alone."""
+    names = [*tables.parameter_names(records), *tables.OUTCOMES]
+    selected = records
+    for name, given in columns.items():
+        if records and name not in names:
+            raise check.unknown("column", name, names)
+        several = isinstance(given, list | tuple | range | set | np.ndarray)
+        wanted = [as_shown(name, one, records) for one in (given if several else [given])]
+        if name in tables.OUTCOMES:
+
+            def keep(record: Record, name: str = name, wanted: list[Any] = wanted) -> Any:
+                return pd.Series(tables.outcome([record], name)).isin(wanted).to_numpy(bool)
+
+            selected = [record.where(keep) for record in selected]
+        else:
+            selected = [record for record in selected if record.parameters.get(name) in wanted]
+    return selected, not any(name in tables.OUTCOMES for name in columns)

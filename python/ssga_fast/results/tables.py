@@ -1,0 +1,109 @@
+"""Records as pandas tables."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from ssga_fast.records import STOPPED, Record
+
+MEASURES = ("best", "current_best", "current_mean", "diversity")
+METRICS = ("best", "best_at", "final_best", "final_mean", "evaluations")
+OUTCOMES = ("replicate", *METRICS, "solved", "solved_at", "stopped")
+LABELS = ("algorithm", "problem")
+
+
+def parameter_names(records: Sequence[Record]) -> list[str]:
+    """The labels, the algorithms' parameters with each slot's together, then the problems'."""
+    names: list[str] = []
+    for layout in dict.fromkeys(tuple(record.parameters) for record in records):
+        for before, name in zip((None, *layout), layout, strict=False):
+            if name not in names:
+                names.insert(names.index(before) + 1 if before else 0, name)
+    return names
+
+
+def _repeated(values: list[Any], counts: Sequence[int]) -> Any:
+    """A column in which each value fills its count of rows. `None` is missing."""
+    types = {type(value) for value in values}
+    index = np.repeat(np.arange(len(values), dtype=np.int32), counts)
+    if str in types:
+        # Categories keep the order in which they were given, and take two bytes a row.
+        categories = list(dict.fromkeys(value for value in values if value is not None))
+        return pd.Categorical(values, categories).take(index)
+    if float in types or type(None) not in types:
+        return np.array(values, float if float in types else None)[index]
+    return pd.array(values).take(index)
+
+
+def parameters(
+    records: Sequence[Record], names: Sequence[str], counts: Sequence[int]
+) -> dict[str, Any]:
+    return {name: _repeated([r.parameters.get(name) for r in records], counts) for name in names}
+
+
+def joined(records: Sequence[Record], name: str) -> NDArray[Any]:
+    columns = [block.rows[name] for record in records for block in record.blocks]
+    return np.concatenate(columns) if columns else np.empty(0, np.int64)
+
+
+def outcome(records: Sequence[Record], name: str) -> Any:
+    """One of `OUTCOMES`, as `runs` shows it."""
+    if name == "stopped":
+        return pd.Categorical.from_codes(joined(records, name), pd.Index(STOPPED))
+    if name not in ("solved", "solved_at"):
+        return joined(records, name)
+    solved_at = joined(records, "solved_at")
+    if name == "solved_at":
+        return pd.arrays.IntegerArray(solved_at, solved_at == 0)
+    no_goal = np.array([record.description.goal is None for record in records], bool)
+    return pd.arrays.BooleanArray(solved_at > 0, no_goal.repeat([len(r) for r in records]))
+
+
+def runs(records: Sequence[Record]) -> pd.DataFrame:
+    columns = parameters(records, parameter_names(records) or LABELS, [len(r) for r in records])
+    return pd.DataFrame(columns | {name: outcome(records, name) for name in OUTCOMES}, copy=False)
+
+
+def takeover_runs(records: Sequence[Record]) -> pd.DataFrame:
+    columns = parameters(records, parameter_names(records), [len(r) for r in records])
+    outcomes = {name: joined(records, name) for name in ("replicate", "taken_over", "steps")}
+    return pd.DataFrame(columns | outcomes, copy=False)
+
+
+def measure(record: Record, trace: NDArray[np.float64], name: str) -> NDArray[np.float64]:
+    """A measure's mean and standard error at each checkpoint of the record's trace."""
+    row, count = 2 + 2 * MEASURES.index(name), len(record)
+    if row >= len(trace):
+        return np.full((2, trace.shape[1]), np.nan)
+    return np.array([trace[row], np.sqrt(trace[row + 1] / (count * (count - 1) or np.nan))])
+
+
+def trace(records: Sequence[Record]) -> pd.DataFrame:
+    traces = [record.trace() for record in records]
+    columns = parameters(records, LABELS, [trace.shape[1] for trace in traces])
+    axes = np.hstack([np.empty((2, 0)), *(trace[:2] for trace in traces)]).astype(np.int64)
+    columns["generation"], columns["evaluations"] = axes
+    for name in MEASURES[: 3 + any(record.has(diversity=True) for record in records)]:
+        pairs = (
+            measure(record, trace, name) for record, trace in zip(records, traces, strict=True)
+        )
+        columns[name], columns[f"{name}_se"] = np.hstack([np.empty((2, 0)), *pairs])
+    return pd.DataFrame(columns, copy=False)
+
+
+def require_improvements(records: Sequence[Record]) -> None:
+    if not all(record.has(improvements=True) for record in records):
+        raise ValueError("improvements were not recorded; run with improvements=True")
+
+
+def improvements(records: Sequence[Record]) -> pd.DataFrame:
+    require_improvements(records)
+    matrices = joined(records, "improvements")
+    counts = [sum(matrix.shape[1] for matrix in record["improvements"]) for record in records]
+    evaluation, best = np.hstack([np.empty((2, 0)), *matrices])
+    replicate = joined(records, "replicate").repeat([matrix.shape[1] for matrix in matrices])
+    found = {"replicate": replicate, "evaluation": evaluation.astype(np.int64), "best": best}
+    return pd.DataFrame(parameters(records, LABELS, counts) | found, copy=False)

@@ -1,0 +1,167 @@
+"""The files of a store. Each appears whole or not at all, and never changes, so none is locked."""
+
+import hashlib
+import json
+import os
+import re
+import secrets
+import shutil
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import Any
+
+from ssga_fast.records import Record, Request, Settings
+from ssga_fast.storage import parts
+
+FORMAT_VERSION = 1
+
+#: A file's name holds a digest of its content, which shows any damage.
+_NAME = re.compile(r"(part|request)-[0-9a-f]{8}-(?P<digest>[0-9a-f]{32})\.(parquet|json)")
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()[:32]
+
+
+def header_of(settings: Settings, stream_version: int) -> dict[str, Any]:
+    """What all the results in one folder must share."""
+    call = "simulate" if settings.is_takeover else "run"
+    versions = {"format_version": FORMAT_VERSION, "stream_version": stream_version}
+    return {**versions, "call": call, **asdict(settings)}
+
+
+def settings_of(header: dict[str, Any]) -> Settings:
+    return Settings(**{field.name: header[field.name] for field in fields(Settings)})
+
+
+def refuse_other(header: dict[str, Any], wanted: dict[str, Any], where: object) -> None:
+    for name in [name for name in header if header[name] != wanted[name]][:1]:
+        raise ValueError(
+            f"{where} holds results with {name.replace('_', ' ')} {header[name]!r}, not "
+            f"{wanted[name]!r}; a folder keeps one budget, seed and stream version"
+        )
+
+
+class Folder:
+    def __init__(self, path: str | os.PathLike[str]) -> None:
+        self.path = Path(path)
+        self._parts = self.path / "parts"
+        self._meta = self.path / "ssga-meta"
+        self._header = self._meta / "settings.json"
+
+    def header(self) -> dict[str, Any] | None:
+        """The folder's settings and versions, or `None` if it holds no store."""
+        if self._meta.exists():
+            try:
+                return self._checked(json.loads(self._header.read_bytes()))
+            except (FileNotFoundError, json.JSONDecodeError, UnicodeError, KeyError, TypeError):
+                raise ValueError(
+                    f"{self._header} is damaged; remove the folder {self._meta}, and its settings "
+                    "will be taken from the parts"
+                ) from None
+        for _, content in self._intact(self._parts, set_aside=False):
+            return self._checked(parts.metadata_of(content))
+        return None
+
+    def _checked(self, stored: dict[str, Any]) -> dict[str, Any]:
+        if (version := stored["format_version"]) > FORMAT_VERSION:
+            raise ValueError(
+                f"{self.path} has format version {version}, and this release of ssga_fast reads "
+                f"up to {FORMAT_VERSION}; upgrade it"
+            )
+        return header_of(settings_of(stored), stored["stream_version"])
+
+    def claim(self, header: dict[str, Any]) -> dict[str, Any]:
+        """Starts a store with this header, unless there is one. Returns the one in force."""
+        if not self._meta.exists():
+            header = self.header() or header
+            draft = self.path / f".{secrets.token_hex(8)}.tmp"
+            with self._writing(draft):
+                draft.mkdir(parents=True)
+                _write_through(draft / self._header.name, json.dumps(header, indent=2).encode())
+                # A folder, unlike a file, cannot be renamed over another: the first process wins.
+                with suppress(OSError):
+                    draft.rename(self._meta)
+                if not self._meta.exists():
+                    draft.rename(self._meta)
+        return self.header() or header
+
+    def read_parts(
+        self, header: dict[str, Any], set_aside: bool
+    ) -> tuple[dict[str, Record], set[str]]:
+        """Every stored block by configuration, and the package versions that wrote them."""
+        records: dict[str, Record] = {}
+        versions = set()
+        for path, content in self._intact(self._parts, set_aside):
+            metadata = parts.metadata_of(content)
+            refuse_other(self._checked(metadata), header, path)
+            versions.add(metadata["package_version"])
+            for record in parts.decode(content):
+                known = records.setdefault(record.description.id, Record(record.description, []))
+                known.blocks.extend(record.blocks)
+        return records, versions
+
+    def write_part(self, records: list[Record], header: dict[str, Any], version: str) -> None:
+        content = parts.encode(records, header | {"package_version": version})
+        self._write(
+            self._parts / f"part-{secrets.token_hex(4)}-{_digest(content)}.parquet", content
+        )
+
+    def read_requests(self) -> list[Request]:
+        """What each call asked for, the largest first."""
+        stored = [json.loads(content) for _, content in self._intact(self._meta, set_aside=False)]
+        return [Request(r["configurations"], range(*r["replicates"])) for r in reversed(stored)]
+
+    def write_request(self, request: Request) -> None:
+        ids, wanted = request
+        bounds = [wanted.start, wanted.stop, wanted.step]
+        content = json.dumps({"replicates": bounds, "configurations": ids}).encode()
+        path = self._meta / f"request-{len(ids):08x}-{_digest(content)}.json"
+        if path not in dict(self._intact(self._meta, set_aside=True)):
+            self._write(path, content)
+
+    def _intact(self, folder: Path, set_aside: bool) -> Iterator[tuple[Path, bytes]]:
+        """Our files in `folder`. A damaged one is named in a warning."""
+        for path in sorted(folder.glob("*-*")):
+            # Another process may have just set it aside.
+            with suppress(FileNotFoundError):
+                if not (name := _NAME.fullmatch(path.name)):
+                    continue
+                if _digest(content := path.read_bytes()) == name["digest"]:
+                    yield path, content
+                elif set_aside:
+                    aside = path.rename(self._meta / f"damaged-{secrets.token_hex(4)}-{path.name}")
+                    what = f"it is now {aside}, and its work will be done again"
+                    warnings.warn(f"{path} is damaged; {what}", stacklevel=1)
+                else:
+                    what = "it is left out until the study is run again"
+                    warnings.warn(f"{path} is damaged; {what}", stacklevel=1)
+
+    def _write(self, path: Path, content: bytes) -> None:
+        draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
+        with self._writing(draft):
+            path.parent.mkdir(exist_ok=True)
+            _write_through(draft, content)
+            draft.replace(path)
+
+    @contextmanager
+    def _writing(self, draft: Path) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            what = f"cannot write to {self.path}: {error.strerror}; what it holds is unharmed"
+            raise OSError(error.errno, what) from None
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+            with suppress(OSError):
+                draft.unlink()
+
+
+def _write_through(path: Path, content: bytes) -> None:
+    with path.open("xb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())

@@ -1,0 +1,68 @@
+"""Reads a whole store back."""
+
+import hashlib
+import json
+import os
+from collections import Counter, defaultdict
+from dataclasses import replace
+
+from ssga_fast.records import Block, Origin, Record, coalesce
+from ssga_fast.storage.folder import Folder, settings_of
+
+
+def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
+    """The records, in the order that they were asked for, and where they came from."""
+    folder = Folder(directory)
+    if (header := folder.header()) is None:
+        raise FileNotFoundError(f"{directory} holds no results of ssga_fast")
+    stored, versions = folder.read_parts(header, set_aside=False)
+    records = {id: _richest(record) for id, record in stored.items()}
+
+    requests = folder.read_requests()
+    order = dict.fromkeys([*(id for ids, _ in requests for id in ids), *sorted(records)])
+    ordered, settings = [records[id] for id in order if id in records], settings_of(header)
+    origin = Origin(settings, requests, header["stream_version"], ", ".join(sorted(versions)))
+    return ordered if settings.is_takeover else _by_problem(ordered), origin
+
+
+def _richest(record: Record) -> Record:
+    """Each replicate once, with diversity and improvements if every replicate has them."""
+
+    def cover(diversity: bool, improvements: bool) -> list[Block]:
+        having = (block for block in record.blocks if block.has(diversity, improvements))
+        return coalesce(block.only(diversity, improvements) for block in having)
+
+    def size(blocks: list[Block]) -> int:
+        return sum(map(len, blocks))
+
+    plain = cover(False, False)
+    rows = max(cover(False, True), plain, key=size)
+    traces = max(cover(True, False), plain, key=size)
+    blocks = [Block(a.rows, b.trace) for a, b in zip(rows, traces, strict=True)]
+    return Record(record.description, blocks)
+
+
+def _by_problem(records: list[Record]) -> list[Record]:
+    """Groups the records by problem, and gives each problem a label of its own.
+
+    A file or a function may have changed under one name between two calls.
+    """
+    groups: dict[str, list[Record]] = defaultdict(list)
+    for record in records:
+        parameters = record.parameters
+        facts = [parameters.get(name) for name in ("problem_kind", "n", "minimize")]
+        groups[json.dumps([parameters.get("sha256") or parameters["problem"], *facts])].append(
+            record
+        )
+    labels = [group[0].parameters["problem"] for group in groups.values()]
+    uses = Counter(labels)
+    ordered = []
+    for label, (key, group) in zip(labels, groups.items(), strict=True):
+        if uses[label] > 1:
+            label += "#" + hashlib.sha256(key.encode()).hexdigest()[:8]
+        for record in group:
+            parameters = record.parameters | {"problem": label}
+            ordered.append(
+                Record(replace(record.description, parameters=parameters), record.blocks)
+            )
+    return ordered

@@ -1,0 +1,1 @@
+"""Turns values into jobs, and runs them on threads or on an executor."""

@@ -1,0 +1,212 @@
+"""A configuration: everything but the index that decides a replicate's result."""
+
+import hashlib
+import json
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ssga_fast import _core, limits
+from ssga_fast.algorithms import Algorithm, Generational, SteadyState, Takeover
+from ssga_fast.problems import NK, Function, Problem
+from ssga_fast.problems.base import compiled
+from ssga_fast.problems.built_in import PER_REPLICATE
+from ssga_fast.records import Description, Settings
+from ssga_fast.values import Value
+
+
+class Configuration(ABC):
+    #: Whether its jobs need the GIL, and so run on the calling thread.
+    inline: bool = False
+    #: The fewest and the most replicates that make an efficient job.
+    job_sizes: tuple[int, int] = (1, 2**16)
+    diversity: bool = False
+    improvements: bool = False
+
+    @abstractmethod
+    def job(self, replicates: range) -> _core.Job: ...
+
+    @property
+    @abstractmethod
+    def description(self) -> Description: ...
+
+    @property
+    @abstractmethod
+    def seconds(self) -> float | None:
+        """A guess at one replicate's time, if one can be made."""
+
+    @property
+    @abstractmethod
+    def job_bytes(self) -> int:
+        """The memory that a running job needs."""
+
+    @property
+    @abstractmethod
+    def row_bytes(self) -> int: ...
+
+
+def _digest(*values: Value) -> str:
+    key = json.dumps([value._description for value in values], sort_keys=True)
+    return hashlib.sha256(key.encode()).hexdigest()[:32]
+
+
+@dataclass
+class Search(Configuration):
+    """An algorithm on a problem."""
+
+    algorithm: Algorithm
+    problem: Problem
+    settings: Settings
+    diversity: bool = False
+    improvements: bool = False
+
+    def __post_init__(self) -> None:
+        algorithm, problem = self.algorithm, self.problem
+        self.budget = self._budget()
+        if algorithm.initial and len(algorithm.initial[0]) != problem.n:
+            bits = len(algorithm.initial[0])
+            raise ValueError(f"initial genomes have {bits} bits, but {problem} takes {problem.n}")
+        if self.settings.target == "optimum" and problem.optimum is None:
+            raise ValueError(f"the optimum of {problem} is not known; give target as a number")
+        self.genome_bytes = 8 * -(-problem.n // 64)
+        copies = 1 + isinstance(algorithm, Generational) + (algorithm.second_chance is not None)
+        populations = copies * algorithm.population * (self.genome_bytes + 8)
+        if populations > limits.POPULATION_BYTES:
+            raise ValueError(
+                f"population={algorithm.population:,} with n={problem.n:,} takes "
+                f"{populations / 2**30:,.2f} GiB, past the limit of 2 GiB for one replicate"
+            )
+        # Beside the populations are the trees that find the worst, and blocks of random draws.
+        kill_size = algorithm._columns.get("replacement_size", 0)
+        draws = 128 * (self.genome_bytes + 3 * algorithm.selection.size + kill_size)
+        self.replicate_bytes = populations + 136 * algorithm.population + draws + 2**15
+        if isinstance(problem, Function):
+            self.inline = not problem.native
+            if problem.vectorized:
+                # Replicates go in lock step, each adding its children to the batch.
+                self.replicate_bytes += algorithm.population * (self.genome_bytes + problem.n)
+                most = max(1, min(256, 2**29 // self.replicate_bytes))
+                children = algorithm.children if isinstance(algorithm, Generational) else 1
+                self.job_sizes = (min(most, -(-256 // children)), most)
+                self.replicate_bytes *= most
+
+    def _budget(self) -> int:
+        first, children = self.algorithm.population, self.algorithm.children
+        evaluations, generations = self.settings.evaluations, self.settings.generations
+        if evaluations is None:
+            evaluations = first + children * (generations or 0)
+            limits.refuse_above(limits.EVALUATIONS, evaluations, "evaluations")
+        if evaluations < first:
+            raise ValueError(
+                f"evaluations={evaluations:,} must cover the first population of {first:,}"
+            )
+        unspent = (evaluations - first) % children
+        return evaluations - (unspent if isinstance(self.algorithm, Generational) else 0)
+
+    @property
+    def _goal(self) -> float | None:
+        target = self.settings.target
+        return target if isinstance(target, float) else self.problem.optimum
+
+    @property
+    def _mutation_rate(self) -> float:
+        if (mutation := self.algorithm.mutation) is None:
+            return 0.0
+        return 1 / self.problem.n if mutation.rate is None else mutation.rate
+
+    @cached_property
+    def _spec(self) -> str:
+        algorithm = self.algorithm
+        spec: dict[str, Any] = algorithm._description | {
+            "bits": self.problem.n,
+            "mutation_rate": self._mutation_rate,
+            "initial": algorithm.initial or (),
+            "evaluations": self.budget,
+            "goal": self._goal,
+            "stop_at_goal": self.settings.target is not None,
+            "seed": self.settings.seed,
+            "diversity": self.diversity,
+            "improvements": self.improvements,
+        }
+        steady = isinstance(algorithm, SteadyState)
+        spec["scheme"] = {
+            algorithm.kind: spec["replacement"] if steady else {"elites": spec["elites"]}
+        }
+        if rule := algorithm.second_chance:
+            replacements = rule.replacements(algorithm.population)
+            spec["second_chance"] = rule._description | {"replacements": replacements}
+        return json.dumps(spec)
+
+    def job(self, replicates: range) -> _core.Job:
+        return _core.Job(self._spec, compiled(self.problem), replicates.start, replicates.stop)
+
+    @cached_property
+    def description(self) -> Description:
+        algorithm, problem = self.algorithm, self.problem
+        parameters = {
+            "algorithm": algorithm.label,
+            "problem": problem.label,
+            "algorithm_kind": algorithm.kind,
+            **algorithm._columns,
+            "problem_kind": problem.kind,
+            **problem._columns,
+        }
+        if algorithm.mutation:
+            parameters["mutation_rate"] = self._mutation_rate
+        return Description(_digest(algorithm, problem), parameters, self.budget, self._goal)
+
+    @cached_property
+    def seconds(self) -> float | None:
+        problem, algorithm = self.problem, self.algorithm
+        if (evaluation := problem._nanoseconds) is None:
+            return None
+        step = 6 + 2 * algorithm.selection.size + self.genome_bytes / 4 + evaluation
+        fresh = isinstance(problem, NK) and problem.instance == PER_REPLICATE
+        return 1e-9 * (3000 + self.budget * step + fresh * problem._bytes / 4)
+
+    @property
+    def job_bytes(self) -> int:
+        return self.replicate_bytes + 2 * self.problem._bytes
+
+    @property
+    def row_bytes(self) -> int:
+        return 2 * (64 + self.genome_bytes)
+
+
+@dataclass
+class Simulation(Configuration):
+    """A takeover."""
+
+    takeover: Takeover
+    settings: Settings
+    # Vector lanes idle while a job's last replicates end.
+    job_sizes = (512, 2**20)
+
+    def job(self, replicates: range) -> _core.Job:
+        extra = {"random_start": self.takeover.start == "random", "seed": self.settings.seed}
+        spec = json.dumps(self.takeover._description | extra)
+        return _core.Job(spec, None, replicates.start, replicates.stop)
+
+    @cached_property
+    def description(self) -> Description:
+        parameters = {"takeover": self.takeover.label, **self.takeover._columns}
+        return Description(_digest(self.takeover), parameters)
+
+    @property
+    def seconds(self) -> float:
+        size, selection = self.takeover.population, self.takeover.selection
+        # The nearer selection is to neutral drift, the more generations a takeover needs.
+        pressure = 2 * selection.p - 1 if selection.size > 1 else 0
+        drifts = self.takeover.replacement.kind != "worst"
+        generations = size.bit_length() / (max(pressure, 1 / size) if drifts else 1)
+        entrants = selection.size + self.takeover._columns.get("replacement_size", 0)
+        return 1e-9 * (100 + size * generations * entrants / 5)
+
+    @property
+    def job_bytes(self) -> int:
+        return 32 * self.takeover.population
+
+    @property
+    def row_bytes(self) -> int:
+        return 34
