@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from ssga_fast import _core
 
+#: The columns of a search that statistics can be made of.
+METRICS = ("best", "best_at", "final_best", "final_mean", "evaluations")
 #: The `stopped` column holds indices into this.
 STOPPED = ("budget", "target", "interrupted")
 

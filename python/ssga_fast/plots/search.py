@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from ssga_fast import check
 from ssga_fast.labels import short_labels
 from ssga_fast.plots import canvas, finals, lines
-from ssga_fast.records import Record
+from ssga_fast.records import METRICS, Record
 from ssga_fast.results import tables
 from ssga_fast.results.samples import Sample, by_problem
 
@@ -63,7 +63,7 @@ def _check(records: Sequence[Record], kind: str, metric: str, x: str | None, y: 
     check.choice("kind", kind, KINDS)
     if not records:
         raise ValueError("there are no finished replicates to plot")
-    check.choice("metric", metric, tables.MEASURES if kind == "curve" else tables.METRICS)
+    check.choice("metric", metric, tables.MEASURES if kind == "curve" else METRICS)
     if kind == "curve":
         check.choice("x", x or "evaluations", ("evaluations", "generation"))
         if metric == "diversity" and not all(record.has(diversity=True) for record in records):

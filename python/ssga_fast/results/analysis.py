@@ -3,14 +3,15 @@
 import itertools
 import math
 from collections.abc import Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ssga_fast import check
-from ssga_fast.records import Record
-from ssga_fast.results import selection, statistics, tables
+from ssga_fast.records import METRICS, Record
+from ssga_fast.results import selection, statistics
 from ssga_fast.results.samples import Sample, by_problem, solved
 
 _SUMMARY = (
@@ -41,7 +42,7 @@ def summary(records: Sequence[Record], metric: str, over: str | None) -> pd.Data
 def compare(
     records: Sequence[Record], metric: str, baseline: object, over: str | None, equal_budgets: bool
 ) -> pd.DataFrame:
-    check.choice("metric", metric, tables.METRICS)
+    check.choice("metric", metric, METRICS)
     check.flag("equal_budgets", equal_budgets)
     algorithms = list(dict.fromkeys(record.parameters["algorithm"] for record in records))
     if len(algorithms) < 2:
@@ -98,9 +99,22 @@ def _baseline(given: object, algorithms: list[str], records: Sequence[Record]) -
     return check.choice("baseline", label, algorithms)
 
 
-def _require_equal_budgets(*samples: Sample) -> None:
+def _budgets(samples: Sequence[Sample]) -> tuple[list[int], bool]:
+    """The budgets, and whether they are near enough to be equal."""
     budgets = [sample.records[0].description.budget or 0 for sample in samples]
-    if max(budgets) > 1.05 * min(budgets):
+    return budgets, max(budgets) <= 1.05 * min(budgets)
+
+
+def can_compare(samples: Sequence[Sample], metric: str) -> bool:
+    """Whether `compare` would accept every pair of these."""
+    common = reduce(np.intersect1d, (sample.units for sample in samples))
+    timed = metric != "evaluations" or samples[0].has_goal
+    return len(common) > 1 and timed and _budgets(samples)[1]
+
+
+def _require_equal_budgets(*samples: Sample) -> None:
+    budgets, equal = _budgets(samples)
+    if not equal:
         one, other = (sample.parameters["algorithm"] for sample in samples)
         raise ValueError(
             f"the budgets of {one} and {other} differ by more than 5% ({budgets[0]:,} and "

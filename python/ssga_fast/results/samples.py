@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast import check
-from ssga_fast.records import Record
-from ssga_fast.results import statistics, tables
+from ssga_fast.records import METRICS, Record
+from ssga_fast.results import statistics
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Sample:
         return of_runs(self.records[0])
 
     def values(self, metric: str) -> NDArray[Any]:
-        check.choice("metric", metric, tables.METRICS)
+        check.choice("metric", metric, METRICS)
         timed = metric == "evaluations" and self.has_goal
         return self.each(spent if timed else lambda record: record[metric])
 

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ssga_fast.records import STOPPED, Record
+from ssga_fast.records import METRICS, STOPPED, Record
 
 MEASURES = ("best", "current_best", "current_mean", "diversity")
-METRICS = ("best", "best_at", "final_best", "final_mean", "evaluations")
 OUTCOMES = ("replicate", *METRICS, "solved", "solved_at", "stopped")
 LABELS = ("algorithm", "problem")
 

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ssga_fast.records import STOPPED, Block, Description, Record
+from ssga_fast.records import METRICS, STOPPED, Block, Description, Record
 
 _METADATA_KEY = b"ssga_fast"
 _LABELS = ("algorithm", "problem", "takeover")
-_SEARCH = ("replicate", "best", "best_at", "final_best", "final_mean", "evaluations")
+_SEARCH = ("replicate", *METRICS)
 _TAKEOVER = ("replicate", "taken_over", "steps")
 
 

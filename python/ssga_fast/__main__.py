@@ -1,0 +1,3 @@
+from ssga_fast.cli import main
+
+main()

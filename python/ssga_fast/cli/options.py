@@ -1,0 +1,119 @@
+"""The options that commands share, and what their text means."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from typer import Option
+
+from ssga_fast import check
+from ssga_fast.problems import BuiltIn, Function, Problem, as_problem
+from ssga_fast.problems.importing import import_function, names_a_function
+from ssga_fast.work.plan import Plan
+
+
+class Form(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+class Pooling(StrEnum):
+    instance = "instance"
+
+
+def axis(help: str, default: str | bool = False, metavar: str = "TEXT") -> Any:
+    """An option that may repeat."""
+    return Option(help=help, show_default=default, metavar=f"{metavar}...")
+
+
+def _plot_path(path: Path | None) -> Path | None:
+    """Refuses now what would fail only after the work is done."""
+    if path is not None:
+        check.choice("--plot file type", path.suffix.lower(), (".png", ".pdf", ".svg"))
+        if path.is_dir() or not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
+            raise ValueError(
+                f"--plot {path} must be a file in a folder that exists and is writable"
+            )
+    return path
+
+
+Populations = Annotated[list[int] | None, axis("The population, N.", "500", "N")]
+Replacements = Annotated[
+    list[str] | None, axis("Such as oldest-elitist or kill-tournament:size=3.", "all eight")
+]
+Selections = Annotated[list[str] | None, axis("Such as tournament:size=4.", "tournament")]
+Replicates = Annotated[int, Option(help="Runs of each configuration.", metavar="COUNT")]
+Seed = Annotated[int | None, Option(help="Fixes the results.", show_default="drawn", metavar="N")]
+Threads = Annotated[
+    int | None, Option(help="Threads to use.", show_default="all cores", metavar="N")
+]
+Out = Annotated[
+    Path | None, Option(help="Store results here, and resume from here.", metavar="DIR")
+]
+Scheduler = Annotated[str | None, Option(help="Run on this Dask scheduler.", metavar="ADDRESS")]
+Format = Annotated[Form, Option(help="The form of the table on standard output.")]
+Plot = Annotated[
+    Path | None,
+    Option(help="Save the figure as PNG, PDF or SVG.", metavar="FILE", callback=_plot_path),
+]
+Over = Annotated[Pooling | None, Option(help="Pool the problems that differ only in this.")]
+
+
+def given(**axes: list[Any] | None) -> dict[str, list[Any]]:
+    return {name: values for name, values in axes.items() if values}
+
+
+def problems(texts: list[str], n: int | None, minimize: bool, vectorized: bool) -> list[Problem]:
+    kinds = [member.kind for member in BuiltIn._members()]
+    functions = [t for t in texts if names_a_function(t) and t.partition(":")[0] not in kinds]
+    if functions and n is None:
+        raise ValueError(f"--problem {functions[0]} needs --n, the length of its genomes")
+    if not functions and (n is not None or minimize or vectorized):
+        raise ValueError(
+            "--n, --minimize and --vectorized are for --problem module:function; "
+            "a built-in problem takes its length as in onemax:n=64"
+        )
+    return [
+        Function(import_function(text, Path.cwd()), n, minimize, vectorized)
+        if n is not None and text in functions
+        else as_problem(text)
+        for text in texts
+    ]
+
+
+def number_or_word(text: str | None) -> float | str | None:
+    try:
+        return None if text is None else float(text)
+    except ValueError:
+        return text
+
+
+def pooling(over: Pooling | None, plan: Plan) -> Literal["instance"] | None:
+    if over and not any("instance" in c.description.parameters for c in plan.configurations):
+        raise ValueError("--over instance needs problems with an instance, such as nk")
+    return "instance" if over else None
+
+
+def shard(text: str) -> tuple[int, int]:
+    index, _, count = text.partition("/")
+    if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
+        raise ValueError(f"--shard must be I/N with I from 1 to N, such as 2/8, not {text!r}")
+    return int(index), int(count)
+
+
+@contextmanager
+def cluster(address: str | None) -> Iterator[Any]:
+    """A Dask client, or `None` without an address."""
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ValueError("--scheduler needs Dask: pip install distributed") from None
+    with Client(address, timeout=10, set_as_default=False) as client:
+        yield client

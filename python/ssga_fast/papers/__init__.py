@@ -1,0 +1,1 @@
+"""The two papers' studies, each with verdicts that are computed from the run."""

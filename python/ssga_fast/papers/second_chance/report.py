@@ -1,0 +1,120 @@
+"""The page that sets our run beside the paper."""
+
+import itertools
+import re
+
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ssga_fast.operators import SecondChance
+from ssga_fast.papers.second_chance import claims
+from ssga_fast.papers.second_chance.study import (
+    BASELINES,
+    CHANCES,
+    MODES,
+    PRESSURES,
+    PROBLEMS,
+    RATES,
+    SIZES,
+    Case,
+    Study,
+)
+from ssga_fast.plots import finals, lines
+from ssga_fast.reports import stored
+from ssga_fast.reports.page import Page
+
+ASSUMPTIONS = (
+    "“Best fitness” is the best of the current population. We also give the best ever evaluated.",
+    "A refresh follows each generation that k divides, before it is recorded. Generation 100 "
+    "therefore follows a refresh for every k but 15, so we also give generation 99.",
+    "Donors come from the population of k generations before, as it stood after its own refresh. "
+    "They are not evaluated again. The worst go first, and the earliest slot among equals.",
+    "Second chance is added to the standard GA. The elitist GA keeps one member.",
+    "The mutation rate of 0.05 is for each bit, and tournament entrants are drawn with replacement.",
+    "The paper gives no trap parameters. We use one trap over the whole genome and traps of 4 bits, "
+    "each with a = z = block − 1 and b = block.",
+    "It names three of its five values of K (2, 6 and 10), and we add 4 and 8. Neighbours are "
+    "random. Each replicate has a new landscape, which all the methods share.",
+)
+_ROWS = list(itertools.product(SIZES, MODES))
+
+
+def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
+    """The page, and its table of verdicts."""
+    page = Page("The second-chance GA, reproduced")
+    page.text(
+        "M. Castelli, L. Manzoni and L. Vanneschi, “The Effect of Selection from Old Populations in "
+        "Genetic Algorithms”, GECCO 2011. Every k generations, the worst members give way to ones "
+        "selected from k generations before; the pressure is the share that is replaced. The paper "
+        "prints no numbers, so only its orderings can be tested."
+    )
+    page.text("For each of 32 and 64 bits: " + stored.describe(study.results[0]))
+    page.heading("What we had to assume")
+    page.bullets(*ASSUMPTIONS)
+
+    page.heading("The claims")
+    page.text(claims.RULES)
+    verdicts, comparisons = claims.verdicts(study)
+    page.table(verdicts)
+    page.csv("claims", verdicts)
+    page.csv("comparisons", comparisons)
+    metrics = ("final_best", "best")
+    summaries = (
+        r.summary(metric).assign(metric=metric) for r in study.results for metric in metrics
+    )
+    page.csv("summary", pd.concat(summaries))
+
+    for problem in PROBLEMS:
+        name = re.sub(r"\W+", "-", problem.lower())
+        page.heading(problem)
+        caption = f"{problem}: the average best fitness of the current population, with 95% bands."
+        page.figure(f"{name}-curves", _curves(study, problem, "current_best"), caption)
+        caption = f"{problem}: the average best fitness at generation 100, by pressure and k."
+        page.figure(f"{name}-heatmap", _heatmaps(study, problem), caption)
+    page.heading("Diversity")
+    problem = "NK, K = 6"
+    page.figure(
+        "diversity", _curves(study, problem, "diversity"), f"{problem}: the mean diversity."
+    )
+    return page, verdicts
+
+
+def _title(n: int, sequential: bool) -> str:
+    return f"{n} bits" + ", sequential" * sequential
+
+
+def _curves(study: Study, problem: str, metric: str) -> Figure:
+    figure = Figure((12, 11), layout="constrained")
+    for row, (n, mode) in zip(figure.subplots(4, 3, sharex=True, sharey="row"), _ROWS, strict=True):
+        for ax, pressure in zip(row, PRESSURES, strict=True):
+            methods = {f"k = {k}": SecondChance(k, pressure, mode) for k in RATES}
+            named = methods | {baseline: baseline for baseline in BASELINES}
+            samples = {
+                label: study.sample(Case(n, problem, method)) for label, method in named.items()
+            }
+            lines.curves(ax, samples, metric, "generation")
+            ax.get_legend().remove()
+            ax.set_title(f"{_title(n, mode)}, pressure {pressure}", loc="left", fontsize=10)
+            ax.set_ylabel(metric.replace("_", " "))
+            ax.label_outer()
+        if metric == "current_best":
+            # The first climb is the same for all, and would flatten the differences.
+            row[0].set_ylim(bottom=min(line.get_ydata()[6] for ax in row for line in ax.lines))
+    figure.legend(handles=figure.axes[0].lines, loc="outside upper center", ncols=8, frameon=False)
+    return figure
+
+
+def _heatmaps(study: Study, problem: str) -> Figure:
+    figure = Figure((12, 5.6), layout="constrained")
+    for ax, (n, mode) in zip(figure.subplots(2, 2).flat, _ROWS, strict=True):
+        samples = [
+            study.sample(Case(n, problem, rule)) for rule in CHANCES if rule.sequential == mode
+        ]
+        finals.heatmap(ax, samples, "final_best", "second_chance_every", "second_chance_fraction")
+        baselines = ", ".join(
+            f"{name} {study.sample(Case(n, problem, name)).values('final_best').mean():.4g}"
+            for name in BASELINES
+        )
+        ax.set_title(f"{_title(n, mode)} ({baselines})", loc="left", fontsize=10)
+        ax.set(xlabel="k", ylabel="pressure")
+    return figure

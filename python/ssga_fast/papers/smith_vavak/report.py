@@ -1,0 +1,100 @@
+"""The page that sets our run beside the paper."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ssga_fast.papers.smith_vavak import claims
+from ssga_fast.papers.smith_vavak.study import Study, modelled
+from ssga_fast.plots import canvas
+from ssga_fast.plots.takeover import draw
+from ssga_fast.reports import display, stored, takeovers
+from ssga_fast.reports.page import Page
+from ssga_fast.results import TakeoverResults
+from ssga_fast.takeover_time import TakeoverTime
+
+
+def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
+    """The page, and its table of verdicts."""
+    study, page = Study(results), Page("Smith and Vavak's replacement strategies, reproduced")
+    page.text(
+        'J. Smith and F. Vavak, "Replacement Strategies in Steady State Genetic Algorithms: Static '
+        'Environments". One member of the best class competes under selection alone, with binary '
+        "tournaments. We follow the paper's definitions, also where its printed figures do not."
+    )
+    page.text(stored.describe(results))
+
+    page.heading("Table 1: steps to a 50% and a 99% probability of takeover")
+    table = study.table_1()
+    page.csv("table-1", table)
+    page.table(_wide(table))
+    page.text("Each cell is printed → ours (difference). A dash is a level that is never reached.")
+    page.bullets(
+        "A difference of 2 in a model's row suggests that the paper counts steps from another origin.",
+        "The printed row for the conservative model follows from equation 15, which is "
+        "replace-oldest's, in place of equation 19. Ours uses equation 19.",
+        "The printed simulations are of 1,000 runs each.",
+    )
+
+    page.heading("Figures")
+    simulated = study.simulated
+    approximation = {
+        "oldest, linear model": modelled("oldest"),
+        "oldest, youngest start (v.1)": simulated("oldest"),
+        "oldest, random start (v.2)": simulated("oldest", start="random"),
+        "oldest-elitist": simulated("oldest-elitist"),
+        "conservative, linear model": modelled("conservative"),
+        "conservative": simulated("conservative"),
+    }
+    caption = (
+        "Figure 1. Simulations (solid) against the linear approximation (dashed), for N = 100."
+    )
+    _figure(page, "figure-1", approximation, caption)
+    strategies: dict[str, TakeoverTime] = {
+        f"worst, s = {s}": modelled("worst", selection=f"tournament:p={s}") for s in (1, 0.6, 0.5)
+    }
+    for name in ("kill-tournament", "oldest", "conservative", "random-elitist", "random"):
+        strategies[name] = study.best_known(name)
+    caption = (
+        "Figure 2. The strategies for N = 100, where the fitter wins a tournament with probability "
+        "s. Oldest and conservative are simulated, and the rest exact."
+    )
+    _figure(page, "figure-2", strategies, caption)
+
+    page.heading("The claims of section 5")
+    page.text(claims.RULES)
+    verdicts = claims.verdicts(study)
+    page.table(verdicts)
+    page.csv("claims", verdicts)
+
+    page.heading("Every simulation beside its model")
+    beside = takeovers.Beside(results, ("exact", "linear")).table()
+    page.table(takeovers.shown(beside))
+    page.csv("takeovers", beside)
+    return page, verdicts
+
+
+def _wide(table: pd.DataFrame) -> pd.DataFrame:
+    def cell(row: Any) -> str:
+        printed, ours = display.number(row.printed, 0), display.number(row.ours, 0)
+        difference = "" if pd.isna(row.difference) else f" ({row.difference:+})"
+        return ours if printed == ours == display.DASH else f"{printed} → {ours}{difference}"
+
+    rows: dict[tuple[Any, Any], dict[str, Any]] = {}
+    for row in table.itertuples():
+        names = {"replacement": row.replacement, "source": row.source}
+        rows.setdefault((row.replacement, row.source), names)[
+            f"N = {row.population}, {row.landmark}"
+        ] = cell(row)
+    return pd.DataFrame(rows.values())
+
+
+def _figure(page: Page, name: str, curves: Mapping[str, TakeoverTime], caption: str) -> None:
+    figure, steps = Figure(), np.arange(2001)
+    dashed = {label: {"linestyle": canvas.DASHES[1]} for label in curves if "linear" in label}
+    draw(canvas.panels(1, list(curves), figure)[0], curves, "takeover", dashed)
+    page.figure(name, figure, caption)
+    page.csv(name, pd.DataFrame({"step": steps} | {k: c.cdf(steps) for k, c in curves.items()}))

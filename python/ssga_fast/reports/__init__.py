@@ -1,0 +1,1 @@
+"""Rankings and HTML pages, for stored results and for the two papers."""

@@ -1,0 +1,82 @@
+"""One self-contained HTML page, with its tables as CSV and its figures as PNG beside it."""
+
+import base64
+import io
+import itertools
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import pandas as pd
+from matplotlib.figure import Figure
+
+from ssga_fast import _core
+from ssga_fast.reports import display
+
+#: A page names the files that it came with, so that a later one replaces only those.
+_MANIFEST = re.compile(rb'<meta name="ssga-fast-files" content="([^"]*)">')
+
+
+class Page:
+    def __init__(self, title: str) -> None:
+        self._title = title
+        self._blocks: list[dict[str, Any]] = []
+        self._files: dict[str, bytes] = {}
+
+    def heading(self, text: str, level: int = 2) -> None:
+        self._blocks.append({"kind": "heading", "text": text, "level": level})
+
+    def text(self, text: str, warning: bool = False) -> None:
+        self._blocks.append({"kind": "text", "text": text, "warning": warning})
+
+    def bullets(self, *texts: str) -> None:
+        self._blocks.append({"kind": "bullets", "texts": texts})
+
+    def table(self, table: pd.DataFrame) -> None:
+        rows = [list(map(display.number, row)) for row in table.itertuples(index=False)]
+        left = [display.is_text(column) for _, column in table.items()]
+        self._blocks.append({"kind": "table", "head": list(table), "rows": rows, "left": left})
+
+    def csv(self, name: str, table: pd.DataFrame) -> None:
+        self._files[f"{name}.csv"] = display.to_csv(table).encode()
+
+    def figure(self, name: str, figure: Figure, caption: str) -> None:
+        png = io.BytesIO()
+        figure.savefig(png, format="png", dpi=110)
+        # Figures hold cycles, which would keep their pixels until the next collection.
+        figure.clear()
+        self._files[f"{name}.png"] = png.getvalue()
+        data = base64.b64encode(png.getvalue()).decode()
+        self._blocks.append({"kind": "figure", "data": data, "caption": caption})
+
+    def write(self, folder: Path) -> Path:
+        """Returns the page's path. A file of the user's keeps its name, and ours gets a number."""
+        folder.mkdir(parents=True, exist_ok=True)
+        page = _place(folder / "report.html", lambda path: _listed(path) is not None)
+        ours = _listed(page) or []
+        places = {_place(folder / name, lambda p: p.name in ours): name for name in self._files}
+        loader = jinja2.PackageLoader(__package__, ".")
+        environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
+        html = environment.get_template("page.html").render(
+            title=self._title,
+            blocks=self._blocks,
+            files=[path.name for path in places],
+            version=_core.VERSION,
+        )
+        page.write_text(html, encoding="utf-8")
+        for path, name in places.items():
+            path.write_bytes(self._files[name])
+        return page
+
+
+def _listed(page: Path) -> list[str] | None:
+    """The files that a page of ours came with, or `None` if it is not ours."""
+    manifest = _MANIFEST.search(page.read_bytes()) if page.is_file() else None
+    return manifest[1].decode().split() if manifest else None
+
+
+def _place(path: Path, replaceable: Callable[[Path], bool]) -> Path:
+    numbered = (path.with_stem(f"{path.stem}.{number}") for number in itertools.count(2))
+    return next(p for p in itertools.chain([path], numbered) if not p.exists() or replaceable(p))

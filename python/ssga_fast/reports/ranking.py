@@ -1,0 +1,82 @@
+"""Ranks the algorithms on each problem."""
+
+import itertools
+import math
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from ssga_fast.labels import short_labels
+from ssga_fast.reports import display
+from ssga_fast.results import Results, analysis, tables
+from ssga_fast.results.samples import Sample, by_problem
+from ssga_fast.results.search import Over
+
+#: Past this many algorithms, testing every pair is slow and says little.
+MOST_TESTED = 50
+
+
+def ranking(results: Results, metric: str = "best", over: Over = None) -> pd.DataFrame:
+    """The summary by rank, with the best fitness found and each row's test against the first."""
+    summary, ranked = results.summary(metric, over=over), []
+    groups = by_problem(results._finished, over).values()
+    for (_, table), group in zip(summary.groupby("problem", sort=False), groups, strict=True):
+        samples = list(group.values())
+        # Where all reach the target, the time that it took decides.
+        loss = (-samples[0].better(metric) * table["mean"]).fillna(math.inf)
+        keys = list(zip(loss, table.expected_evaluations.fillna(0), strict=True))
+        ranks = pd.Series(keys).rank(method="min").to_numpy(int)
+        table = table.assign(
+            label=short_labels([sample.parameters for sample in samples]),
+            rank=ranks,
+            best_found=[
+                s.sign * (s.sign * tables.joined(s.records, "best")).max() for s in samples
+            ],
+            p_holm=_against(int(ranks.argmin()), samples, metric),
+        )
+        ranked.append(table.sort_values("rank", kind="stable"))
+    table = pd.concat(ranked, ignore_index=True)
+    first = ["problem", "rank", "label", "algorithm"]
+    return table[[*first, *table.columns.drop(first)]]
+
+
+def _against(leader: int, samples: list[Sample], metric: str) -> list[float]:
+    """Holm's p for each against the leader. The data chose it, so all pairs are the family."""
+    p_values = [math.nan] * len(samples)
+    if len(samples) > MOST_TESTED or not analysis.can_compare(samples, metric):
+        return p_values
+    pairs = list(itertools.combinations(range(len(samples)), 2))
+    tests = analysis.paired_tests([(samples[a], samples[b]) for a, b in pairs], metric)
+    for pair, (*_, p_holm, _) in zip(pairs, tests, strict=True):
+        if leader in pair:
+            p_values[sum(pair) - leader] = p_holm
+    return p_values
+
+
+def shown(ranked: pd.DataFrame, metric: str) -> Iterator[tuple[str, pd.DataFrame]]:
+    """For each problem, its ranking as people read it."""
+    for problem, t in ranked.groupby("problem", sort=False):
+        decimals = display.decimals_for(t.mean_low, t.mean_high)
+        columns = {
+            "rank": t["rank"],
+            "algorithm": t.label,
+            f"mean {metric} [95%]": display.with_interval(
+                t["mean"], t.mean_low, t.mean_high, decimals
+            ),
+            "best found": [f"{value:.7g}" for value in t.best_found],
+        }
+        if t.success_rate.notna().any():
+            columns["solved [95%]"] = display.with_interval(
+                t.success_rate, t.success_low, t.success_high, 3
+            )
+            columns["evaluations to solve"] = [display.number(e, 0) for e in t.expected_evaluations]
+        if t.p_holm.notna().any():
+            columns["p against first"] = [_p_value(p) for p in t.p_holm]
+        if t.replicates.nunique() > 1:
+            columns["replicates"] = t.replicates
+        yield str(problem), pd.DataFrame(columns)
+
+
+def _p_value(p: float) -> str:
+    return "<0.001" if np.less(p, 0.001) else display.number(p, 3)
