@@ -42,8 +42,8 @@ impl Problem {
     fn built_in(py: Python, spec: &str) -> PyResult<Self> {
         let (spec, isa) = (parse(spec)?, isa()?);
         Ok(py.detach(|| match spec {
-            Spec::Onemax => core::Problem::OneMax(core::OneMax).into(),
-            Spec::LeadingOnes => core::Problem::LeadingOnes(core::LeadingOnes).into(),
+            Spec::Onemax => core::Problem::OneMax.into(),
+            Spec::LeadingOnes => core::Problem::LeadingOnes.into(),
             Spec::Trap(trap) => trap.compile().into(),
             Spec::Nk { n, k, adjacent, instance: Some(instance) } => {
                 core::Problem::Nk(Landscape::new(Nk { n, k, adjacent }, instance, isa)).into()

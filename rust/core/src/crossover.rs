@@ -1,5 +1,6 @@
 //! Crossover, as masks of the bits that a child takes from its second parent.
 
+use crate::buffer::Buffer;
 use crate::genome::{Width, from_position, with_width, words};
 use crate::isa::Isa;
 use crate::random::{Purpose, Seed, Streams, below, halves, threshold};
@@ -21,12 +22,12 @@ pub enum Kind {
 
 pub struct Swaps {
     /// A genome's worth of words for each mating. Bits past the genome's end mean nothing.
-    pub masks: Vec<u64>,
+    pub masks: Buffer<u64>,
     /// `None` when children always copy their parents.
     crossover: Option<Crossover>,
     bits: usize,
     /// For each mating, where the swapped span starts (low half) and ends (high half).
-    spans: Vec<u64>,
+    spans: Buffer<u64>,
     span_streams: Streams,
     bit_streams: Option<Streams>,
 }
@@ -40,10 +41,10 @@ impl Swaps {
         });
         let uniform = matches!(crossover, Some(Crossover { kind: Kind::Uniform, .. }));
         Self {
-            masks: vec![0; matings * words(bits)],
+            masks: Buffer::zeroed(matings * words(bits)),
             crossover,
             bits,
-            spans: vec![0; matings],
+            spans: Buffer::zeroed(matings),
             span_streams: seed.streams(Purpose::Crossover, 0),
             bit_streams: uniform.then(|| seed.streams(Purpose::Crossover, 1)),
         }
@@ -52,11 +53,11 @@ impl Swaps {
     pub fn draw(&mut self, isa: Isa) {
         let Some(Crossover { kind, probability }) = self.crossover else { return };
         let (chance, inner_cuts) = (threshold(probability), self.bits as u32 - 1);
-        let (streams, spans, masks) = (&mut self.span_streams, &mut self.spans, &mut self.masks);
+        let (streams, spans, masks) = (&mut self.span_streams, &mut *self.spans, &mut *self.masks);
         let (words, bit_streams) = (words(self.bits), &mut self.bit_streams);
         isa.run(
             #[inline(always)]
-            || {
+            move || {
                 let span = |coin, start, end: u64| if coin < chance { start | end << 32 } else { 0 };
                 let end = 64 * words as u64;
                 match kind {

@@ -1,29 +1,25 @@
 //! The engines compare fitness as integer keys, and turn keys into values only to record them.
 
+use std::hint::select_unpredictable as select;
+
 /// Orders and ties exactly as the fitness does; greater is fitter. No fitness has the key
 /// `Key::MIN` or `Key::MAX`, and `!key` reverses the order.
 pub type Key = i64;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Scale {
-    /// The value is `key / divisor`, for a key under 2^52.
+    /// The value is `key / divisor`, for a key from 0 to 2^52.
     Integer { divisor: f64 },
-    /// The key is the bits of the value, reordered by [`float_key`].
+    /// The key is that of [`float_key`].
     Float { minimize: bool },
 }
 
-/// The key of any value but NaN.
+/// The key of any value but NaN: its bits, from sign and magnitude to two's complement. That
+/// makes -0.0 tie with 0.0, and keeps the trailing zeros of round values for `WorstTree` to use.
 #[inline(always)]
 pub fn float_key(value: f64, minimize: bool) -> Key {
-    // Adding zero makes -0.0 tie with 0.0.
-    let gain = if minimize { -value } else { value } + 0.0;
-    reorder(gain.to_bits() as i64)
-}
-
-/// Negative floats sort backwards as integers. This is its own inverse.
-#[inline(always)]
-fn reorder(bits: i64) -> i64 {
-    bits ^ ((bits >> 63) & i64::MAX)
+    let magnitude = value.abs().to_bits() as Key;
+    select(value.is_sign_negative() != minimize, -magnitude, magnitude)
 }
 
 impl Scale {
@@ -34,8 +30,8 @@ impl Scale {
         match self {
             Self::Integer { divisor } => key as f64 / divisor,
             Self::Float { minimize } => {
-                let gain = f64::from_bits(reorder(key) as u64);
-                if minimize { 0.0 - gain } else { gain }
+                let negative = if minimize { key > 0 } else { key < 0 };
+                f64::from_bits(key.unsigned_abs() | u64::from(negative) << 63)
             }
         }
     }
@@ -52,21 +48,43 @@ impl Scale {
     /// The mean value, summed in an order that no instruction set changes.
     #[inline(always)]
     pub(crate) fn mean(self, keys: &[Key]) -> f64 {
-        let mut sums = [0.0; 16];
-        let (rows, rest) = keys.as_chunks::<16>();
-        for row in rows {
-            for (sum, &key) in sums.iter_mut().zip(row) {
-                *sum += self.value(key);
-            }
-        }
-        for (sum, &key) in sums.iter_mut().zip(rest) {
-            *sum += self.value(key);
-        }
+        // Telling the scales apart here leaves plain loops, and spares counts a division.
+        let sum = match self {
+            Self::Integer { divisor: 1.0 } => sum(keys, whole),
+            Self::Integer { divisor } => sum(keys, |key| whole(key) / divisor),
+            Self::Float { minimize } => sum(keys, |key| Self::Float { minimize }.value(key)),
+        };
         let count = keys.len() as f64;
-        let mean = sums.iter().sum::<f64>() / count;
+        let mean = sum / count;
         // Penalties near the largest float overflow a plain sum.
         if mean.is_finite() { mean } else { keys.iter().map(|&key| self.value(key) / count).sum() }
     }
+}
+
+/// A key from 0 to 2^52 as a float. Before AVX-512, a cast does not vectorise.
+#[inline(always)]
+fn whole(key: Key) -> f64 {
+    const TWO_52: f64 = (1u64 << 52) as f64;
+    f64::from_bits(TWO_52.to_bits() | key as u64) - TWO_52
+}
+
+#[inline(always)]
+fn sum(keys: &[Key], value: impl Fn(Key) -> f64) -> f64 {
+    const LANES: usize = 16;
+    let (mut sums, (rows, rest)) = ([0.0; LANES], keys.as_chunks::<LANES>());
+    for row in rows {
+        for lane in 0..LANES {
+            sums[lane] += value(row[lane]);
+        }
+    }
+    let halves: [f64; LANES / 2] = std::array::from_fn(|lane| sums[lane] + sums[lane + LANES / 2]);
+    halves.into_iter().chain(rest.iter().map(|&key| value(key))).sum()
+}
+
+/// The greatest key.
+#[inline(always)]
+pub(crate) fn fittest(keys: &[Key]) -> Key {
+    keys.iter().copied().fold(Key::MIN, Key::max)
 }
 
 #[cfg(test)]

@@ -103,12 +103,21 @@ fn mate(
     let genome = |slot: u32| &genomes[slot as usize * words..(slot as usize + 1) * words];
     let swaps = matings.swaps.masks[start * words..].chunks_exact(words);
     let flips = matings.flips.masks[2 * start * words..].chunks_exact(2 * words);
-    let pairs = parents.as_chunks().0.iter().zip(children.chunks_mut(2 * words));
-    for ((&[first, second], twins), (swap, flips)) in pairs.zip(swaps.zip(flips)) {
-        let (first, second) = (genome(first), genome(second));
-        breed(&mut twins[..words], first, second, swap, flips);
-        if let Some(twin) = twins.get_mut(words..2 * words) {
-            breed(twin, second, first, swap, &flips[words..]);
-        }
+    let pairs = parents.as_chunks().0;
+    let (twins, odd_one) = children.split_at_mut(children.len() / (2 * words) * 2 * words);
+    for ((&[first, second], twins), (swap, flips)) in
+        pairs.iter().zip(twins.chunks_exact_mut(2 * words)).zip(swaps.clone().zip(flips.clone()))
+    {
+        let (first, second, (child, twin)) =
+            (genome(first), genome(second), twins.split_at_mut(words));
+        breed(child, first, second, swap, flips);
+        breed(twin, second, first, swap, &flips[words..]);
+    }
+    // The last pair may have room for one child only.
+    let last = twins.len() / (2 * words);
+    if let (Some(&[first, second]), Some((swap, flips))) =
+        (pairs.get(last), swaps.zip(flips).nth(last))
+    {
+        breed(odd_one, genome(first), genome(second), swap, flips);
     }
 }

@@ -3,6 +3,12 @@
 /// How many words a genome takes. Short genomes get loops that are compiled for their length.
 pub(crate) trait Width: Copy {
     fn words(self) -> usize;
+
+    /// Lets `work` write `genome`, through a local one where that can live in registers.
+    #[inline(always)]
+    fn in_registers<T>(self, genome: &mut [u64], work: impl FnOnce(&mut [u64]) -> T) -> T {
+        work(&mut genome[..self.words()])
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -12,6 +18,14 @@ impl<const WORDS: usize> Width for Fixed<WORDS> {
     #[inline(always)]
     fn words(self) -> usize {
         WORDS
+    }
+
+    #[inline(always)]
+    fn in_registers<T>(self, genome: &mut [u64], work: impl FnOnce(&mut [u64]) -> T) -> T {
+        let mut local = [0; WORDS];
+        let result = work(&mut local);
+        genome.copy_from_slice(&local);
+        result
     }
 }
 

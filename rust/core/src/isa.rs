@@ -54,21 +54,31 @@ impl Isa {
     /// Runs `kernel` compiled for this set. It, and all it calls, must be `#[inline(always)]`.
     #[inline(always)]
     pub(crate) fn run<T>(self, kernel: impl FnOnce() -> T) -> T {
+        self.run_on(
+            &mut (),
+            #[inline(always)]
+            |()| kernel(),
+        )
+    }
+
+    /// The same, but the compiler knows that no store reaches `state`, and keeps it in registers.
+    #[inline(always)]
+    pub(crate) fn run_on<S, T>(self, state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
         match self.level {
-            Level::Portable => portable(kernel),
+            Level::Portable => portable(state, kernel),
             #[cfg(target_arch = "x86_64")]
             // SAFETY: `x86::available` detected each feature that the function enables.
-            Level::Avx2 => unsafe { x86::avx2(kernel) },
+            Level::Avx2 => unsafe { x86::avx2(state, kernel) },
             #[cfg(target_arch = "x86_64")]
             // SAFETY: as above.
-            Level::Avx512 => unsafe { x86::avx512(kernel) },
+            Level::Avx512 => unsafe { x86::avx512(state, kernel) },
         }
     }
 }
 
 #[inline(never)]
-fn portable<T>(kernel: impl FnOnce() -> T) -> T {
-    kernel()
+fn portable<S, T>(state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
+    kernel(state)
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -95,13 +105,13 @@ mod x86 {
     }
 
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-    pub fn avx2<T>(kernel: impl FnOnce() -> T) -> T {
-        kernel()
+    pub fn avx2<S, T>(state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
+        kernel(state)
     }
 
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vpopcntdq")]
-    pub fn avx512<T>(kernel: impl FnOnce() -> T) -> T {
-        kernel()
+    pub fn avx512<S, T>(state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
+        kernel(state)
     }
 }

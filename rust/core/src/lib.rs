@@ -3,6 +3,7 @@
 //! Parameters arrive already checked by the Python package. Those that memory safety rests on are
 //! asserted again where they are used.
 
+mod buffer;
 mod crossover;
 pub mod experiment;
 pub mod fitness;

@@ -3,6 +3,7 @@
 //! The whole 64ths of the rate are drawn a word at a time, at one random word for each binary
 //! digit. The remainder is rare enough to draw by skipping from one flip to the next.
 
+use crate::buffer::Buffer;
 use crate::genome::{trim, words};
 use crate::isa::Isa;
 use crate::random::{Purpose, Seed, Streams};
@@ -11,7 +12,7 @@ use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
 pub struct Flips {
     /// A genome's worth of words for each child.
-    pub masks: Vec<u64>,
+    pub masks: Buffer<u64>,
     bits: usize,
     sixty_fourths: u32,
     streams: Streams,
@@ -23,7 +24,7 @@ impl Flips {
         let sixty_fourths = (rate * 64.0) as u32;
         let dense = f64::from(sixty_fourths) / 64.0;
         Self {
-            masks: vec![0; children * words(bits)],
+            masks: Buffer::zeroed(children * words(bits)),
             bits,
             sixty_fourths,
             streams: seed.streams(Purpose::Mutation, 0),
@@ -33,7 +34,7 @@ impl Flips {
     }
 
     pub fn draw(&mut self, isa: Isa) {
-        let (streams, masks, rate) = (&mut self.streams, &mut self.masks, self.sixty_fourths);
+        let (streams, masks, rate) = (&mut self.streams, &mut *self.masks, self.sixty_fourths);
         match rate {
             0 => masks.fill(0),
             64 => masks.fill(!0),
@@ -163,7 +164,7 @@ mod tests {
         let (mut flips, isa) = (Flips::new(rate, 32, bits, SEED), fastest());
         let block = |_| {
             flips.draw(isa);
-            flips.masks.clone()
+            flips.masks.to_vec()
         };
         (0..blocks).flat_map(block).collect()
     }

@@ -71,15 +71,18 @@ impl<const L: usize> Streams<L> {
     pub fn fill<T, const WORDS: usize>(&mut self, out: &mut [T], make: impl Fn([u64; WORDS]) -> T) {
         let (rows, rest) = out.as_chunks_mut::<L>();
         assert!(rest.is_empty(), "streams are spent in whole rows");
+        // A local copy stays in registers.
+        let mut streams = self.clone();
         for row in rows {
             for (lane, value) in row.iter_mut().enumerate() {
                 let mut words = [0; WORDS];
                 for word in &mut words {
-                    *word = self.next(lane);
+                    *word = streams.next(lane);
                 }
                 *value = make(words);
             }
         }
+        *self = streams;
     }
 
     /// Makes `lane` continue the stream `from`.

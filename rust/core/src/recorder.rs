@@ -1,7 +1,7 @@
 //! What one replicate keeps: its best genome, and a measurement at each checkpoint.
 
 use crate::experiment::Experiment;
-use crate::fitness::{Key, Scale};
+use crate::fitness::{Key, Scale, fittest};
 use crate::isa::Isa;
 use crate::population::Population;
 
@@ -62,7 +62,13 @@ impl<'a> Recorder<'a> {
     /// Counts these evaluations, in order, and keeps any that is the best so far.
     #[inline]
     pub fn observe(&mut self, genomes: &[u64], keys: &[Key]) {
-        for (at, &key) in keys.iter().enumerate() {
+        // Most generations have no new best, which vector code finds out quickly.
+        let barren = keys.len() > 8
+            && self.isa.run(
+                #[inline(always)]
+                || fittest(keys),
+            ) <= self.best;
+        for (at, &key) in keys.iter().enumerate().take_while(|_| !barren) {
             if key > self.best {
                 let words = genomes.len() / keys.len();
                 self.improve(&genomes[at * words..][..words], key, at as u64 + 1);
@@ -96,7 +102,7 @@ impl<'a> Recorder<'a> {
         let (best, mean, diversity) = self.isa.run(
             #[inline(always)]
             || {
-                let best = population.keys.iter().copied().fold(Key::MIN, Key::max);
+                let best = fittest(&population.keys);
                 let diversity = if of.diversity { population.diversity(of.bits) } else { 0.0 };
                 (scale.value(best), scale.mean(&population.keys), diversity)
             },

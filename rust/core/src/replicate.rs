@@ -81,7 +81,7 @@ impl<'a> Replicate<'a> {
         match &mut self.engine {
             _ if !self.started => &self.population.genomes,
             Engine::SteadyState(engine) => {
-                engine.breed(&self.population);
+                engine.breed(&mut self.population);
                 engine.child()
             }
             Engine::Generational(engine) => {

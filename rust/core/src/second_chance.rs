@@ -1,7 +1,6 @@
 //! Second chance (Castelli, Manzoni and Vanneschi): members of an old population replace the worst.
 
 use crate::experiment::{Experiment, Tuning};
-use crate::fitness::Key;
 use crate::isa::Isa;
 use crate::pool::Watch;
 use crate::population::Population;
@@ -68,11 +67,13 @@ impl Reinsertion {
             self.donors.resize(left.min(self.tournaments.len() - self.spent), 0);
             self.tournaments.winners(self.spent, &self.old.keys, &mut self.donors);
             for &donor in &self.donors {
-                let (victim, _) = self.tree.worst();
+                let victim = self.tree.worst();
+                if self.rule.sequential {
+                    self.tree.inherit_worst(self.old.keys[donor as usize], &population.keys);
+                } else {
+                    self.tree.remove_worst();
+                }
                 population.copy_member(victim, &self.old, donor as usize);
-                let standing =
-                    if self.rule.sequential { population.keys[victim] } else { Key::MAX };
-                self.tree.inherit_worst(standing);
             }
             self.spent += self.donors.len();
             left -= self.donors.len();

@@ -2,15 +2,16 @@
 
 use crate::experiment::{Experiment, Tuning};
 use crate::fitness::Key;
-use crate::genome::{Fixed, Width, with_width, words};
+use crate::genome::{Width, with_width, words};
 use crate::isa::Isa;
 use crate::matings::{Matings, breed};
 use crate::population::Population;
-use crate::problems::{Evaluator, Problem};
+use crate::problems::{Evaluator, Problem, one_max};
 use crate::random::Seed;
 use crate::replacement::{
     Conservative, KillTournament, Oldest, Replacement, Setting, Strategy, Worst,
 };
+use crate::tournament::Round;
 
 /// [`Loop`] with its strategy's type hidden.
 pub trait SteadyState {
@@ -25,7 +26,7 @@ pub trait SteadyState {
     ) -> (usize, Option<Key>);
 
     /// The first half of a step, for a caller that evaluates the child itself.
-    fn breed(&mut self, population: &Population);
+    fn breed(&mut self, population: &mut Population);
 
     /// The second half.
     fn accept(&mut self, population: &mut Population, key: Key);
@@ -72,50 +73,87 @@ struct Loop<R> {
     isa: Isa,
 }
 
-/// The state of a run of steps, borrowed piece by piece so that it stays in registers.
-struct Steps<'a, W, R> {
-    width: W,
-    parents: crate::tournament::Round<'a>,
-    swaps: &'a [u64],
-    flips: &'a [u64],
-    replacement: &'a mut R,
-    child: &'a mut [u64],
+/// One step's random choices.
+struct Mating<'a> {
+    /// Its place in the block.
+    step: usize,
+    parents: Round<'a>,
+    swap: &'a [u64],
+    flip: &'a [u64],
 }
 
-impl<W: Width, R: Replacement> Steps<'_, W, R> {
+#[inline(always)]
+fn unspent<'a>(
+    matings: &'a Matings,
+    parents: Round<'a>,
+    words: usize,
+    limit: usize,
+) -> impl Iterator<Item = Mating<'a>> {
+    let (start, count) = (matings.unspent.start, matings.unspent.len().min(limit));
+    let swaps = matings.swaps.masks[start * words..][..count * words].chunks_exact(words);
+    let flips = matings.flips.masks[start * words..].chunks_exact(words);
+    parents.groups(2 * start, 2).zip(swaps.zip(flips)).enumerate().map(
+        #[inline(always)]
+        move |(at, (parents, (swap, flip)))| Mating { step: start + at, parents, swap, flip },
+    )
+}
+
+/// A population, borrowed piece by piece so that a loop keeps it in registers.
+struct Members<'a> {
+    words: usize,
+    genomes: &'a mut [u64],
+    keys: &'a mut [Key],
+}
+
+impl<'a> Members<'a> {
     #[inline(always)]
-    fn breed(&mut self, step: usize, genomes: &[u64], keys: &[Key]) {
-        let (words, seeded) = (self.width.words(), self.replacement.seeded_entrant());
-        let first = self.parents.winner(2 * step, keys, seeded);
-        let second = self.parents.winner(2 * step + 1, keys, seeded);
-        let at = |index: usize| index * words..(index + 1) * words;
-        let (swap, flip) = (&self.swaps[at(step)], &self.flips[at(step)]);
-        breed(self.child, &genomes[at(first)], &genomes[at(second)], swap, flip);
+    fn of(Population { genomes, keys, .. }: &'a mut Population, words: usize) -> Self {
+        Self { words, genomes: &mut genomes[..keys.len() * words], keys }
+    }
+
+    /// The steady-state loop. Returns as [`SteadyState::steps`] does.
+    #[inline(always)]
+    fn evolve<'b>(
+        mut self,
+        matings: impl Iterator<Item = Mating<'b>>,
+        replacement: &mut impl Replacement,
+        child: &mut [u64],
+        record: Key,
+        mut evaluate: impl FnMut(&[u64]) -> Option<Key>,
+    ) -> (usize, Option<Key>) {
+        let mut taken = 0;
+        for mating in matings {
+            self.breed(&mating, replacement, child);
+            let Some(key) = evaluate(child) else { break };
+            self.accept(mating.step, replacement, child, key);
+            taken += 1;
+            if key > record {
+                return (taken, Some(key));
+            }
+        }
+        (taken, None)
     }
 
     #[inline(always)]
-    fn accept(&mut self, step: usize, genomes: &mut [u64], keys: &mut [Key], key: Key) {
-        if let Some(slot) = self.replacement.victim(step, keys, key) {
-            let words = self.width.words();
-            genomes[slot * words..(slot + 1) * words].copy_from_slice(self.child);
-            keys[slot] = key;
+    fn breed(&self, mating: &Mating, replacement: &impl Replacement, child: &mut [u64]) {
+        let (words, seeded) = (self.words, replacement.seeded_entrant());
+        let first = mating.parents.winner(0, self.keys, seeded);
+        let second = mating.parents.winner(1, self.keys, seeded);
+        let genome = |slot: usize| &self.genomes[slot * words..(slot + 1) * words];
+        breed(&mut child[..words], genome(first), genome(second), mating.swap, mating.flip);
+    }
+
+    #[inline(always)]
+    fn accept(&mut self, step: usize, replacement: &mut impl Replacement, child: &[u64], key: Key) {
+        if let Some(slot) = replacement.victim(step, self.keys, key) {
+            let words = self.words;
+            self.keys[slot] = key;
+            self.genomes[slot * words..(slot + 1) * words].copy_from_slice(&child[..words]);
         }
     }
 }
 
 impl<R: Replacement> Loop<R> {
-    #[inline(always)]
-    fn borrow<W: Width>(&mut self, width: W) -> Steps<'_, W, R> {
-        Steps {
-            width,
-            parents: self.matings.parents.round(),
-            swaps: &self.matings.swaps.masks,
-            flips: &self.matings.flips.masks,
-            replacement: &mut self.replacement,
-            child: &mut self.child[..width.words()],
-        }
-    }
-
     #[inline(always)]
     fn draw_if_spent(&mut self) {
         if self.matings.unspent.is_empty() {
@@ -124,37 +162,43 @@ impl<R: Replacement> Loop<R> {
         }
     }
 
-    /// The steady-state loop, compiled for one strategy, width, fitness and instruction set.
-    fn run(
+    /// Compiles the loop for one strategy, width, fitness and instruction set. With `DUEL`, also
+    /// for the usual tournament.
+    fn run<const DUEL: bool, F: FnMut(&[u64]) -> Option<Key>>(
         &mut self,
         population: &mut Population,
         width: impl Width,
         limit: usize,
         record: Key,
-        mut evaluate: impl FnMut(&[u64]) -> Option<Key>,
+        fitness: impl FnOnce() -> F,
     ) -> (usize, Option<Key>) {
         self.draw_if_spent();
-        let start = self.matings.unspent.start;
-        let end = self.matings.unspent.end.min(start + limit);
-        let (reached, improved) = self.isa.run(
+        let (matings, child) = (&self.matings, &mut self.child[..]);
+        let (taken, improved) = self.isa.run_on(
+            &mut self.replacement,
             #[inline(always)]
-            || {
-                let (genomes, keys) = (&mut population.genomes[..], &mut population.keys[..]);
-                let mut steps = self.borrow(width);
-                for step in start..end {
-                    steps.breed(step, genomes, keys);
-                    let Some(key) = evaluate(steps.child) else { return (step, None) };
-                    steps.accept(step, genomes, keys, key);
-                    if key > record {
-                        return (step + 1, Some(key));
-                    }
-                }
-                (end, None)
+            move |replacement| {
+                let (words, round) = (width.words(), matings.parents.round());
+                let parents = if DUEL { round.of_size(2) } else { round };
+                let (members, matings) =
+                    (Members::of(population, words), unspent(matings, parents, words, limit));
+                width.in_registers(
+                    child,
+                    #[inline(always)]
+                    |child| members.evolve(matings, replacement, child, record, fitness()),
+                )
             },
         );
-        self.matings.unspent.start = reached;
-        (reached - start, improved)
+        self.matings.unspent.start += taken;
+        (taken, improved)
     }
+}
+
+/// A fitness that never gives up.
+#[inline(always)]
+fn certain(fitness: impl Fn(&[u64]) -> Key) -> impl Fn(&[u64]) -> Option<Key> {
+    #[inline(always)]
+    move |genome| Some(fitness(genome))
 }
 
 impl<R: Replacement> SteadyState for Loop<R> {
@@ -165,45 +209,40 @@ impl<R: Replacement> SteadyState for Loop<R> {
         limit: usize,
         record: Key,
     ) -> (usize, Option<Key>) {
+        let (words, duel) = (population.words, self.matings.parents.round().is_duel());
         macro_rules! run {
-            ($width:expr, $genome:ident => $key:expr) => {
-                self.run(
-                    population,
-                    $width,
-                    limit,
-                    record,
-                    #[inline(always)]
-                    move |$genome| $key,
-                )
+            ($duel:literal, $width:ident, $fitness:expr) => {
+                with_width!(words, $width => {
+                    self.run::<$duel, _>(population, $width, limit, record, #[inline(always)] || $fitness)
+                })
             };
         }
         // Only the cheapest problems gain from being compiled into the loop.
-        match (evaluator.problem(), population.words) {
-            (Some(Problem::OneMax(problem)), words) => {
-                with_width!(words, width => run!(width, genome => Some(problem.key(genome))))
+        match evaluator.problem() {
+            Some(Problem::OneMax) if duel => run!(true, width, certain(one_max)),
+            Some(Problem::OneMax) => run!(false, width, certain(one_max)),
+            Some(Problem::FullBlocks(trap)) if duel => {
+                run!(true, width, certain(trap.fitness(width)))
             }
-            (Some(Problem::FullBlocks(trap)), 1) => {
-                let trap = trap.borrow(Fixed::<1>);
-                run!(Fixed::<1>, genome => Some(trap.key(genome)))
-            }
-            (_, words) => with_width!(words, width => {
-                let evaluator = &mut *evaluator;
-                run!(width, genome => evaluator.key(genome))
-            }),
+            Some(Problem::FullBlocks(trap)) => run!(false, width, certain(trap.fitness(width))),
+            _ => run!(false, width, |genome: &[u64]| evaluator.key(genome)),
         }
     }
 
-    fn breed(&mut self, population: &Population) {
+    fn breed(&mut self, population: &mut Population) {
         self.draw_if_spent();
-        let step = self.matings.unspent.start;
-        let Population { words, genomes, keys } = population;
-        with_width!(*words, width => self.borrow(width).breed(step, genomes, keys));
+        let Self { matings, replacement, child, .. } = self;
+        with_width!(population.words, width => {
+            let mating = unspent(matings, matings.parents.round(), width.words(), 1).next();
+            Members::of(population, width.words()).breed(&mating.expect("one is left"), replacement, child);
+        });
     }
 
     fn accept(&mut self, population: &mut Population, key: Key) {
         let step = self.matings.unspent.next().expect("a child was bred");
-        let Population { words, genomes, keys } = population;
-        with_width!(*words, width => self.borrow(width).accept(step, genomes, keys, key));
+        with_width!(population.words, width => {
+            Members::of(population, width.words()).accept(step, &mut self.replacement, &self.child, key);
+        });
     }
 
     fn child(&self) -> &[u64] {

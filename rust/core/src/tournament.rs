@@ -1,5 +1,6 @@
 //! Tournaments. Entrants do not depend on the population, so a block of them is drawn beforehand.
 
+use crate::buffer::Buffer;
 use crate::fitness::Key;
 use crate::isa::Isa;
 use crate::random::{Purpose, Seed, Streams, below, halves, threshold};
@@ -23,9 +24,9 @@ pub struct Draws {
     size: usize,
     population: u32,
     /// Two slots a word, each below `population`.
-    entrants: Vec<u64>,
+    entrants: Buffer<u64>,
     /// -1 where the less fit entrant wins, else 0. Empty if it never does.
-    upsets: Vec<Key>,
+    upsets: Buffer<Key>,
     upset_from: u64,
     entrant_streams: Streams,
     upset_streams: Option<Streams>,
@@ -38,8 +39,8 @@ impl Draws {
         Self {
             size: of.size,
             population: population.try_into().expect("the population fits 32 bits"),
-            entrants: vec![0; count * of.size / 2],
-            upsets: vec![0; if stochastic { count } else { 0 }],
+            entrants: Buffer::zeroed(count * of.size / 2),
+            upsets: Buffer::zeroed(if stochastic { count } else { 0 }),
             upset_from: threshold(of.p),
             entrant_streams: seed.streams(why, 0),
             upset_streams: stochastic.then(|| seed.streams(why, 1)),
@@ -54,7 +55,7 @@ impl Draws {
         let (population, upset_from) = (self.population, self.upset_from);
         isa.run(
             #[inline(always)]
-            || {
+            move || {
                 self.entrant_streams.fill(&mut self.entrants, |[word]| {
                     let (first, second) = halves(word);
                     below(first, population) | below(second, population) << 32
@@ -91,18 +92,18 @@ impl Draws {
     pub fn winners(&self, first: usize, keys: &[Key], winners: &mut [u32]) {
         #[inline(always)]
         fn all(round: Round, first: usize, keys: &[Key], winners: &mut [u32]) {
-            for (tournament, winner) in (first..).zip(winners) {
-                *winner = round.winner(tournament, keys, None) as u32;
+            assert!((first + winners.len()) * round.size <= round.entrants.len());
+            for (winner, tournament) in winners.iter_mut().zip(round.groups(first, 1)) {
+                *winner = tournament.winner(0, keys, None) as u32;
             }
         }
         // Naming the common sizes unrolls their loops.
         let round = self.round();
-        let certain = |size| Round { size, upsets: &[], ..round };
         match round.size {
-            2 if round.upsets.is_empty() => all(certain(2), first, keys, winners),
-            3 => all(certain(3), first, keys, winners),
-            4 => all(certain(4), first, keys, winners),
-            5 => all(certain(5), first, keys, winners),
+            2 if round.is_duel() => all(round.of_size(2), first, keys, winners),
+            3 => all(round.of_size(3), first, keys, winners),
+            4 => all(round.of_size(4), first, keys, winners),
+            5 => all(round.of_size(5), first, keys, winners),
             _ => all(round, first, keys, winners),
         }
     }
@@ -118,6 +119,32 @@ pub struct Round<'a> {
 }
 
 impl<'a> Round<'a> {
+    /// Whether these are the usual tournaments, in which the fitter of two always wins.
+    #[inline(always)]
+    pub fn is_duel(self) -> bool {
+        self.size == 2 && self.upsets.is_empty()
+    }
+
+    /// The same round, known to the compiler to have this size and no upsets.
+    #[inline(always)]
+    pub fn of_size(self, size: usize) -> Self {
+        debug_assert!(self.size == size && self.upsets.is_empty());
+        Self { size, upsets: &[], ..self }
+    }
+
+    /// The tournaments from `first` on, as rounds of `each`. Loops over them need no bounds checks.
+    #[inline(always)]
+    pub fn groups(self, first: usize, each: usize) -> impl Iterator<Item = Self> {
+        let groups = self.entrants[first * self.size..].chunks_exact(each * self.size);
+        groups.enumerate().map(
+            #[inline(always)]
+            move |(group, entrants)| {
+                let skipped = if self.upsets.is_empty() { 0 } else { first + group * each };
+                Self { entrants, upsets: &self.upsets[skipped..], ..self }
+            },
+        )
+    }
+
     #[inline(always)]
     pub fn entrants(self, tournament: usize) -> &'a [u32] {
         &self.entrants[tournament * self.size..][..self.size]
@@ -138,7 +165,7 @@ impl<'a> Round<'a> {
     #[inline(always)]
     fn play(self, tournament: usize, keys: &[Key], seeded: Option<usize>, mirror: Key) -> usize {
         assert!(keys.len() == self.population);
-        if self.size == 2 && self.upsets.is_empty() {
+        if self.is_duel() {
             let duel = &self.entrants.as_chunks::<2>().0[tournament];
             return fittest(duel, keys, seeded, mirror);
         }

@@ -6,97 +6,165 @@
 use crate::fitness::Key;
 use std::hint::select_unpredictable as select;
 
-const SLOT_BITS: u32 = 24;
-const LAST_BIRTH: u64 = (1 << (64 - SLOT_BITS)) - 1;
-/// The clock starts here and is set back when it runs out. Members older than this, 5 * 10^11
-/// steps, count as equally old.
-const FIRST_BIRTH: u64 = LAST_BIRTH / 2;
-
-/// Orders by key (the high half), then birth, then slot (the lowest bits).
-type Entry = i128;
-
+/// An entry packs a key, a birth date and a slot, so that one comparison orders all three. The
+/// last two are its stamp. Keys with few significant bits, such as counts, leave room for the
+/// stamp in a narrow entry of one word.
 #[derive(Default)]
 pub struct WorstTree {
-    /// Node `i` is the lesser of nodes `2i` and `2i + 1`. The second half are the leaves.
-    nodes: Vec<Entry>,
+    /// Node `i` is the lesser of nodes `2i` and `2i + 1`, and the second half are the leaves. One
+    /// of the two trees is empty.
+    narrow: Vec<i64>,
+    wide: Vec<i128>,
+    members: usize,
+    /// Every bit that a key's magnitude has used so far.
+    used_bits: u64,
+    /// A narrow entry's key is shifted left by this. It fits if it has none of `barred_bits`.
+    shift: u32,
+    barred_bits: u64,
+    slot_mask: u64,
+    stamp_mask: u64,
+    /// The stamp of the last newborn, without its slot.
     clock: u64,
-}
-
-#[inline(always)]
-fn entry(key: Key, birth: u64, slot: usize) -> Entry {
-    Entry::from(key) << 64 | Entry::from(birth << SLOT_BITS | slot as u64)
 }
 
 impl WorstTree {
     /// Starts again from these members. The youngest has age 0.
     pub fn rebuild(&mut self, keys: &[Key], age: impl Fn(usize) -> u64) {
-        assert!(keys.len() <= 1 << SLOT_BITS);
         let leaves = keys.len().next_power_of_two();
-        self.nodes.resize(2 * leaves, Entry::MAX);
-        self.clock = FIRST_BIRTH;
-        for (slot, (leaf, &key)) in self.nodes[leaves..].iter_mut().zip(keys).enumerate() {
-            *leaf = entry(key, FIRST_BIRTH.saturating_sub(age(slot)), slot);
+        let slot_bits = leaves.ilog2();
+        let oldest = (0..keys.len()).map(&age).fold(0, u64::max).min(u64::MAX >> (slot_bits + 2));
+        self.used_bits = keys.iter().fold(self.used_bits, |used, key| used | key.unsigned_abs());
+        let used = if self.used_bits == 0 { 1 } else { self.used_bits };
+        let (shift, zeros) = (used.leading_zeros() - 1, used.trailing_zeros());
+        // The clock must run for many generations between rebuilds.
+        let narrow = shift + zeros >= slot_bits + 4 + oldest.max(leaves as u64).ilog2();
+        (self.members, self.shift) = (keys.len(), shift);
+        self.barred_bits = if narrow { !(u64::MAX >> (shift + 1) & u64::MAX << zeros) } else { 0 };
+        self.slot_mask = leaves as u64 - 1;
+        self.stamp_mask = if narrow { (1 << (shift + zeros)) - 1 } else { u64::MAX };
+        self.clock = oldest << slot_bits;
+        let stamp = |slot| oldest.saturating_sub(age(slot)) << slot_bits | slot as u64;
+        let members = keys.iter().enumerate().map(|(slot, &key)| (key, stamp(slot)));
+        self.narrow.clear();
+        self.wide.clear();
+        if narrow {
+            let entries = members.map(|(key, stamp)| key << shift | stamp as i64);
+            plant(&mut self.narrow, leaves, i64::MAX, entries);
+        } else {
+            plant(&mut self.wide, leaves, i128::MAX, members.map(|(key, stamp)| wide(key, stamp)));
         }
-        self.play_all();
     }
 
-    /// Takes new keys and keeps the ages.
+    /// Takes new keys, and keeps the order of births. The gaps between birth dates close, which
+    /// sets the clock back.
+    #[cold]
     pub fn rekey(&mut self, keys: &[Key]) {
-        let leaves = self.nodes.len() / 2;
-        let rewind = self.clock - FIRST_BIRTH;
-        for (slot, (leaf, &key)) in self.nodes[leaves..].iter_mut().zip(keys).enumerate() {
-            *leaf = entry(key, (*leaf as u64 >> SLOT_BITS).saturating_sub(rewind), slot);
+        let mut stamps: Vec<u64> = (0..self.members).map(|slot| self.leaf(slot)).collect();
+        stamps.sort_unstable();
+        let mut ages = vec![0u32; self.members];
+        for (age, stamp) in (0..).zip(stamps.into_iter().rev()) {
+            ages[(stamp & self.slot_mask) as usize] = age;
         }
-        self.clock = FIRST_BIRTH;
-        self.play_all();
+        self.rebuild(keys, |slot| ages[slot].into());
     }
 
-    fn play_all(&mut self) {
-        for node in (1..self.nodes.len() / 2).rev() {
-            let (left, right) = (self.nodes[2 * node], self.nodes[2 * node + 1]);
-            self.nodes[node] = select(right < left, right, left);
-        }
+    #[inline(always)]
+    fn stamp(&self, node: usize) -> u64 {
+        let narrow = self.narrow.get(node).map(|&entry| entry as u64);
+        narrow.unwrap_or_else(|| self.wide[node] as u64) & self.stamp_mask
+    }
+
+    fn leaf(&self, slot: usize) -> u64 {
+        self.stamp(self.slot_mask as usize + 1 + slot)
     }
 
     pub fn age(&self, slot: usize) -> u64 {
-        self.clock - (self.nodes[self.nodes.len() / 2 + slot] as u64 >> SLOT_BITS)
+        (self.clock - (self.leaf(slot) & !self.slot_mask)) >> self.slot_mask.count_ones()
     }
 
-    /// The slot and key of the worst member.
+    /// The slot of the worst member.
     #[inline(always)]
-    pub fn worst(&self) -> (usize, Key) {
-        (self.nodes[1] as usize % (1 << SLOT_BITS), (self.nodes[1] >> 64) as Key)
-    }
-
-    /// Gives the worst member's slot and age to one with this key.
-    #[inline(always)]
-    pub fn inherit_worst(&mut self, key: Key) {
-        self.set(entry(key, self.nodes[1] as u64 >> SLOT_BITS, self.worst().0));
+    pub fn worst(&self) -> usize {
+        (self.stamp(1) & self.slot_mask) as usize
     }
 
     /// Gives the worst member's slot to a newborn. `keys` are those before the change.
     #[inline(always)]
     pub fn replace_worst(&mut self, key: Key, keys: &[Key]) {
-        if self.clock == LAST_BIRTH {
-            self.rekey(keys);
+        self.make_room(key, keys);
+        self.clock += self.slot_mask + 1;
+        self.set(self.worst(), key, self.clock);
+    }
+
+    /// Gives the worst member's slot and age to one with this key. `keys` are as above.
+    #[inline(always)]
+    pub fn inherit_worst(&mut self, key: Key, keys: &[Key]) {
+        self.make_room(key, keys);
+        self.set(self.worst(), key, self.stamp(1));
+    }
+
+    /// Takes the worst member out, until the next `rebuild`.
+    #[inline(always)]
+    pub fn remove_worst(&mut self) {
+        match (self.worst(), self.narrow.is_empty()) {
+            (slot, false) => climb(&mut self.narrow, slot, i64::MAX),
+            (slot, true) => climb(&mut self.wide, slot, i128::MAX),
         }
-        self.clock += 1;
-        self.set(entry(key, self.clock, self.worst().0));
     }
 
     #[inline(always)]
-    fn set(&mut self, mut least: Entry) {
-        let nodes = &mut self.nodes[..];
-        let mut node = nodes.len() / 2 + least as usize % (1 << SLOT_BITS);
-        nodes[node] = least;
-        while node > 1 {
-            // SAFETY: `node` was in bounds just above and only shrinks, and the length is even.
-            unsafe {
-                let sibling = *nodes.get_unchecked(node ^ 1);
-                least = select(sibling < least, sibling, least);
-                node /= 2;
-                *nodes.get_unchecked_mut(node) = least;
-            }
+    fn make_room(&mut self, key: Key, keys: &[Key]) {
+        // The last birth date stays unused, so that no member looks like a removed one.
+        let late = self.stamp_mask - self.clock < 3 * (self.slot_mask + 1);
+        if late || key.unsigned_abs() & self.barred_bits != 0 {
+            self.used_bits |= key.unsigned_abs();
+            self.rekey(keys);
+        }
+    }
+
+    #[inline(always)]
+    fn set(&mut self, slot: usize, key: Key, birth: u64) {
+        let stamp = birth | slot as u64;
+        match self.narrow.is_empty() {
+            false => climb(&mut self.narrow, slot, key << self.shift | stamp as i64),
+            true => climb(&mut self.wide, slot, wide(key, stamp)),
+        }
+    }
+}
+
+#[inline(always)]
+fn wide(key: Key, stamp: u64) -> i128 {
+    i128::from(key) << 64 | i128::from(stamp)
+}
+
+fn plant<E: Copy + Ord>(
+    nodes: &mut Vec<E>,
+    leaves: usize,
+    none: E,
+    entries: impl Iterator<Item = E>,
+) {
+    nodes.reserve_exact(2 * leaves);
+    nodes.resize(leaves, none);
+    nodes.extend(entries);
+    nodes.resize(2 * leaves, none);
+    for node in (1..leaves).rev() {
+        let (left, right) = (nodes[2 * node], nodes[2 * node + 1]);
+        nodes[node] = select(right < left, right, left);
+    }
+}
+
+/// Sets a leaf, and plays the matches above it again.
+#[inline(always)]
+fn climb<E: Copy + Ord>(nodes: &mut [E], slot: usize, mut least: E) {
+    let mut node = nodes.len() / 2 + slot;
+    nodes[node] = least;
+    while node > 1 {
+        // SAFETY: `node` was in bounds just above and only shrinks, and `plant` made the length even.
+        unsafe {
+            let sibling = *nodes.get_unchecked(node ^ 1);
+            least = select(sibling < least, sibling, least);
+            node /= 2;
+            *nodes.get_unchecked_mut(node) = least;
         }
     }
 }
@@ -105,37 +173,39 @@ impl WorstTree {
 mod tests {
     use super::*;
     use crate::testing::seeded;
-    use proptest::{collection::vec, prelude::*};
+    use proptest::{collection::vec, prelude::*, sample::select};
 
     proptest! {
         #![proptest_config(seeded())]
         #[test]
         fn agrees_with_a_scan(
-            mut keys in vec(-3..3 as Key, 1..40),
-            children in vec((-3..6 as Key, any::<bool>()), 200),
-            clock_runs_out: bool,
+            mut keys in vec(0..3 as Key, 1..20),
+            children in vec((-2..9 as Key, any::<bool>()), 1500),
+            // Narrow entries, ones whose clock runs out, wide ones, and changes between them.
+            scale in select(&[1, -1, 1 << 58, (1 << 46) + 1, -1 - (1 << 49), (1 << 58) + 1][..]),
+            scaled_from_the_start: bool,
         ) {
             let size = keys.len();
+            keys.iter_mut().for_each(|key| *key *= if scaled_from_the_start { scale } else { 1 });
             let mut births: Vec<usize> = (0..size).collect();
             let mut tree = WorstTree::default();
             tree.rebuild(&keys, |slot| (size - 1 - slot) as u64);
-            if clock_runs_out {
-                let jump = LAST_BIRTH - 30 - tree.clock;
-                tree.clock += jump;
-                for node in tree.nodes.iter_mut().filter(|node| **node != Entry::MAX) {
-                    *node += Entry::from(jump << SLOT_BITS);
-                }
-            }
             for (birth, (child, inherits)) in (size..).zip(children) {
                 let worst = (0..size).min_by_key(|&slot| (keys[slot], births[slot])).unwrap();
-                prop_assert_eq!(tree.worst(), (worst, keys[worst]));
+                prop_assert_eq!(tree.worst(), worst);
                 if inherits {
-                    tree.inherit_worst(child);
+                    tree.inherit_worst(child * scale, &keys);
                 } else {
-                    tree.replace_worst(child, &keys);
+                    tree.replace_worst(child * scale, &keys);
                     births[worst] = birth;
                 }
-                keys[worst] = child;
+                keys[worst] = child * scale;
+            }
+            let mut order: Vec<usize> = (0..size).collect();
+            order.sort_by_key(|&slot| (keys[slot], births[slot]));
+            for slot in order {
+                prop_assert_eq!(tree.worst(), slot);
+                tree.remove_worst();
             }
         }
     }

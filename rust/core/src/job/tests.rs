@@ -3,7 +3,7 @@ use crate::crossover::Kind;
 use crate::experiment::{Crossover, Scheme, SecondChance, Strategy, Tournament};
 use crate::fitness::float_key;
 use crate::isa::Isa;
-use crate::problems::{OneMax, Trap};
+use crate::problems::{Trap, one_max};
 use crate::testing::{STRATEGIES, experiment, fastest, seeded};
 use proptest::{option, prelude::*, sample::select, strategy::Strategy as Generator};
 
@@ -48,7 +48,7 @@ proptest! {
     fn results_depend_on_neither_tuning_nor_driver(of in experiments(), trap: bool, block_words in 1..900usize) {
         let problem = match trap {
             true => Trap { bits: of.bits, block: 2, a: 1.0, b: 2.0, z: 1 }.compile(),
-            false => Problem::OneMax(OneMax),
+            false => Problem::OneMax,
         };
         let source = Source::Fixed(problem.into());
         let watch = &Watch::default();
@@ -83,7 +83,7 @@ proptest! {
                 watch.stop();
                 return None;
             }
-            seen.push(OneMax.key(genome));
+            seen.push(one_max(genome));
             seen.last().copied()
         });
         prop_assert!(outcome.blocks.is_empty());

@@ -6,7 +6,8 @@ mod instances;
 mod nk;
 mod trap;
 
-pub use counting::{LeadingOnes, OneMax};
+use counting::leading_ones;
+pub(crate) use counting::one_max;
 pub(crate) use evaluator::{Evaluator, Fitness};
 pub use instances::{MaxCut, MaxSat, Subfunctions};
 pub use nk::{Landscape, Nk};
@@ -18,8 +19,8 @@ use crate::isa::Isa;
 use std::sync::Arc;
 
 pub enum Problem {
-    OneMax(OneMax),
-    LeadingOnes(LeadingOnes),
+    OneMax,
+    LeadingOnes,
     Trap(Trap),
     FullBlocks(FullBlocks),
     Nk(Landscape),
@@ -31,7 +32,7 @@ pub enum Problem {
 impl Problem {
     pub fn scale(&self) -> Scale {
         match self {
-            Self::OneMax(_) | Self::LeadingOnes(_) | Self::FullBlocks(_) | Self::MaxSat(_) => {
+            Self::OneMax | Self::LeadingOnes | Self::FullBlocks(_) | Self::MaxSat(_) => {
                 Scale::COUNT
             }
             Self::Nk(landscape) => landscape.scale(),
@@ -44,7 +45,7 @@ impl Problem {
     /// Roughly the bits that an evaluation reads one by one, beyond a pass over the words.
     pub fn cost(&self) -> usize {
         match self {
-            Self::OneMax(_) | Self::LeadingOnes(_) | Self::FullBlocks(_) => 0,
+            Self::OneMax | Self::LeadingOnes | Self::FullBlocks(_) => 0,
             Self::Trap(trap) => trap.bits / trap.block,
             Self::Nk(landscape) => landscape.loci.len(),
             Self::MaxSat(formula) => formula.literals.len(),
@@ -56,29 +57,45 @@ impl Problem {
     /// Writes the key of each genome of `words` words.
     pub fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
         macro_rules! each {
-            ($width:expr, $problem:expr) => {
+            ($width:expr, $fitness:expr) => {
                 isa.run(
                     #[inline(always)]
-                    || {
-                        let problem = $problem;
-                        for (key, genome) in
-                            keys.iter_mut().zip(genomes.chunks_exact($width.words()))
-                        {
-                            *key = problem.key(genome);
+                    move || {
+                        let (fitness, genomes) = ($fitness, genomes.chunks_exact($width.words()));
+                        for (key, genome) in keys.iter_mut().zip(genomes) {
+                            *key = fitness(genome);
                         }
                     },
                 )
             };
         }
         match self {
-            Self::OneMax(problem) => with_width!(words, width => each!(width, problem)),
-            Self::LeadingOnes(problem) => each!(words, problem),
-            Self::Trap(problem) => each!(words, problem),
-            Self::FullBlocks(trap) => with_width!(words, width => each!(width, trap.borrow(width))),
+            Self::OneMax => with_width!(words, width => each!(width, one_max)),
+            Self::LeadingOnes => each!(words, leading_ones),
+            Self::Trap(trap) => each!(
+                words,
+                #[inline(always)]
+                |genome| trap.key(genome)
+            ),
+            Self::FullBlocks(trap) => {
+                with_width!(words, width => each!(width, trap.fitness(width)))
+            }
             Self::Nk(landscape) => landscape.evaluate(genomes, keys),
-            Self::MaxSat(problem) => each!(words, problem),
-            Self::MaxCut(problem) => each!(words, problem),
-            Self::Subfunctions(problem) => each!(words, problem),
+            Self::MaxSat(formula) => each!(
+                words,
+                #[inline(always)]
+                |genome| formula.key(genome)
+            ),
+            Self::MaxCut(graph) => each!(
+                words,
+                #[inline(always)]
+                |genome| graph.key(genome)
+            ),
+            Self::Subfunctions(sum) => each!(
+                words,
+                #[inline(always)]
+                |genome| sum.key(genome)
+            ),
         }
     }
 }

@@ -44,11 +44,6 @@ impl Trap {
 pub struct FullBlocks {
     /// For each word, the first and the last bits of the blocks.
     edges: Vec<[u64; 2]>,
-    weights: Weights,
-}
-
-#[derive(Clone, Copy)]
-struct Weights {
     all_zeros: Key,
     per_one: Key,
     per_full_block: Key,
@@ -63,35 +58,29 @@ impl FullBlocks {
         let all_zeros = a * (bits / block) as Key;
         Some(Self {
             edges: edge(0).into_iter().zip(edge(block - 1)).map(Into::into).collect(),
-            weights: Weights { all_zeros, per_one: -slope, per_full_block: b + slope },
+            all_zeros,
+            per_one: -slope,
+            per_full_block: b + slope,
         })
     }
 
+    /// The fitness, holding its constants where a loop can keep them in registers.
     #[inline(always)]
-    pub(crate) fn borrow(&self, width: impl Width) -> Borrowed<'_> {
-        Borrowed { edges: &self.edges[..width.words()], weights: self.weights }
-    }
-}
-
-/// A view of [`FullBlocks`] that a loop keeps in registers.
-#[derive(Clone, Copy)]
-pub(crate) struct Borrowed<'a> {
-    edges: &'a [[u64; 2]],
-    weights: Weights,
-}
-
-impl Borrowed<'_> {
-    #[inline(always)]
-    pub fn key(&self, genome: &[u64]) -> Key {
-        let (mut ones, mut full, mut carry) = (0, 0, 0);
-        for (&word, &[first, last]) in genome.iter().zip(self.edges) {
-            // Adding one to a block carries into its last bit only if all before it are set.
-            let sum = u128::from(word & !last) + u128::from(first) + carry;
-            carry = sum >> 64;
-            full += Key::from((sum as u64 & word & last).count_ones());
-            ones += Key::from(word.count_ones());
+    pub(crate) fn fitness(&self, width: impl Width) -> impl Fn(&[u64]) -> Key {
+        let Self { all_zeros, per_one, per_full_block, .. } = *self;
+        let edges = &self.edges[..width.words()];
+        #[inline(always)]
+        move |genome| {
+            let (mut ones, mut full, mut carry) = (0, 0, 0);
+            for (&word, &[first, last]) in genome.iter().zip(edges) {
+                // Adding one to a block carries into its last bit only if all before it are set.
+                let sum = u128::from(word & !last) + u128::from(first) + carry;
+                carry = sum >> 64;
+                full += Key::from((sum as u64 & word & last).count_ones());
+                ones += Key::from(word.count_ones());
+            }
+            all_zeros + per_one * ones + per_full_block * full
         }
-        self.weights.all_zeros + self.weights.per_one * ones + self.weights.per_full_block * full
     }
 }
 

@@ -1,6 +1,6 @@
 //! Elitism: the sole holder of the best fitness is never the victim.
 
-use crate::fitness::Key;
+use crate::fitness::{Key, fittest};
 use std::hint::select_unpredictable as select;
 
 /// Counts the holders of the best key, so that no step scans for it. Does nothing unless `ON`.
@@ -14,7 +14,7 @@ impl<const ON: bool> Elite<ON> {
     pub fn survey(&mut self, keys: &[Key]) {
         if ON {
             assert!(keys.len() >= 2, "elitism needs another member to replace");
-            self.best = keys.iter().copied().fold(Key::MIN, Key::max);
+            self.best = fittest(keys);
             self.holders = keys.iter().filter(|&&key| key == self.best).count();
         }
     }

@@ -24,8 +24,8 @@ impl Replacement for Worst {
 
     #[inline(always)]
     fn victim(&mut self, _step: usize, keys: &[Key], child: Key) -> Option<usize> {
-        let (slot, worst) = self.tree.worst();
-        if self.unless_worse && child < worst {
+        let slot = self.tree.worst();
+        if self.unless_worse && child < keys[slot] {
             return None;
         }
         self.tree.replace_worst(child, keys);

@@ -5,11 +5,14 @@
 //! go by age also keep the class of each slot of the ring.
 
 use super::Takeover;
+use crate::buffer::Buffer;
 use crate::experiment::{Strategy, Tournament, Tuning};
 use crate::isa::Isa;
 use crate::random::{Purpose, Seed, Streams, below, halves, threshold};
 
 pub const LANES: usize = 32;
+/// A bit for each lane.
+pub type LaneSet = u32;
 pub type Row<T = u32> = [T; LANES];
 
 pub struct Lanes<'a> {
@@ -19,7 +22,7 @@ pub struct Lanes<'a> {
     victims: Ranks,
     ring: Ring,
     /// The copies before each step of the last stretch, and after it.
-    counts: Vec<Row>,
+    counts: Buffer<Row>,
     isa: Isa,
 }
 
@@ -40,7 +43,7 @@ impl<'a> Lanes<'a> {
             parents: Ranks::new(parents, steps),
             victims: Ranks::new(victims, steps),
             ring: Ring { slots, outsider: [0; LANES], oldest: 0 },
-            counts: vec![[0; LANES]; steps + 1],
+            counts: Buffer::zeroed(steps + 1),
             isa: tuning.isa,
         }
     }
@@ -48,19 +51,22 @@ impl<'a> Lanes<'a> {
     /// Starts a replicate in a lane that is new, or whose run has ended.
     pub fn start(&mut self, lane: usize, seed: Seed) {
         self.parents.streams.set_lane(lane, &seed.streams(Purpose::Selection, 0));
-        self.victims.streams.set_lane(lane, &seed.streams(Purpose::Victim, 0));
+        if self.of.replacement.tournament().is_some() || self.of.selection.p < 1.0 {
+            self.victims.streams.set_lane(lane, &seed.streams(Purpose::Victim, 0));
+        }
         self.counts[self.parents.rows.len()][lane] = self.of.copies;
         if !self.ring.slots.is_empty() {
             self.ring.start(lane, self.of, seed);
         }
     }
 
-    /// Takes a stretch of steps in every lane. A run that has ended stays as it is.
-    pub fn advance(&mut self) -> &[Row] {
+    /// Takes a stretch of steps in every lane. A run that has ended stays as it is. Returns the
+    /// counts, and the lanes whose runs have not ended.
+    pub fn advance(&mut self) -> (&[Row], LaneSet) {
         let Self { of, parents, victims, ring, counts, isa } = self;
         let full = of.population;
         counts[0] = counts[parents.rows.len()];
-        isa.run(
+        let open = isa.run(
             #[inline(always)]
             || {
                 parents.draw(full);
@@ -92,9 +98,11 @@ impl<'a> Lanes<'a> {
                         });
                     }
                 }
+                let last = counts[counts.len() - 1].iter().enumerate();
+                last.fold(0, |open, (lane, &n)| open | LaneSet::from(n != 0 && n != full) << lane)
             },
         );
-        &self.counts
+        (&self.counts, open)
     }
 }
 
@@ -107,12 +115,15 @@ fn by_count(
     victims: &Ranks,
     classes: impl Fn(u32, u32, u32) -> (bool, bool),
 ) {
-    for (step, (parents, victims)) in parents.rows.iter().zip(&victims.rows).enumerate() {
-        let [before, after] = counts[step..].first_chunk_mut().expect("a row for each step");
+    let mut count = counts[0];
+    for (after, (parents, victims)) in
+        counts[1..].iter_mut().zip(parents.rows.iter().zip(victims.rows.iter()))
+    {
         each_lane(|lane| {
-            let (child, victim) = classes(before[lane], parents[lane], victims[lane]);
-            after[lane] = before[lane] + u32::from(child) - u32::from(victim);
+            let (child, victim) = classes(count[lane], parents[lane], victims[lane]);
+            count[lane] = count[lane] + u32::from(child) - u32::from(victim);
         });
+        *after = count;
     }
 }
 
@@ -158,24 +169,29 @@ impl Ring {
         upsets: &Ranks,
         child: impl Fn(u32, u32, u32) -> u32,
     ) {
-        let (size, outsider) = (self.slots.len(), &self.outsider);
-        for (step, (parents, upsets)) in parents.rows.iter().zip(&upsets.rows).enumerate() {
-            let [before, after] = counts[step..].first_chunk_mut().expect("a row for each step");
-            let youngest = self.oldest.checked_sub(1).unwrap_or(size - 1);
-            let [slot, youngest] = (self.slots.get_disjoint_mut([self.oldest, youngest]))
-                .expect("the ring has two slots or more");
+        let (slots, outsider, mut oldest) = (&mut self.slots[..], self.outsider, self.oldest);
+        let mut newest = oldest.checked_sub(1).unwrap_or(slots.len() - 1);
+        // Rows in locals cannot overlap, so the lanes vectorise with no checks.
+        let (mut count, mut youngest) = (counts[0], slots[newest]);
+        for (after, (parents, upsets)) in
+            counts[1..].iter_mut().zip(parents.rows.iter().zip(upsets.rows.iter()))
+        {
+            let mut slot = slots[oldest];
             each_lane(|lane| {
-                let (count, oldest) = (before[lane], u32::from(slot[lane] ^ outsider[lane]));
-                let child = child(u32::from(parents[lane] < count), oldest, upsets[lane]);
+                let victim = u32::from(slot[lane] ^ outsider[lane]);
+                let child = child(u32::from(parents[lane] < count[lane]), victim, upsets[lane]);
                 // Everyone but a protected copy is an outsider. Passing it over therefore leaves
                 // the same pattern as moving it to the youngest slot, and keeps the lanes in step.
-                let protected = if ELITIST { oldest & u32::from(count == 1) } else { 0 };
+                let protected = if ELITIST { victim & u32::from(count[lane] == 1) } else { 0 };
                 youngest[lane] ^= protected as u8;
                 slot[lane] = child as u8 ^ outsider[lane];
-                after[lane] = count + child + protected - oldest;
+                count[lane] = count[lane] + protected - victim + child;
             });
-            self.oldest = if self.oldest + 1 == size { 0 } else { self.oldest + 1 };
+            (*after, slots[newest]) = (count, youngest);
+            (youngest, newest) = (slot, oldest);
+            oldest = if oldest + 1 == slots.len() { 0 } else { oldest + 1 };
         }
+        (slots[newest], self.oldest) = (youngest, oldest);
     }
 }
 
@@ -183,14 +199,14 @@ impl Ring {
 struct Ranks {
     tournament: Tournament,
     streams: Streams<LANES>,
-    rows: Vec<Row>,
+    rows: Buffer<Row>,
 }
 
 impl Ranks {
     fn new(tournament: Tournament, steps: usize) -> Self {
         // Each lane gets its own stream when a replicate starts in it.
         let streams = Seed { seed: 0, index: 0 }.streams(Purpose::Start, 0);
-        Self { tournament, streams, rows: vec![[0; LANES]; steps] }
+        Self { tournament, streams, rows: Buffer::zeroed(steps) }
     }
 
     /// Draws 1 where the less fit entrant wins, else 0, in place of ranks.
@@ -215,7 +231,7 @@ impl Ranks {
                 rank(if coin >> 32 < upset_from { lesser(word) } else { greater })
             }),
             _ => {
-                for row in &mut self.rows {
+                for row in self.rows.iter_mut() {
                     // An odd tournament has no use for half of its first word.
                     let unused = if size % 2 == 1 { 0xffff_ffff } else { 0 };
                     streams.fill(row, |[word]| rank(lesser(word | unused)));

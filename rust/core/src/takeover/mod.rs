@@ -6,7 +6,7 @@ use crate::experiment::{Strategy, Tournament, Tuning};
 use crate::pool::Watch;
 use crate::random::Seed;
 use crate::trace::{aligned, next_mark};
-use lanes::{LANES, Lanes, Row};
+use lanes::{LANES, LaneSet, Lanes, Row};
 use serde::Deserialize;
 use std::ops::Range;
 
@@ -54,27 +54,35 @@ impl Takeover {
         let mut waiting = (aligned(replicates).enumerate())
             .flat_map(|(block, range)| range.map(move |index| (block, index)));
         let mut lanes = Lanes::new(self, tuning);
-        let mut runners: Row<Option<Runner>> = [None; LANES];
-        let (mut done, stride) = (0.0, stride(self.population));
+        let mut runners = [Runner::default(); LANES];
+        let (mut running, mut done, stride) = (0, 0.0, stride(self.population));
         while !watch.stopped() {
-            for (lane, runner) in runners.iter_mut().enumerate() {
-                if runner.is_none()
-                    && let Some((block, index)) = waiting.next()
-                {
-                    lanes.start(lane, Seed { seed: self.seed, index });
-                    *runner = Some(Runner { block, index, steps: 0, mark: 0, marks_passed: 0 });
-                }
+            for (lane, (block, index)) in each(!running).zip(&mut waiting) {
+                lanes.start(lane, Seed { seed: self.seed, index });
+                runners[lane] = Runner { block, index, ..Runner::default() };
+                running |= 1 << lane;
             }
-            if runners.iter().all(Option::is_none) {
+            if running == 0 {
                 break;
             }
-            let counts = lanes.advance();
-            for (lane, place) in runners.iter_mut().enumerate() {
-                let Some(runner) = place else { continue };
-                if runner.follow(counts, lane, self.population, stride, &mut blocks[runner.block]) {
-                    (*place, done) = (None, done + 1.0);
-                }
+            let (counts, open) = lanes.advance();
+            for lane in each(running & open) {
+                let runner = &mut runners[lane];
+                runner.follow(&counts[..counts.len() - 1], lane, stride, &mut blocks[runner.block]);
             }
+            for lane in each(running & !open) {
+                let runner = &mut runners[lane];
+                let block = &mut blocks[runner.block];
+                let steps =
+                    counts.partition_point(|row| row[lane] != 0 && row[lane] != self.population);
+                runner.follow(&counts[..steps], lane, stride, block);
+                let row = (runner.index - block.start) as usize;
+                (block.taken_over[row], block.steps[row]) =
+                    (counts[steps][lane] != 0, runner.steps);
+                block.unfinished -= 1;
+                done += 1.0;
+            }
+            running &= open;
             watch.report(done);
         }
         blocks.retain(|block| block.unfinished == 0);
@@ -82,8 +90,17 @@ impl Takeover {
     }
 }
 
+/// The lanes in a set.
+fn each(mut lanes: LaneSet) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
+        lanes &= lanes.wrapping_sub(1);
+        lane
+    })
+}
+
 /// The replicate in a lane.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Runner {
     block: usize,
     index: u64,
@@ -94,36 +111,17 @@ struct Runner {
 }
 
 impl Runner {
-    /// Records a stretch of `counts`, which begins with the count before its first step. Returns
-    /// whether the replicate ended.
+    /// Records some steps, given the counts before each.
     #[inline(always)]
-    fn follow(
-        &mut self,
-        counts: &[Row],
-        lane: usize,
-        full: u32,
-        stride: u64,
-        block: &mut Block,
-    ) -> bool {
-        let open = |row: &Row| row[lane] != 0 && row[lane] != full;
-        let last = &counts[counts.len() - 1];
-        let steps = if open(last) { counts.len() - 1 } else { counts.partition_point(open) };
-        while let at = (self.mark * stride - self.steps) as usize
-            && at < steps
-        {
-            if block.copies.len() == self.marks_passed {
-                block.copies.push(0);
+    fn follow(&mut self, counts: &[Row], lane: usize, stride: u64, block: &mut Block) {
+        while let Some(row) = counts.get((self.mark * stride - self.steps) as usize) {
+            match block.copies.get_mut(self.marks_passed) {
+                Some(copies) => *copies += u64::from(row[lane]),
+                None => block.copies.push(row[lane].into()),
             }
-            block.copies[self.marks_passed] += u64::from(counts[at][lane]);
             (self.mark, self.marks_passed) = (next_mark(self.mark), self.marks_passed + 1);
         }
-        self.steps += steps as u64;
-        if !open(last) {
-            let row = (self.index - block.start) as usize;
-            (block.taken_over[row], block.steps[row]) = (last[lane] == full, self.steps);
-            block.unfinished -= 1;
-        }
-        !open(last)
+        self.steps += counts.len() as u64;
     }
 }
 
