@@ -15,7 +15,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--yardstick",
         metavar="COMMAND",
-        help='a program that prints lines of {"workload": NAME, "ns_per_unit": TIME} to compare with',
+        help='a program to compare with, which prints {"workload": ..., "ns_per_unit": ...} lines',
     )
 
 
@@ -34,7 +34,7 @@ def target(request, benchmark):
         limit = f">= {at_least:g}" if at_least else f"<= {at_most:g}" if at_most < math.inf else ""
         verdict = "" if at_least <= value <= at_most else "MISSED"
         name = request.node.name.removeprefix("test_")
-        line = f"{name:<52}{value:>9.3g} {unit:<26}{limit:<9}{verdict}"
+        line = f"{name:<52}{value:>9.3g} {unit:<28}{limit:<9}{verdict}"
         request.config.stash.setdefault(TARGETS, []).append(line.rstrip())
 
     return report

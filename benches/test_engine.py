@@ -3,10 +3,9 @@
 import itertools
 
 import pytest
-from workloads import generational, steady, takeover
-
 import ssga_fast as sg
 from ssga_fast import _core
+from workloads import generational, steady, takeover
 
 #: Each workload, the yardstick's that it is set against, and the most that their ratio may be.
 MAIN = {
@@ -58,7 +57,9 @@ def test_steady_against_oldest(replacement, no_cliff):
 
 @pytest.mark.parametrize("replacement", sg.REPLACEMENTS)
 def test_population_50000_against_500(replacement, no_cliff):
-    no_cliff(steady(replacement, population=50_000, replicates=2), steady(replacement, replicates=200), 3)
+    no_cliff(
+        steady(replacement, population=50_000, replicates=2), steady(replacement, replicates=200), 3
+    )
 
 
 def test_takeover_50000_against_500(no_cliff):

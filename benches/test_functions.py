@@ -3,9 +3,8 @@
 import numba
 import numpy as np
 import pytest
-from workloads import search
-
 import ssga_fast as sg
+from workloads import search
 
 ALGORITHMS = {
     "worst": sg.SteadyState(500),

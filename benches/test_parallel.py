@@ -4,7 +4,6 @@ import multiprocessing
 from concurrent.futures import ProcessPoolExecutor
 
 import pytest
-
 import ssga_fast as sg
 
 #: Algorithms, problems, the budget and the replicates.
@@ -28,7 +27,7 @@ SWEEPS = {
 def sweep(name, threads, half=None):
     algorithms, problems, evaluations, replicates = SWEEPS[name]
     if half is not None and name == "many-small":
-        # Splitting each small configuration would make both processes set all of them up.
+        # Splitting each small configuration would make both processes set up all of them.
         algorithms = algorithms[half * len(algorithms) // 2 :][: len(algorithms) // 2]
     elif half is not None:
         replicates = range(half * replicates // 2, (half + 1) * replicates // 2)
@@ -40,7 +39,9 @@ def sweep(name, threads, half=None):
 def test_two_threads(name, in_turns, target):
     with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
         missing, threads, processes = in_turns(
-            lambda: sweep(name, 2), lambda: list(pool.map(sweep, [name] * 2, [1, 1], [0, 1])), rounds=9
+            lambda: sweep(name, 2),
+            lambda: list(pool.map(sweep, [name] * 2, [1, 1], [0, 1])),
+            rounds=9,
         )
     assert missing == 0
     target(processes / threads, "of two processes' speed", at_least=0.9)
@@ -58,7 +59,9 @@ def test_two_dask_workers(in_turns, target):
 
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
     with Client(host="127.0.0.1", **options) as client:
-        results, dask, local = in_turns(lambda: minute(executor=client), lambda: minute(threads=2), rounds=1)
+        results, dask, local = in_turns(
+            lambda: minute(executor=client), lambda: minute(threads=2), rounds=1
+        )
     assert results.missing == 0
     target(local, "s on two threads")
     target(local / dask, "of two threads' speed", at_least=0.8)

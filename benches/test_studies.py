@@ -7,7 +7,6 @@ import time
 from unittest.mock import patch
 
 import pytest
-
 import ssga_fast as sg
 from ssga_fast.storage.store import Store
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache, cached_property, lru_cache
-from typing import Any, ClassVar, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar, cast
 
 import numpy as np
 
@@ -80,7 +80,7 @@ class Value:
         if isinstance(given, cls):
             return given
         if isinstance(given, str):
-            return _parse(cls, given)  # type: ignore[no-any-return]
+            return cast(Self, _parse(cast(Any, cls), given))
         names = ", ".join(member.__name__ + "(...)" for member in cls._members())
         raise TypeError(f"{cls.family} must be {names} or a text form, not {check.quote(given)}")
 
@@ -111,9 +111,11 @@ def _bare(kind: str) -> str:
     return re.sub("[-_ ]", "", kind).lower()
 
 
-@cache
-def _defaults(make: Callable[..., Any]) -> dict[str, Any]:
+def _read_defaults(make: Callable[..., Any]) -> dict[str, Any]:
     return {name: p.default for name, p in inspect.signature(make).parameters.items()}
+
+
+_defaults: Callable[[Any], dict[str, Any]] = cache(_read_defaults)
 
 
 def _write(value: object) -> str:
@@ -133,7 +135,7 @@ def _read(name: str, text: str) -> object:
 
 
 @lru_cache(maxsize=1024)
-def _parse(family: type[Value], text: str) -> Any:
+def _parse(family: type[Value], text: str) -> Value:
     kind, _, tail = text.partition(":")
     member, implied = family._named(kind.strip())
     parameters = dict(implied)

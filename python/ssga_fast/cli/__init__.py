@@ -4,6 +4,7 @@ import signal
 import sys
 import traceback
 import warnings
+from pathlib import Path
 from types import FrameType
 
 from ssga_fast.cli.commands import app
@@ -33,9 +34,9 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
 
 def _from_a_fitness(error: Exception) -> bool:
     """Whether the scheduler passed it on from the user's code, whose traceback they need."""
-    files = [frame.filename for frame in traceback.extract_tb(error.__traceback__)]
-    after = files[files.index(scheduler.__file__) + 1 :] if scheduler.__file__ in files else []
-    return bool(after) and not after[0].startswith(scheduler.__file__.rpartition("work")[0])
+    files = [Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
+    ours = [file for file in files if file.is_relative_to(Path(__file__).parent.parent)]
+    return ours[-1] == Path(scheduler.__file__) != files[-1]
 
 
 def _describe(error: Exception) -> str:

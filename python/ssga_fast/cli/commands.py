@@ -55,15 +55,21 @@ def compare(
         int | None, Option(help="The budget of a run.", show_default="50000", metavar="COUNT")
     ] = None,
     generations: Annotated[int | None, Option(help="The budget instead.", metavar="COUNT")] = None,
-    target: Annotated[str | None, Option(help="Stop at this fitness, or at 'optimum'.")] = None,
+    target: Annotated[
+        str | None, Option(help="Stop at this fitness, or at 'optimum'.", metavar="FITNESS")
+    ] = None,
     replicates: options.Replicates = 1000,
     seed: options.Seed = None,
-    n: Annotated[int | None, Option("--n", "--length", help="A function's genome length.")] = None,
+    n: Annotated[
+        int | None, Option("--n", "--length", help="A function's genome length.", metavar="BITS")
+    ] = None,
     minimize: Annotated[bool, Option("--minimize", help="Minimise the function.")] = False,
     vectorized: Annotated[bool, Option("--vectorized", help="Give it 2-D batches.")] = False,
     diversity: Annotated[bool, Option("--diversity", help="Record diversity too.")] = False,
     improvements: Annotated[bool, Option("--improvements", help="Record each new best.")] = False,
-    metric: Annotated[str, Option(help=f"Rank by one of {', '.join(METRICS)}.")] = "best",
+    metric: Annotated[
+        str, Option(help=f"Rank by one of {', '.join(METRICS)}.", metavar="NAME")
+    ] = "best",
     over: options.Over = None,
     threads: options.Threads = None,
     out: options.Out = None,
@@ -119,7 +125,7 @@ def takeover(
     format: options.Format = Form.table,
     plot: options.Plot = None,
 ) -> None:
-    """Simulate how one best member takes over, beside the exact model.
+    """Simulate takeover by a best member, beside its model.
 
     An option that ends in ... may repeat, to form an axis.
     """
@@ -201,14 +207,15 @@ def reproduce(
     paper: Annotated[Paper, Argument(help="Whose study to run.")],
     out: Annotated[Path, Option(help="The folder for the report and its runs.", metavar="DIR")],
     replicates: Annotated[
-        int | None, Option(help="Runs of each cell.", show_default="100000 and 1000", min=2)
+        int | None,
+        Option(help="Runs of each cell.", show_default="100000 or 1000", min=2, metavar="COUNT"),
     ] = None,
     seed: Annotated[int, Option(help="Fixes the results.", metavar="N")] = 1,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
     format: options.Format = Form.table,
 ) -> None:
-    """Run a paper's whole study, and give a verdict on each of its claims."""
+    """Run a paper's whole study, and judge its claims."""
     from ssga_fast.cli import output
     from ssga_fast.papers import second_chance, smith_vavak
 

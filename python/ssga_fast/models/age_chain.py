@@ -54,7 +54,7 @@ class AgeChain:
 
     @cached_property
     def _cdf(self) -> Floats:
-        return np.array(self._walk.taken_over) / self._walk.taken_over[-1]
+        return np.array(self._walk.taken_over, np.float64) / self._walk.taken_over[-1]
 
     @property
     def probability(self) -> float:
@@ -74,7 +74,7 @@ class AgeChain:
 
     def cdf(self, steps: Floats) -> Floats:
         """Given takeover."""
-        return self._cdf[steps.clip(0, len(self._cdf) - 1).astype(int)]
+        return np.interp(steps, np.arange(len(self._cdf)), self._cdf)
 
     def share(self, steps: Floats) -> Floats:
-        return np.array(self._walk.share)[steps.clip(0, len(self._cdf) - 1).astype(int)]
+        return np.interp(steps, np.arange(len(self._cdf)), self._walk.share)

@@ -52,7 +52,7 @@ class CountChain:
     def matrix(self) -> Any:
         from scipy.sparse import diags_array
 
-        diagonals = [self._down[1:], 1 - self._up - self._down, self._up[:-1]]
+        diagonals: Any = [self._down[1:], 1 - self._up - self._down, self._up[:-1]]
         matrix = diags_array(diagonals, offsets=[-1, 0, 1], format="csr")
         matrix.eliminate_zeros()
         return matrix
@@ -93,7 +93,7 @@ class CountChain:
                 if count % 16 == 0:
                     log_g -= np.log(product)
                     product.fill(1)
-        return np.exp(log_g) / product / -np.expm1(log_z)  # type: ignore[no-any-return]
+        return np.exp(log_g) / product / -np.expm1(log_z)
 
     def share(self, steps: Floats) -> Floats:
         # Later than this, the curve has no corner too sharp to invert.

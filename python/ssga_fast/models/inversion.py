@@ -7,13 +7,14 @@ serves an octave of steps, to about 10^-10.
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast.models.rates import Floats
 
-Complexes = NDArray[np.complex128]
+Complexes = NDArray[np.inexact[Any]]
 
 TERMS = 448
 #: What wraps around is smaller by e to this power.

@@ -23,7 +23,8 @@ def p_select(x: Floats, tournament: Tournament) -> Floats:
     if tournament.size == 2:
         return x**2 + 2 * tournament.p * x * (1 - x)  # (1), (3)
     with np.errstate(divide="ignore"):
-        return -np.expm1(tournament.size * np.log1p(-x))  # (2), summed: 1 - (1 - x)^n
+        log_miss: Floats = tournament.size * np.log1p(-x)
+    return -np.expm1(log_miss)  # (2), summed: 1 - (1 - x)^n
 
 
 def p_select_conservative(x: Floats, p_old: Floats, tournament: Tournament) -> Floats:

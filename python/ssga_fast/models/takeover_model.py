@@ -98,14 +98,20 @@ class TakeoverModel(TakeoverTime):
         # The curve only approaches its ceiling, which is itself rounded.
         if q >= (1 if given_takeover else self.probability) * (1 - 1e-12):
             return None
-        low, high = 0, math.floor(self.mean() + 4 * self.std())
-        while self.cdf(float(high), given_takeover) < q:
-            low, high = high, high + 1 + high // 4
+
+        def reached(steps: int) -> bool:
+            return bool(self.cdf(float(steps), given_takeover) >= q)
+
+        # Each octave of steps that is visited costs a pass over the states, so the search starts
+        # in the bulk and halves on a log scale.
+        low, high = max(0, int(self.mean() - self.std())), int(self.mean() + 4 * self.std())
+        if reached(low):
+            low, high = 0, low
+        while not reached(high):
+            low, high = high, high + 1 + high // 2
         while high - low > 1:
-            # Each octave that is visited costs a pass over the states, so this leans to the top.
-            middle = high - 1 - (high - low - 2) // 5
-            reached = self.cdf(float(middle), given_takeover) >= q
-            low, high = (low, middle) if reached else (middle, high)
+            middle = math.isqrt((low + 1) * high)
+            low, high = (low, middle) if reached(middle) else (middle, high)
         return high
 
     def _curves(self) -> dict[str, TakeoverTime]:

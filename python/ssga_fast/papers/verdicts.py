@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import NamedTuple, Self
 
+import numpy as np
+
 #: `None` is undecided.
 Verdict = bool | None
 
@@ -21,7 +23,9 @@ class Estimate(NamedTuple):
         return cls(value, value, value)
 
     def over(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value / other.value, self.low / other.high, self.high / other.low)
+        # A few runs can leave an interval that reaches zero or infinity.
+        with np.errstate(all="ignore"):
+            return Estimate(*np.divide(self, (other.value, other.high, other.low)).tolist())
 
     def below(self, other: "Estimate") -> Verdict:
         return True if self.high < other.low else False if self.low >= other.high else None

@@ -62,6 +62,14 @@ def swept(samples: Sequence[Sample]) -> list[str]:
     return varied
 
 
+def spans_a_grid(samples: Sequence[Sample]) -> bool:
+    """Whether two parameters place the algorithms in distinct cells, but for any that lack one."""
+    names = swept(samples)
+    places = (tuple(sample.parameters.get(name) for name in names) for sample in samples)
+    cells = [cell for cell in places if None not in cell]
+    return len(names) == 2 and 0 < len(cells) == len(set(cells))
+
+
 def heatmap(ax: Axes, samples: Sequence[Sample], metric: str, x: str | None, y: str | None) -> None:
     """The mean by two parameters. Algorithms that lack either are left out."""
     if x is None or y is None:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from ssga_fast.plots import canvas
 from ssga_fast.results import statistics, tables
@@ -33,12 +34,14 @@ def _draw(ax: Axes, lines: Mapping[str, Line], drawstyle: str = "default") -> No
     )
     shown = ranked[::-1][: canvas.STYLES]
     # A line's style follows the order given, so it is the same in every panel.
-    first, handles = len(ax.lines), {}
+    first = len(ax.lines)
+    handles: dict[str, Line2D] = {}
     for label, (x, y, _, half_band) in lines.items():
         if label not in shown:
             ax.plot(x, y, color="#DDDDDD", linewidth=0.6, zorder=1, drawstyle=drawstyle)
             continue
-        style = canvas.style(first + len(handles)) | ({"marker": "o"} if len(x) == 1 else {})
+        style = canvas.style(first + len(handles))
+        style["marker"] = "o" if len(x) == 1 else ""
         name = canvas.literal(label, 90)
         (handles[label],) = ax.plot(x, y, label=name, drawstyle=drawstyle, **style)
         if half_band is not None:

@@ -96,9 +96,14 @@ def _native(fn: Any) -> Any:
             return 1
         return 0
 
+    wanted = f"{_name_of(fn)!r} must take a 1-D bool array and return a real number"
     try:
-        return numba.cfunc("int32(voidptr, intp, CPointer(float64))")(entry)
+        # numba would quietly cast an array or a complex number, so the type is checked first.
+        (signature,) = numba.njit("(boolean[::1],)")(lambda bits: fn(bits)).nopython_signatures
     except numba.core.errors.NumbaError as error:
-        raise TypeError(
-            f"numba cannot compile {_name_of(fn)!r} to take a 1-D bool array and return a number"
-        ) from error
+        raise TypeError(f"fitness function {wanted}, and numba cannot compile it so") from error
+    returned, types = signature.return_type, numba.types
+    inner = returned.type if isinstance(returned, types.Optional) else returned
+    if not isinstance(inner, types.Integer | types.Float | types.Boolean):
+        raise TypeError(f"fitness function {wanted}, not {returned}")
+    return numba.cfunc("int32(voidptr, intp, CPointer(float64))")(entry)

@@ -4,7 +4,6 @@ import itertools
 import math
 from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
 from ssga_fast.labels import short_labels
@@ -48,9 +47,9 @@ def _against(leader: int, samples: list[Sample], metric: str) -> list[float]:
         return p_values
     pairs = list(itertools.combinations(range(len(samples)), 2))
     tests = analysis.paired_tests([(samples[a], samples[b]) for a, b in pairs], metric)
-    for pair, (*_, p_holm, _) in zip(pairs, tests, strict=True):
+    for pair, test in zip(pairs, tests, strict=True):
         if leader in pair:
-            p_values[sum(pair) - leader] = p_holm
+            p_values[sum(pair) - leader] = test.p_holm
     return p_values
 
 
@@ -79,4 +78,4 @@ def shown(ranked: pd.DataFrame, metric: str) -> Iterator[tuple[str, pd.DataFrame
 
 
 def _p_value(p: float) -> str:
-    return "<0.001" if np.less(p, 0.001) else display.number(p, 3)
+    return "<0.001" if p < 0.001 else display.number(p, 3)

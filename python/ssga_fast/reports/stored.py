@@ -1,7 +1,6 @@
 """The page for any stored results."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import pandas as pd
@@ -98,18 +97,16 @@ def _searches(page: Page, results: Results, over: Over) -> None:
             page.text(RANKING_NOTE)
         samples = list(groups[problem].values())
         part = results._subset([record for sample in samples for record in sample.records])
-        for name, caption, options in _plots(part, len(finals.swept(samples)) == 2):
+        for name, caption, options in _plots(part, finals.spans_a_grid(samples)):
             figure, labels = Figure(), [] if name == "heatmap" else list(table.algorithm)
-            # Two swept parameters may still not span a grid.
-            with suppress(*[ValueError] * (name == "heatmap")):
-                part.plot(canvas.panels(1, labels, figure)[0], over=over, **options)
-                page.figure(f"problem-{number}-{name}", figure, caption)
+            part.plot(canvas.panels(1, labels, figure)[0], over=over, **options)
+            page.figure(f"problem-{number}-{name}", figure, caption)
 
 
-def _plots(results: Results, two_swept: bool) -> Iterator[tuple[str, str, dict[str, Any]]]:
+def _plots(results: Results, on_a_grid: bool) -> Iterator[tuple[str, str, dict[str, Any]]]:
     yield "curve", "The mean of the best fitness so far, with 95% bands.", {}
     yield "distribution", "The best fitness that each run found.", {"kind": "distribution"}
-    if two_swept:
+    if on_a_grid:
         yield "heatmap", "The mean best fitness by the two swept parameters.", {"kind": "heatmap"}
     if all(record.has(diversity=True) for record in results._records):
         yield "diversity", "The mean diversity, with 95% bands.", {"metric": "diversity"}

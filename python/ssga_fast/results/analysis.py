@@ -4,7 +4,7 @@ import itertools
 import math
 from collections.abc import Sequence
 from functools import reduce
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,10 +18,16 @@ _SUMMARY = (
     *("algorithm", "problem", "instances", "replicates", "mean", "mean_low", "mean_high", "median"),
     *("success_rate", "success_low", "success_high", "expected_evaluations"),
 )
-_COMPARISON = (
-    *("problem", "algorithm", "baseline", "pairs", "mean_difference", "vargha_delaney"),
-    *("p_value", "p_holm", "better"),
-)
+
+
+class Test(NamedTuple):
+    pairs: int
+    mean_difference: float
+    vargha_delaney: float
+    p_value: float
+    p_holm: float
+    #: 1 if the first is better, -1 if it is worse, else 0.
+    outcome: int
 
 
 def summary(records: Sequence[Record], metric: str, over: str | None) -> pd.DataFrame:
@@ -58,22 +64,28 @@ def compare(
             for pair in pairs:
                 _require_equal_budgets(*(samples[algorithm] for algorithm in pair))
         tests = paired_tests([(samples[one], samples[other]) for one, other in pairs], metric)
-        for (one, other), (*figures, verdict) in zip(pairs, tests, strict=True):
-            rows.append((problem, one, other, *figures, {1: one, -1: other, 0: "neither"}[verdict]))
-    return pd.DataFrame(rows, columns=list(_COMPARISON))
+        for (one, other), test in zip(pairs, tests, strict=True):
+            better = {1: one, -1: other, 0: "neither"}[test.outcome]
+            rows.append((problem, one, other, *test[:-1], better))
+    return pd.DataFrame(
+        rows, columns=["problem", "algorithm", "baseline", *Test._fields[:-1], "better"]
+    )
 
 
-def paired_tests(pairs: Sequence[tuple[Sample, Sample]], metric: str) -> list[tuple[Any, ...]]:
-    """One family of tests. Each row ends in 1 if the first is better, -1 if worse, else 0."""
-    tests = [_paired_test(one, other, metric) for one, other in pairs]
-    adjusted = statistics.holm(np.array([p for *_, p, _ in tests], float))
+def paired_tests(pairs: Sequence[tuple[Sample, Sample]], metric: str) -> list[Test]:
+    return corrected([_paired_test(one, other, metric) for one, other in pairs])
+
+
+def corrected(family: Sequence[Test]) -> list[Test]:
+    """The tests with Holm's correction, and with an outcome only where it survives that."""
+    adjusted = statistics.holm(np.array([test.p_value for test in family], float)).tolist()
     return [
-        (*figures, p, lead if p <= statistics.LEVEL else 0)
-        for (*figures, lead), p in zip(tests, adjusted.tolist(), strict=True)
+        test._replace(p_holm=p, outcome=test.outcome if p <= statistics.LEVEL else 0)
+        for test, p in zip(family, adjusted, strict=True)
     ]
 
 
-def _paired_test(one: Sample, other: Sample, metric: str) -> tuple[int, float, float, float, int]:
+def _paired_test(one: Sample, other: Sample, metric: str) -> Test:
     _, ours, theirs = np.intersect1d(one.units, other.units, return_indices=True)
     problem = one.parameters["problem"]
     if len(ours) < 2:
@@ -87,7 +99,7 @@ def _paired_test(one: Sample, other: Sample, metric: str) -> tuple[int, float, f
         first, second = one.times()[ours], other.times()[theirs]
     p, shift = statistics.signed_rank(first, second)
     effect = statistics.vargha_delaney(first, second)
-    return len(ours), difference, effect, p, shift * one.better(metric)
+    return Test(len(ours), difference, effect, p, p, shift * one.better(metric))
 
 
 def _baseline(given: object, algorithms: list[str], records: Sequence[Record]) -> str:

@@ -80,7 +80,7 @@ class Search(Configuration):
         # Beside the populations are the trees that find the worst, and blocks of random draws.
         kill_size = algorithm._columns.get("replacement_size", 0)
         draws = 128 * (self.genome_bytes + 3 * algorithm.selection.size + kill_size)
-        self.replicate_bytes = populations + 136 * algorithm.population + draws + 2**15
+        self.replicate_bytes: int = populations + 136 * algorithm.population + draws + 2**15
         if isinstance(problem, Function):
             self.inline = not problem.native
             if problem.vectorized:
@@ -200,7 +200,7 @@ class Simulation(Configuration):
         pressure = 2 * selection.p - 1 if selection.size > 1 else 0
         drifts = self.takeover.replacement.kind != "worst"
         generations = size.bit_length() / (max(pressure, 1 / size) if drifts else 1)
-        entrants = selection.size + self.takeover._columns.get("replacement_size", 0)
+        entrants: int = selection.size + self.takeover._columns.get("replacement_size", 0)
         return 1e-9 * (100 + size * generations * entrants / 5)
 
     @property

@@ -49,8 +49,8 @@ class Remote:
         workers = self._count_workers()
         # An executor of unknown size, or a cluster that is still growing, needs a long queue.
         while jobs and len(self._running) < max(64, 4 * workers):
-            seconds, batch = jobs.fair_seconds(workers, BATCH_SECONDS * self._threads), []
-            left = seconds
+            left = seconds = jobs.fair_seconds(workers, BATCH_SECONDS * self._threads)
+            batch: list[Job] = []
             while jobs and left > seconds / 2 and len(batch) < 1000:
                 batch.append(jobs.take(workers, left))
                 left -= batch[-1].seconds

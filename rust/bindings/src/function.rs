@@ -64,7 +64,7 @@ impl Function {
         self.key_of(&self.callable.bind(py).call1((array,))?, genome)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn call_native(
         &self,
         address: usize,
@@ -80,10 +80,7 @@ impl Function {
             function(scratch.as_mut_ptr(), self.bits as isize, &mut fitness)
         };
         if status != 0 {
-            let what = self.blame("raised an exception", genome);
-            return Err(PyRuntimeError::new_err(format!(
-                "{what}; call it on that genome to see why"
-            )));
+            return Err(self.raised(genome));
         }
         self.key(fitness, genome)
     }
@@ -147,16 +144,25 @@ impl Function {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&self, fitness: f64, genome: &[u64]) -> PyResult<Key> {
         if fitness.is_nan() {
-            let worst = if self.minimize { "inf" } else { "-inf" };
-            let what = self.blame("returned nan", genome);
-            return Err(PyValueError::new_err(format!(
-                "{what}; return {worst} for an infeasible one"
-            )));
+            return Err(self.not_a_number(genome));
         }
         Ok(float_key(fitness, self.minimize))
+    }
+
+    #[cold]
+    fn not_a_number(&self, genome: &[u64]) -> PyErr {
+        let worst = if self.minimize { "inf" } else { "-inf" };
+        let what = self.blame("returned nan", genome);
+        PyValueError::new_err(format!("{what}; return {worst} for an infeasible one"))
+    }
+
+    #[cold]
+    fn raised(&self, genome: &[u64]) -> PyErr {
+        let what = self.blame("raised an exception", genome);
+        PyRuntimeError::new_err(format!("{what}; call it on that genome to see why"))
     }
 
     #[cold]

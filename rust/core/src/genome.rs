@@ -90,6 +90,7 @@ pub fn pack(bits: impl ExactSizeIterator<Item = bool>) -> Vec<u64> {
 }
 
 /// Writes a byte, 0 or 1, for each bit.
+#[inline]
 pub fn unpack(genome: &[u64], bits: &mut [u8]) {
     static SPREAD: [[u8; 8]; 256] = {
         let mut table = [[0; 8]; 256];

@@ -110,24 +110,21 @@ impl<'a> Job<'a> {
         let total = replicates.len() as f64;
         let mut running: Vec<_> = replicates.iter_mut().collect();
         let (mut genomes, mut keys) = (Vec::new(), Vec::new());
+        running.iter_mut().for_each(|replicate| genomes.extend(replicate.breed()));
+        // A stop may have cut the breeding short.
         while !running.is_empty() && !self.watch.stopped() {
-            genomes.clear();
             keys.clear();
-            for replicate in &mut running {
-                genomes.extend(replicate.breed().iter().copied());
+            evaluate(&genomes, &mut keys);
+            let mut batches = keys.chunks(genomes.len() / words(self.of.bits) / running.len());
+            genomes.clear();
+            // One visit both accepts and breeds, while the replicate is in the cache.
+            for at in 0..running.len() {
+                running.get(at + 3).inspect(|replicate| replicate.prefetch());
+                genomes.extend(running[at].exchange(batches.next().unwrap_or(&[])).iter().copied());
             }
-            // Breeding may have been cut short.
-            if !self.watch.stopped() {
-                evaluate(&genomes, &mut keys);
-            }
-            let each = genomes.len() / words(self.of.bits) / running.len();
-            for (replicate, keys) in running.iter_mut().zip(keys.chunks(each)) {
-                replicate.accept(|_, out| {
-                    out.iter_mut().zip(keys).map(|(out, &key)| *out = key).count()
-                });
-            }
-            let left = 1.0 - running[0].evaluations() as f64 / self.of.evaluations as f64;
             running.retain(|replicate| !replicate.finished());
+            let spent = running.first().map_or(0, |replicate| replicate.evaluations());
+            let left = 1.0 - spent as f64 / self.of.evaluations as f64;
             self.watch.report(total - left * running.len() as f64);
         }
         let mut outcome = Outcome::default();

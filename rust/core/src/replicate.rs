@@ -80,10 +80,7 @@ impl<'a> Replicate<'a> {
     pub fn breed(&mut self) -> &[u64] {
         match &mut self.engine {
             _ if !self.started => &self.population.genomes,
-            Engine::SteadyState(engine) => {
-                engine.breed(&mut self.population);
-                engine.child()
-            }
+            Engine::SteadyState(engine) => engine.breed(&mut self.population),
             Engine::Generational(engine) => {
                 engine.breed(&self.population, self.watch);
                 engine.children().0
@@ -93,7 +90,7 @@ impl<'a> Replicate<'a> {
 
     /// Lets `evaluate` fill in the keys of what was bred, and moves on. It returns how many it
     /// filled; after fewer than all, the replicate can only be concluded.
-    pub fn accept(&mut self, evaluate: impl FnOnce(&[u64], &mut [Key]) -> usize) {
+    fn accept(&mut self, evaluate: impl FnOnce(&[u64], &mut [Key]) -> usize) {
         let mut key = [0];
         let (genomes, keys) = match &mut self.engine {
             _ if !self.started => (&self.population.genomes[..], &mut self.population.keys[..]),
@@ -115,6 +112,32 @@ impl<'a> Replicate<'a> {
         }
         self.started = true;
         self.pause_if_due();
+    }
+
+    /// Accepts these keys, and returns what to evaluate next: nothing if the run is over.
+    #[inline]
+    pub fn exchange(&mut self, keys: &[Key]) -> &[u64] {
+        // Most steady-state steps have nothing to record.
+        let plain = matches!(keys, &[key] if key <= self.recorder.best)
+            && (self.started && self.evaluations() + 1 < self.next_pause);
+        if !(plain && matches!(self.engine, Engine::SteadyState(_))) {
+            return self.accept_and_breed(keys);
+        }
+        let Engine::SteadyState(engine) = &mut self.engine else { unreachable!() };
+        self.recorder.run.evaluations += 1;
+        engine.accept_and_breed(&mut self.population, keys[0])
+    }
+
+    fn accept_and_breed(&mut self, keys: &[Key]) -> &[u64] {
+        self.accept(|_, out| out.iter_mut().zip(keys).map(|(out, &key)| *out = key).count());
+        if self.finished() || self.watch.stopped() { &[] } else { self.breed() }
+    }
+
+    /// Hundreds of replicates in lock step overflow the cache, but each knows its next reads.
+    pub fn prefetch(&self) {
+        if let Engine::SteadyState(engine) = &self.engine {
+            engine.prefetch(&self.population);
+        }
     }
 
     /// Does a short stretch of work. Steady-state steps take the fused loop.

@@ -3,7 +3,7 @@
 use crate::experiment::{Experiment, Tuning};
 use crate::fitness::Key;
 use crate::genome::{Width, with_width, words};
-use crate::isa::Isa;
+use crate::isa::{Isa, prefetch};
 use crate::matings::{Matings, breed};
 use crate::population::Population;
 use crate::problems::{Evaluator, Problem, one_max};
@@ -26,10 +26,16 @@ pub trait SteadyState {
     ) -> (usize, Option<Key>);
 
     /// The first half of a step, for a caller that evaluates the child itself.
-    fn breed(&mut self, population: &mut Population);
+    fn breed(&mut self, population: &mut Population) -> &[u64];
 
     /// The second half.
     fn accept(&mut self, population: &mut Population, key: Key);
+
+    /// The second half, and the first half of the next step.
+    fn accept_and_breed(&mut self, population: &mut Population, key: Key) -> &[u64];
+
+    /// Asks the cache for what the coming `accept` and `breed` will read.
+    fn prefetch(&self, population: &Population);
 
     fn child(&self) -> &[u64];
 
@@ -92,7 +98,7 @@ fn unspent<'a>(
     let (start, count) = (matings.unspent.start, matings.unspent.len().min(limit));
     let swaps = matings.swaps.masks[start * words..][..count * words].chunks_exact(words);
     let flips = matings.flips.masks[start * words..].chunks_exact(words);
-    parents.groups(2 * start, 2).zip(swaps.zip(flips)).enumerate().map(
+    parents.starting_at(2 * start).groups(2).zip(swaps.zip(flips)).enumerate().map(
         #[inline(always)]
         move |(at, (parents, (swap, flip)))| Mating { step: start + at, parents, swap, flip },
     )
@@ -162,6 +168,26 @@ impl<R: Replacement> Loop<R> {
         }
     }
 
+    #[inline(always)]
+    fn breed_one(&mut self, population: &mut Population, words: usize) -> &[u64] {
+        self.draw_if_spent();
+        let (matings, step) = (&self.matings, self.matings.unspent.start);
+        let mating = Mating {
+            step,
+            parents: matings.parents.round().starting_at(2 * step),
+            swap: &matings.swaps.masks[step * words..],
+            flip: &matings.flips.masks[step * words..],
+        };
+        Members::of(population, words).breed(&mating, &self.replacement, &mut self.child);
+        &self.child
+    }
+
+    #[inline(always)]
+    fn accept_one(&mut self, population: &mut Population, words: usize, key: Key) {
+        let step = self.matings.unspent.next().expect("a child was bred");
+        Members::of(population, words).accept(step, &mut self.replacement, &self.child, key);
+    }
+
     /// Compiles the loop for one strategy, width, fitness and instruction set. With `DUEL`, also
     /// for the usual tournament.
     fn run<const DUEL: bool, F: FnMut(&[u64]) -> Option<Key>>(
@@ -229,20 +255,28 @@ impl<R: Replacement> SteadyState for Loop<R> {
         }
     }
 
-    fn breed(&mut self, population: &mut Population) {
-        self.draw_if_spent();
-        let Self { matings, replacement, child, .. } = self;
-        with_width!(population.words, width => {
-            let mating = unspent(matings, matings.parents.round(), width.words(), 1).next();
-            Members::of(population, width.words()).breed(&mating.expect("one is left"), replacement, child);
-        });
+    fn breed(&mut self, population: &mut Population) -> &[u64] {
+        with_width!(population.words, width => self.breed_one(population, width.words()))
     }
 
     fn accept(&mut self, population: &mut Population, key: Key) {
-        let step = self.matings.unspent.next().expect("a child was bred");
+        self.accept_one(population, population.words, key);
+    }
+
+    fn accept_and_breed(&mut self, population: &mut Population, key: Key) -> &[u64] {
         with_width!(population.words, width => {
-            Members::of(population, width.words()).accept(step, &mut self.replacement, &self.child, key);
-        });
+            self.accept_one(population, width.words(), key);
+            self.breed_one(population, width.words())
+        })
+    }
+
+    fn prefetch(&self, population: &Population) {
+        self.replacement.prefetch();
+        for &slot in self.matings.parents.round().upcoming(2 * (self.matings.unspent.start + 1), 4)
+        {
+            prefetch(&population.keys, slot as usize);
+            prefetch(&population.genomes, slot as usize * population.words);
+        }
     }
 
     fn child(&self) -> &[u64] {

@@ -93,7 +93,7 @@ impl Draws {
         #[inline(always)]
         fn all(round: Round, first: usize, keys: &[Key], winners: &mut [u32]) {
             assert!((first + winners.len()) * round.size <= round.entrants.len());
-            for (winner, tournament) in winners.iter_mut().zip(round.groups(first, 1)) {
+            for (winner, tournament) in winners.iter_mut().zip(round.starting_at(first).groups(1)) {
                 *winner = tournament.winner(0, keys, None) as u32;
             }
         }
@@ -132,15 +132,21 @@ impl<'a> Round<'a> {
         Self { size, upsets: &[], ..self }
     }
 
-    /// The tournaments from `first` on, as rounds of `each`. Loops over them need no bounds checks.
+    /// The tournaments from `first` on, numbered from 0.
     #[inline(always)]
-    pub fn groups(self, first: usize, each: usize) -> impl Iterator<Item = Self> {
-        let groups = self.entrants[first * self.size..].chunks_exact(each * self.size);
-        groups.enumerate().map(
+    pub fn starting_at(self, first: usize) -> Self {
+        let upsets = &self.upsets[if self.upsets.is_empty() { 0 } else { first }..];
+        Self { entrants: &self.entrants[first * self.size..], upsets, ..self }
+    }
+
+    /// The tournaments as rounds of `each`. Loops over them need no bounds checks.
+    #[inline(always)]
+    pub fn groups(self, each: usize) -> impl Iterator<Item = Self> {
+        self.entrants.chunks_exact(each * self.size).enumerate().map(
             #[inline(always)]
             move |(group, entrants)| {
-                let skipped = if self.upsets.is_empty() { 0 } else { first + group * each };
-                Self { entrants, upsets: &self.upsets[skipped..], ..self }
+                let upsets = &self.upsets[if self.upsets.is_empty() { 0 } else { group * each }..];
+                Self { entrants, upsets, ..self }
             },
         )
     }
@@ -148,6 +154,12 @@ impl<'a> Round<'a> {
     #[inline(always)]
     pub fn entrants(self, tournament: usize) -> &'a [u32] {
         &self.entrants[tournament * self.size..][..self.size]
+    }
+
+    /// So many entrants from the start of this tournament on, or none past the end of the block.
+    #[inline(always)]
+    pub fn upcoming(self, tournament: usize, entrants: usize) -> &'a [u32] {
+        self.entrants.get(tournament * self.size..tournament * self.size + entrants).unwrap_or(&[])
     }
 
     /// The slot that wins. `seeded` takes the first entrant's place.

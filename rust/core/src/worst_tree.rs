@@ -4,6 +4,7 @@
 //! overlap and no branch depends on the data.
 
 use crate::fitness::Key;
+use crate::isa::prefetch;
 use std::hint::select_unpredictable as select;
 
 /// An entry packs a key, a birth date and a slot, so that one comparison orders all three. The
@@ -88,6 +89,15 @@ impl WorstTree {
         (self.stamp(1) & self.slot_mask) as usize
     }
 
+    /// Asks the cache for what the next replacement will read.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        match (self.worst(), self.narrow.is_empty()) {
+            (slot, false) => prefetch_path(&self.narrow, slot),
+            (slot, true) => prefetch_path(&self.wide, slot),
+        }
+    }
+
     /// Gives the worst member's slot to a newborn. `keys` are those before the change.
     #[inline(always)]
     pub fn replace_worst(&mut self, key: Key, keys: &[Key]) {
@@ -132,37 +142,65 @@ impl WorstTree {
     }
 }
 
+trait Entry: Copy {
+    /// The lesser, found without a branch.
+    fn lesser(self, other: Self) -> Self;
+}
+
+impl Entry for i64 {
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        select(other < self, other, self)
+    }
+}
+
+impl Entry for i128 {
+    #[inline(always)]
+    fn lesser(self, other: Self) -> Self {
+        // A select of two words would compile to a branch. No key is `Key::MIN`, so this is exact.
+        let (high, other_high) = ((self >> 64) as i64, (other >> 64) as i64);
+        let borrow = i64::from((other as u64) < self as u64);
+        let low = select(other_high - borrow < high, other as u64, self as u64);
+        wide(high.min(other_high), low)
+    }
+}
+
 #[inline(always)]
 fn wide(key: Key, stamp: u64) -> i128 {
     i128::from(key) << 64 | i128::from(stamp)
 }
 
-fn plant<E: Copy + Ord>(
-    nodes: &mut Vec<E>,
-    leaves: usize,
-    none: E,
-    entries: impl Iterator<Item = E>,
-) {
+fn plant<E: Entry>(nodes: &mut Vec<E>, leaves: usize, none: E, entries: impl Iterator<Item = E>) {
     nodes.reserve_exact(2 * leaves);
     nodes.resize(leaves, none);
     nodes.extend(entries);
     nodes.resize(2 * leaves, none);
     for node in (1..leaves).rev() {
         let (left, right) = (nodes[2 * node], nodes[2 * node + 1]);
-        nodes[node] = select(right < left, right, left);
+        nodes[node] = left.lesser(right);
+    }
+}
+
+#[inline(always)]
+fn prefetch_path<E>(nodes: &[E], slot: usize) {
+    let mut node = nodes.len() / 2 + slot;
+    // The top shares its cache line with the root.
+    while node > 3 {
+        prefetch(nodes, node ^ 1);
+        node /= 2;
     }
 }
 
 /// Sets a leaf, and plays the matches above it again.
 #[inline(always)]
-fn climb<E: Copy + Ord>(nodes: &mut [E], slot: usize, mut least: E) {
+fn climb<E: Entry>(nodes: &mut [E], slot: usize, mut least: E) {
     let mut node = nodes.len() / 2 + slot;
     nodes[node] = least;
     while node > 1 {
         // SAFETY: `node` was in bounds just above and only shrinks, and `plant` made the length even.
         unsafe {
             let sibling = *nodes.get_unchecked(node ^ 1);
-            least = select(sibling < least, sibling, least);
+            least = least.lesser(sibling);
             node /= 2;
             *nodes.get_unchecked_mut(node) = least;
         }

@@ -1,10 +1,10 @@
 """The paper's claims, in our words. Each is a set of comparisons, which are tested as a family."""
 
 import itertools
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 from scipy.stats import ttest_ind_from_stats
 
@@ -25,16 +25,17 @@ from ssga_fast.papers.second_chance.study import (
     Study,
 )
 from ssga_fast.papers.verdicts import WORDS, Verdict, every, some
-from ssga_fast.results import analysis, statistics, tables
-from ssga_fast.results.samples import Sample
+from ssga_fast.results import analysis, tables
 
-MEASURES = ("current best, generation 100", "current best, generation 99", "best ever")
+MEASURES = ("generation 100", "generation 99", "best ever")
+DIVERSITY = "The explanation: k = 2 leaves more diversity than the standard GA has."
 RULES = (
-    "A claim is a set of comparisons, over both sizes and both modes unless it says otherwise. Each "
-    "is a Wilcoxon signed-rank test, paired by replicate and Holm-corrected within the claim, at 5%. "
-    "A claim holds if all go its way, and fails if one goes against it. One that says “sometimes” "
-    "holds if one goes its way, and fails if all go against it. Otherwise it is undecided. The "
-    "counts are of comparisons for, against and unresolved. Diversity has Welch's test, unpaired."
+    "A claim is a set of comparisons, over both sizes and both modes unless it says otherwise. "
+    "Each is a Wilcoxon signed-rank test, paired by replicate and Holm-corrected within the claim, "
+    "at 5%. A claim holds if all go its way, and fails if one goes against it. One that says "
+    "“sometimes” holds if one goes its way, and fails if all go against it. Otherwise it is "
+    "undecided. The counts are of comparisons for, against and unresolved; where two methods "
+    "always reach the optimum, theirs is unresolved. Diversity has Welch's test, unpaired."
 )
 
 #: A baseline, or a pressure and a refresh rate.
@@ -76,13 +77,13 @@ def _beat(
 def _claims() -> Iterator[Claim]:
     standard, elitist, onemax = ["standard"], ["elitist"], ["OneMax"]
     discussed, best, strong = LANDSCAPES[::2], _chances([0.75], [2]), (0.5, 0.75)
-    for text, *sides in (
-        ("OneMax: k from 2 to 15 beats the standard GA.", _chances(rates=RATES[:4]), standard, onemax),
-        ("OneMax, pressure 0.5 or 0.75: every k beats the standard GA.", _chances(strong), standard, onemax),
-        ("OneMax, pressure 0.5 or 0.75: k = 2 beats the elitist GA.", _chances(strong, [2]), elitist, onemax),
-        ("Traps, pressure 0.75: k = 2 beats both baselines.", best, BASELINES, TRAPS),
-    ):  # fmt: skip
-        yield Claim(text, _beat(*sides))
+    text = "OneMax: k from 2 to 15 beats the standard GA."
+    yield Claim(text, _beat(_chances(rates=RATES[:4]), standard, onemax))
+    text = "OneMax, pressure 0.5 or 0.75: every k beats the standard GA."
+    yield Claim(text, _beat(_chances(strong), standard, onemax))
+    text = "OneMax, pressure 0.5 or 0.75: k = 2 beats the elitist GA."
+    yield Claim(text, _beat(_chances(strong, [2]), elitist, onemax))
+    yield Claim("Traps, pressure 0.75: k = 2 beats both baselines.", _beat(best, BASELINES, TRAPS))
     text = f"Traps: that lead is there early (here, generations {EARLY} and {EARLY - 1})."
     yield Claim(text, _beat(best, BASELINES, TRAPS), generations=EARLY)
 
@@ -110,46 +111,52 @@ def _claims() -> Iterator[Claim]:
     yield Claim(text, _beat(standard, _chances(rates=RATES[-2:])), some)
 
 
-def verdicts(study: Study) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A verdict for each claim and measure, and every comparison behind them."""
-    rows, details = [], []
-    for text, comparisons, combine, last in _claims():
-        row = [text]
-        views = (last, "final_best"), (last - 1, "final_best"), (last, "best")
+def comparisons(study: Study) -> pd.DataFrame:
+    """Every test behind the verdicts. `outcome` is 1 for the claim, -1 against it, else 0."""
+    diversity = Claim(DIVERSITY, _beat(_chances(rates=[2]), ["standard"]))
+    rows = []
+    for claim in [*_claims(), diversity]:
+        last = claim.generations
+        views = [(last, "final_best"), (last - 1, "final_best"), (last, "best")]
         for measure, (generations, metric) in zip(MEASURES, views, strict=True):
-            pairs = [
-                (study.sample(a, generations), study.sample(b, generations)) for a, b in comparisons
-            ]
-            tests = analysis.paired_tests(pairs, metric)
-            row.append(_cell(combine, [lead for *_, lead in tests]))
-            for (a, b), (_, *figures) in zip(comparisons, tests, strict=True):
-                details.append(
-                    (text, measure, a.n, a.problem, str(a.method), str(b.method), *figures)
-                )
-        rows.append(row)
-    text = "The explanation: k = 2 keeps more diversity than the standard GA (not fitness)."
-    pairs = [
-        (study.sample(a), study.sample(b)) for a, b in _beat(_chances(rates=[2]), ["standard"])
-    ]
-    rows.append([text, *(_cell(every, _more_diverse(pairs, at)) for at in (-1, -2)), ""])
-    names = ["claim", "measure", "n", "problem", "said_to_win", "said_to_lose"]
-    figures = ["mean_difference", "vargha_delaney", "p_value", "p_holm", "outcome"]
-    return pd.DataFrame(rows, columns=["claim", *MEASURES]), pd.DataFrame(
-        details, columns=names + figures
-    )
+            if claim is diversity:
+                tests = _diversity_tests(study, claim, generations) if metric != "best" else []
+            else:
+                pairs = [
+                    (study.sample(a, generations), study.sample(b, generations))
+                    for a, b in claim.comparisons
+                ]
+                tests = analysis.paired_tests(pairs, metric)
+            for (a, b), test in zip(claim.comparisons, tests, strict=False):
+                sides = {"said_to_win": str(a.method), "said_to_lose": str(b.method)}
+                about = {"claim": claim.text, "measure": measure, "n": a.n, "problem": a.problem}
+                rows.append(about | sides | test._asdict())
+    return pd.DataFrame(rows)
 
 
-def _cell(combine: Callable[[Iterable[Verdict]], Verdict], leads: list[int]) -> str:
-    verdict = combine(lead > 0 if lead else None for lead in leads)
-    return f"{WORDS[verdict]} ({leads.count(1)}/{leads.count(-1)}/{leads.count(0)})"
+def verdicts(tested: pd.DataFrame) -> pd.DataFrame:
+    """A verdict for each claim and measure, from these comparisons."""
+    combine = {claim.text: claim.combine for claim in _claims()}
+    rows: dict[Any, dict[Any, Any]] = {}
+    for (text, measure), outcomes in tested.groupby(["claim", "measure"], sort=False).outcome:
+        leads = outcomes.tolist()
+        verdict = combine.get(str(text), every)(lead > 0 if lead else None for lead in leads)
+        counts = "/".join(str(leads.count(lead)) for lead in (1, -1, 0))
+        rows.setdefault(text, {"claim": text})[measure] = f"{WORDS[verdict]} ({counts})"
+    return pd.DataFrame(rows.values())
 
 
-def _more_diverse(pairs: list[tuple[Sample, Sample]], checkpoint: int) -> list[int]:
-    def moments(sample: Sample) -> tuple[float, float, int]:
-        (record,) = sample.records
-        mean, error = tables.measure(record, record.trace(), "diversity")[:, checkpoint]
-        return mean, error * len(record) ** 0.5, len(record)
+def _diversity_tests(study: Study, claim: Claim, generation: int) -> list[analysis.Test]:
+    """Diversity is kept only as a mean and its error, so these tests are not paired."""
 
-    tests = [ttest_ind_from_stats(*moments(a), *moments(b), equal_var=False) for a, b in pairs]
-    statistic, p = np.array(tests).T
-    return (np.sign(statistic) * (statistics.holm(p) <= statistics.LEVEL)).astype(int).tolist()  # type: ignore[no-any-return]
+    def moments(case: Case) -> tuple[float, float, int]:
+        (record,) = study.sample(case).records
+        mean, error = tables.measure(record, record.trace(), "diversity")[:, generation]
+        return mean, error * math.sqrt(len(record)), len(record)
+
+    tests = []
+    for ours, theirs in (map(moments, pair) for pair in claim.comparisons):
+        p = float(ttest_ind_from_stats(*ours, *theirs, equal_var=False).pvalue)
+        shift = float(ours[0] - theirs[0])
+        tests.append(analysis.Test(0, shift, math.nan, p, p, 1 if shift > 0 else -1))
+    return analysis.corrected(tests)

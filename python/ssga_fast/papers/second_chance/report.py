@@ -30,9 +30,9 @@ ASSUMPTIONS = (
     "Donors come from the population of k generations before, as it stood after its own refresh. "
     "They are not evaluated again. The worst go first, and the earliest slot among equals.",
     "Second chance is added to the standard GA. The elitist GA keeps one member.",
-    "The mutation rate of 0.05 is for each bit, and tournament entrants are drawn with replacement.",
-    "The paper gives no trap parameters. We use one trap over the whole genome and traps of 4 bits, "
-    "each with a = z = block − 1 and b = block.",
+    "The mutation rate of 0.05 is for each bit. Tournament entrants are drawn with replacement.",
+    "The paper gives no trap parameters. We use one trap over the whole genome, and traps of 4 "
+    "bits, each with a = z = block − 1 and b = block.",
     "It names three of its five values of K (2, 6 and 10), and we add 4 and 8. Neighbours are "
     "random. Each replicate has a new landscape, which all the methods share.",
 )
@@ -43,10 +43,10 @@ def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
     """The page, and its table of verdicts."""
     page = Page("The second-chance GA, reproduced")
     page.text(
-        "M. Castelli, L. Manzoni and L. Vanneschi, “The Effect of Selection from Old Populations in "
-        "Genetic Algorithms”, GECCO 2011. Every k generations, the worst members give way to ones "
-        "selected from k generations before; the pressure is the share that is replaced. The paper "
-        "prints no numbers, so only its orderings can be tested."
+        "M. Castelli, L. Manzoni and L. Vanneschi, “The Effect of Selection from Old Populations "
+        "in Genetic Algorithms”, GECCO 2011. Every k generations, the worst members give way to "
+        "ones selected from k generations before; the pressure is the share that is replaced. The "
+        "paper prints no numbers, so only its orderings can be tested."
     )
     page.text("For each of 32 and 64 bits: " + stored.describe(study.results[0]))
     page.heading("What we had to assume")
@@ -54,8 +54,13 @@ def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
 
     page.heading("The claims")
     page.text(claims.RULES)
-    verdicts, comparisons = claims.verdicts(study)
+    page.text("The first two columns are for the current population, and the third for the run.")
+    comparisons = claims.comparisons(study)
+    verdicts = claims.verdicts(comparisons)
     page.table(verdicts)
+    for n in SIZES:
+        page.heading(f"The same comparisons, at {n} bits only", level=3)
+        page.table(claims.verdicts(comparisons[comparisons.n == n]))
     page.csv("claims", verdicts)
     page.csv("comparisons", comparisons)
     metrics = ("final_best", "best")

@@ -1,4 +1,4 @@
-"""Smith and Vavak, "Replacement Strategies in Steady State Genetic Algorithms: Static Environments"."""
+"""Smith and Vavak, "Replacement Strategies in Steady State Genetic Algorithms"."""
 
 from ssga_fast.papers.smith_vavak.report import page_of
 from ssga_fast.papers.smith_vavak.study import TAKEOVERS

@@ -13,10 +13,10 @@ from ssga_fast.reports.display import number
 
 CLOSE, ROUGHLY, NO_DIFFERENCE = 0.1, 0.2, 0.01
 RULES = (
-    'A claim holds or fails only if it does so across the 95% intervals of our simulations. "Close" '
-    f'means within {CLOSE:.0%}, "about" within {ROUGHLY:.0%}, and "no difference" within '
+    "A claim holds or fails only if it does so across the 95% intervals of our simulations. "
+    f"“Close” means within {CLOSE:.0%}, “about” within {ROUGHLY:.0%}, and “no difference” within "
     f"{NO_DIFFERENCE:.0%}. A printed rate stands if ours is within three standard errors of the "
-    "paper's 1,000 runs. The population is 100 unless the evidence gives 50, 100 and 500 in turn."
+    "paper's 1,000 runs. N is 100, except where three figures are for 50, 100 and 500."
 )
 
 Claim = tuple[str, Verdict, str]
@@ -119,6 +119,10 @@ def _probability(study: Study) -> Iterator[Claim]:
     yield _rate(claim.format("oldest"), 0.51, rates)
     rates = [chance(modelled("random", size, start="random")) for size in POPULATIONS]
     yield _rate(claim.format("random"), 0.51, rates)
+    starts = (modelled("random", start=start).mean() for start in ("youngest", "random"))
+    young, anywhere = map(Estimate.exactly, starts)
+    claim = "The starting age makes no difference to random."
+    yield claim, young.near(anywhere, NO_DIFFERENCE), f"mean steps: {_show([young, anywhere])}"
     rates = [chance(study.simulated("oldest", size)) for size in POPULATIONS]
     yield _rate("From a youngest start, oldest loses it in 9%.", 0.91, rates)
 
@@ -145,11 +149,11 @@ def _speed(study: Study) -> Iterator[Claim]:
         "kill-tournament-elitist",
         "conservative",
     )
-    for names, claim in (
+    for group, claim in (
         (certain, "Worst, conservative and the elitist strategies always take over."),
-        (["kill-tournament"], "So does kill-tournament."),
+        (["kill-tournament"], "Kill-tournament always takes over."),
     ):
-        least = [min(chance(study.best_known(name, n)) for name in names) for n in POPULATIONS]
+        least = [min(chance(study.best_known(name, n)) for name in group) for n in POPULATIONS]
         yield claim, all(rate.value == 1 for rate in least), f"takeover in {_show(least, '.2%')}"
 
 
@@ -178,7 +182,7 @@ def _convergence(study: Study) -> Iterator[Claim]:
         "kill-tournament": 2,
     }.items():
         factor = "1/N" + {1: "", 2: "^2"}.get(power, "^(2N)")
-        claim = f"Under {name}, it outlasts a generation with a probability close to {factor}."
+        claim = f"Under {name}, its chance to outlast a generation is close to {factor}."
         ours, theirs = Estimate.exactly(last_outsider(name)), Estimate.exactly(size**-power)
         yield _close(claim, f"at N = {size}", [ours], [theirs])
 

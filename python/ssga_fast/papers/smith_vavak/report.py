@@ -30,10 +30,12 @@ def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
     page.heading("Table 1: steps to a 50% and a 99% probability of takeover")
     table = study.table_1()
     page.csv("table-1", table)
-    page.table(_wide(table))
     page.text("Each cell is printed → ours (difference). A dash is a level that is never reached.")
+    for landmark, cells in table.groupby("landmark"):
+        page.heading(f"{str(landmark)[1:]}%", level=3)
+        page.table(_wide(cells))
     page.bullets(
-        "A difference of 2 in a model's row suggests that the paper counts steps from another origin.",
+        "A difference of 2 in a model's row suggests that the paper counts from another step.",
         "The printed row for the conservative model follows from equation 15, which is "
         "replace-oldest's, in place of equation 19. Ours uses equation 19.",
         "The printed simulations are of 1,000 runs each.",
@@ -86,9 +88,7 @@ def _wide(table: pd.DataFrame) -> pd.DataFrame:
     rows: dict[tuple[Any, Any], dict[str, Any]] = {}
     for row in table.itertuples():
         names = {"replacement": row.replacement, "source": row.source}
-        rows.setdefault((row.replacement, row.source), names)[
-            f"N = {row.population}, {row.landmark}"
-        ] = cell(row)
+        rows.setdefault((row.replacement, row.source), names)[f"N = {row.population}"] = cell(row)
     return pd.DataFrame(rows.values())
 
 

@@ -55,6 +55,10 @@ pub trait Replacement {
     /// Draws the random choices for the next block of steps.
     fn draw(&mut self, _isa: Isa) {}
 
+    /// Asks the cache for what the next [`Replacement::victim`] will read.
+    #[inline(always)]
+    fn prefetch(&self) {}
+
     /// The member that enters both parent tournaments, if one must.
     #[inline(always)]
     fn seeded_entrant(&self) -> Option<usize> {

@@ -23,6 +23,11 @@ impl Replacement for Worst {
     }
 
     #[inline(always)]
+    fn prefetch(&self) {
+        self.tree.prefetch();
+    }
+
+    #[inline(always)]
     fn victim(&mut self, _step: usize, keys: &[Key], child: Key) -> Option<usize> {
         let slot = self.tree.worst();
         if self.unless_worse && child < keys[slot] {

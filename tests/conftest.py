@@ -1,0 +1,47 @@
+import os
+import subprocess
+import sys
+
+import matplotlib
+import pytest
+from hypothesis import HealthCheck, settings
+
+matplotlib.use("agg")
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("helpers")
+
+
+@pytest.fixture(autouse=True)
+def _close_figures():
+    yield
+    if pyplot := sys.modules.get("matplotlib.pyplot"):
+        pyplot.close("all")
+
+
+@pytest.fixture
+def cli(capsys, monkeypatch, tmp_path):
+    """Runs the command in this process and a scratch folder. Returns its status and output."""
+    from ssga_fast.cli import main
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("signal.signal", lambda *_: None)
+    monkeypatch.setattr("warnings.formatwarning", None)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+
+    def call(*arguments):
+        words = [
+            w for a in arguments for w in (a.split() if isinstance(a, str) else [os.fspath(a)])
+        ]
+        monkeypatch.setattr(sys, "argv", ["ssga-fast", *words])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return subprocess.CompletedProcess(words, ending.value.code or 0, *capsys.readouterr())
+
+    return call

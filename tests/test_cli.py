@@ -1,0 +1,107 @@
+"""`compare`, `takeover`, and mistakes on the command line."""
+
+import io
+import json
+
+import pandas as pd
+import pytest
+import ssga_fast as sg
+from helpers import output_of
+
+SMALL = "--population 20 --evaluations 400 --replicates 30 --seed 1"
+
+
+def test_compare_ranks_what_run_finds(cli, tmp_path):
+    table = pd.read_csv(io.StringIO(cli("compare --format csv --plot plot.png", SMALL).stdout))
+    algorithms = sg.grid(sg.SteadyState, population=20, replacement=sg.REPLACEMENTS)
+    results = sg.run(algorithms, sg.NK(64, 6), evaluations=400, replicates=30, seed=1)
+    expected = results.summary().sort_values("mean", ascending=False, ignore_index=True)
+    pd.testing.assert_frame_equal(table[expected.columns], expected)
+    assert table["rank"].tolist() == [*range(1, 9)]
+    ends = {table.algorithm[0], table.algorithm[7]}
+    (test,) = (
+        row for row in results.compare().itertuples() if {row.algorithm, row.baseline} == ends
+    )
+    assert table.p_holm[7] == pytest.approx(test.p_holm)
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+    first = cli("compare", SMALL).stdout.splitlines()[4].split()
+    assert first[:2] == ["1", table.label[0]]
+
+
+def test_options_repeat_to_form_axes(cli):
+    axes = "--population 30 --replacement oldest --crossover none --crossover uniform"
+    problems = "--problem onemax:n=9 --problem trap:n=8 --target optimum"
+    rows = json.loads(cli("compare --format json", SMALL, axes, problems).stdout)
+    assert len(rows) == 8
+    assert {row["label"] for row in rows} >= {"N=30, no crossover", "N=20, uniform"}
+
+
+def test_a_minimised_function_ranks_the_lowest_first(cli, tmp_path):
+    (tmp_path / "costs.py").write_text("def ones(batch):\n    return batch.sum(axis=1)\n")
+    function = "--problem costs:ones --n 60 --minimize --vectorized"
+    means = [
+        row["mean"] for row in json.loads(cli("compare --format json", function, SMALL).stdout)
+    ]
+    assert means == sorted(means)
+    assert means[-1] < 20
+
+
+def test_a_fitness_keeps_its_traceback(cli, tmp_path):
+    (tmp_path / "faulty.py").write_text("def fitness(bits):\n    raise ValueError('mine')\n")
+    with pytest.raises(ValueError, match="mine"):
+        cli("compare --problem faulty:fitness --n 4", SMALL)
+
+
+def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
+    def sources(*options):
+        rows = json.loads(cli("takeover --replicates 500 --seed 1 --format json", *options).stdout)
+        return {(row["label"], row["source"]): row for row in rows}
+
+    plain, linear = sources("--population 50"), sources("--population 50 --linear --plot plot.svg")
+    assert plain["random-elitist", "exact model"]["t50"] == 422
+    assert plain["random", "simulation"]["t99"] is None
+    assert linear["conservative", "linear approximation"]["t99"] == 551
+    assert (len(plain), len(linear), len(sources("--population 8"))) == (13, 16, 16)
+    assert "<svg" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("compare --replacement oldst", "did you mean 'oldest'"),
+        ("compare --population 0", "from 1 to 10,000,000, not 0"),
+        ("compare --population many", "--population"),
+        ("compare --mutation bit-flip:rate=5", "from 0 to 1, not 5"),
+        ("compare --problem nk:n=8,k=8", "from 0 to 7, not 8"),
+        ("compare --problem absent.cnf", "absent.cnf: No such file"),
+        ("compare --problem absent:fitness --n 4", "cannot import absent"),
+        ("compare --problem math:fitness", "needs --n"),
+        ("compare --problem math:sqr --n 4", "did you mean 'sqrt'"),
+        ("compare --minimize", "are for --problem module:function"),
+        ("compare --plot absent/plot.png", "folder that exists"),
+        ("compare --plot plot.doc", ".png, .pdf, .svg"),
+        ("compare --metric speed", "unknown metric"),
+        ("compare --target best", "unknown target"),
+        ("compare --format xml", "--format"),
+        ("compare --problem onemax:n=8 --over instance", "needs problems with an instance"),
+        ("compare --bogus", "--bogus"),
+        ("takeover --copies 500", "from 1 to 499"),
+        ("sweep absent.toml --out out", "absent.toml: No such file"),
+        ("sweep absent.toml --shard 0/3", "I from 1 to N"),
+        ("report absent", "holds no results"),
+        ("reproduce darwin --out out", "smith-vavak"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_status_2(cli, command, message):
+    ended = cli(command)
+    assert (ended.returncode, ended.stdout, ended.stderr.count("\n")) == (2, "", 1)
+    assert message in ended.stderr
+
+
+def test_the_heavy_libraries_load_only_when_needed():
+    loaded = output_of("""
+        import sys, ssga_fast as sg, ssga_fast.cli
+        sg.run(sg.SteadyState(), sg.OneMax(8), generations=1).best_genome
+        print(*sys.modules)
+    """)
+    assert not {"pandas", "scipy", "matplotlib", "pyarrow", "jinja2", "numba"} & set(loaded.split())
