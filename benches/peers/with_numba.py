@@ -73,11 +73,11 @@ def trap(genome):
     )
 
 
-@inline
+@kernel
 def replace_top(heap, entry):
     at = 0
-    while (child := 2 * at + 1) < 500:
-        child += heap[child + 1] < heap[child]
+    while at < 250:
+        child = 2 * at + 1 + (heap[2 * at + 2] < heap[2 * at + 1])
         if entry <= heap[child]:
             break
         heap[at], at = heap[child], child

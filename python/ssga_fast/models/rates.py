@@ -12,6 +12,7 @@ from ssga_fast.operators import (
     KillTournament,
     ReplaceOldest,
     ReplaceRandom,
+    ReplaceWorst,
     Tournament,
 )
 
@@ -58,8 +59,10 @@ def up_and_down(takeover: Takeover) -> tuple[Floats, Floats]:
             delete = p_kill(x, replacement)
         case ReplaceRandom():
             delete = x.copy()  # (5)
-        case _:
+        case ReplaceWorst():
             delete = (x == 1).astype(float)  # (4)
+        case _:
+            raise ValueError(f"{replacement} has no model; use simulate()")
     if replacement.elitist:
         delete[1] = 0  # (6), (9)
     return select * (1 - delete), (1 - select) * delete  # (8), (10), (14)

@@ -70,30 +70,34 @@ def curves(ax: Axes, samples: Mapping[str, Sample], metric: str, x: str) -> None
     canvas.finish(ax, x, _TITLES[metric])
 
 
-def _hitting_times(samples: Mapping[str, Sample]) -> tuple[Floats, dict[str, Floats]]:
-    """Targets from a typical first fitness to the best, and each run's evaluations to each."""
+def _hitting_times(samples: Mapping[str, Sample], even: bool) -> tuple[Floats, dict[str, Floats]]:
+    """Targets up to the best found, and each run's evaluations to each.
+
+    They are evenly spaced from a typical first fitness, or else dense where improvements are.
+    """
     runs = {label: tables.joined(s.records, "improvements") for label, s in samples.items()}
     sign = next(iter(samples.values())).sign
-    finite = [
-        gains[np.isfinite(gains)] for each in runs.values() for gains in (sign * m[1] for m in each)
-    ]
-    finite = [gains for gains in finite if len(gains)] or [np.zeros(1)]
-    low, high = np.median([gains[0] for gains in finite]), max(gains[-1] for gains in finite)
-    targets = np.linspace(low, high, 101)
-    if all((gains == gains.round()).all() for gains in finite):
-        targets = np.ceil(targets)
+    gains = [sign * best[np.isfinite(best)] for each in runs.values() for _, best in each]
+    gains = [run for run in gains if len(run)] or [np.zeros(1)]
+    values = np.concatenate(gains)
+    if even:
+        targets = np.linspace(np.median([run[0] for run in gains]), values.max(), 101)
+        targets = np.ceil(targets) if (values == values.round()).all() else targets
+    else:
+        # The last hundredth holds what few runs reach, so it gets targets of its own.
+        shares = np.append(np.linspace(0, 0.99, 100), 1 - np.geomspace(0.01, 1e-4, 20))
+        targets = np.quantile(values, [*shares, 1], method="higher")
     targets = np.unique(targets)
-    times = {
-        label: np.array(
-            [np.append(at, np.inf)[(sign * best).searchsorted(targets)] for at, best in each]
-        )
-        for label, each in runs.items()
-    }
-    return sign * targets, times
+
+    def times(at: Floats, best: Floats) -> Floats:
+        return np.append(at, np.inf).take((sign * best).searchsorted(targets))
+
+    each_run = {label: np.array([times(*run) for run in each]) for label, each in runs.items()}
+    return sign * targets, each_run
 
 
 def fixed_target(ax: Axes, samples: Mapping[str, Sample]) -> None:
-    targets, times = _hitting_times(samples)
+    targets, times = _hitting_times(samples, even=False)
     lines = {}
     for label, sample in samples.items():
         spent = np.minimum(times[label], tables.joined(sample.records, "evaluations")[:, None])
@@ -108,7 +112,7 @@ def fixed_target(ax: Axes, samples: Mapping[str, Sample]) -> None:
 
 
 def ecdf(ax: Axes, samples: Mapping[str, Sample]) -> None:
-    _, times = _hitting_times(samples)
+    _, times = _hitting_times(samples, even=True)
     end = max(tables.joined(sample.records, "evaluations").max() for sample in samples.values())
     budgets, lines = np.unique(np.geomspace(1, end, 400).round()), {}
     for label, each in times.items():

@@ -25,7 +25,7 @@ def decimals_for(low: pd.Series, high: pd.Series) -> int:
     """Enough decimals to show two digits of a typical interval's width."""
     widths = (high - low).astype(float)
     width = widths[(widths > 0) & (widths < math.inf)].median()
-    scale = width if width > 0 else float(low.abs().max()) / 1000
+    scale = width if width > 0 else float(low.abs().max()) / 100
     return max(0, 1 - math.floor(math.log10(scale))) if 0 < scale < math.inf else 3
 
 

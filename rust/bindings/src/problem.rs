@@ -57,13 +57,13 @@ impl Problem {
     #[staticmethod]
     fn max_sat(literals: Indices, lengths: Indices) -> PyResult<Self> {
         let (literals, lengths) = (literals.to_vec()?, lengths.to_vec()?);
-        Ok(core::Problem::MaxSat(core::MaxSat { literals, lengths }).into())
+        Ok(core::Problem::MaxSat(core::MaxSat::new(literals, lengths)).into())
     }
 
     #[staticmethod]
     fn max_cut(ends: Indices, weights: PyReadonlyArray1<f64>) -> PyResult<Self> {
         let (ends, weights) = (ends.to_vec()?, weights.to_vec()?);
-        Ok(core::Problem::MaxCut(core::MaxCut { ends, weights }).into())
+        Ok(core::Problem::MaxCut(core::MaxCut::new(ends, weights)).into())
     }
 
     #[staticmethod]

@@ -1,5 +1,6 @@
 //! The built-in problems.
 
+mod bitsets;
 mod counting;
 mod evaluator;
 mod instances;
