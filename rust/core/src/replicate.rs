@@ -198,7 +198,8 @@ impl<'a> Replicate<'a> {
             _ if self.next_refresh == 0 => {}
             Engine::SteadyState(engine) => {
                 let replacement = engine.replacement();
-                second_chance.refresh(population, |slot| replacement.age(slot), self.watch);
+                let ages = replacement.ages();
+                second_chance.refresh(population, |slot| ages[slot], self.watch);
                 replacement.survey(&population.keys);
             }
             Engine::Generational(_) => {

@@ -1,6 +1,6 @@
 //! Finds the least fit member, the oldest among equals, and follows replacements in log N steps.
 //!
-//! A tournament tree beats a heap here: the path from a leaf is known beforehand, so its loads
+//! A tree of losers beats a heap here: the path from a slot is known beforehand, so its loads
 //! overlap and no branch depends on the data.
 
 use crate::fitness::Key;
@@ -12,8 +12,8 @@ use std::hint::select_unpredictable as select;
 /// stamp in a narrow entry of one word.
 #[derive(Default)]
 pub struct WorstTree {
-    /// Node `i` is the lesser of nodes `2i` and `2i + 1`, and the second half are the leaves. One
-    /// of the two trees is empty.
+    /// Node 0 is the least entry. Node `i` is the greater of the two least from below it, where
+    /// nodes `2i` and `2i + 1` are, and then the slots. One of the two trees is empty.
     narrow: Vec<i64>,
     wide: Vec<i128>,
     members: usize,
@@ -31,17 +31,17 @@ pub struct WorstTree {
 impl WorstTree {
     /// Starts again from these members. The youngest has age 0.
     pub fn rebuild(&mut self, keys: &[Key], age: impl Fn(usize) -> u64) {
-        let leaves = keys.len().next_power_of_two();
-        let slot_bits = leaves.ilog2();
+        let slots = keys.len().next_power_of_two();
+        let slot_bits = slots.ilog2();
         let oldest = (0..keys.len()).map(&age).fold(0, u64::max).min(u64::MAX >> (slot_bits + 2));
         self.used_bits = keys.iter().fold(self.used_bits, |used, key| used | key.unsigned_abs());
         let used = if self.used_bits == 0 { 1 } else { self.used_bits };
         let (shift, zeros) = (used.leading_zeros() - 1, used.trailing_zeros());
         // The clock must run for many generations between rebuilds.
-        let narrow = shift + zeros >= slot_bits + 4 + oldest.max(leaves as u64).ilog2();
+        let narrow = shift + zeros >= slot_bits + 4 + oldest.max(slots as u64).ilog2();
         (self.members, self.shift) = (keys.len(), shift);
         self.barred_bits = if narrow { !(u64::MAX >> (shift + 1) & u64::MAX << zeros) } else { 0 };
-        self.slot_mask = leaves as u64 - 1;
+        self.slot_mask = slots as u64 - 1;
         self.stamp_mask = if narrow { (1 << (shift + zeros)) - 1 } else { u64::MAX };
         self.clock = oldest << slot_bits;
         let stamp = |slot| oldest.saturating_sub(age(slot)) << slot_bits | slot as u64;
@@ -50,9 +50,9 @@ impl WorstTree {
         self.wide.clear();
         if narrow {
             let entries = members.map(|(key, stamp)| key << shift | stamp as i64);
-            plant(&mut self.narrow, leaves, i64::MAX, entries);
+            plant(&mut self.narrow, slots, entries);
         } else {
-            plant(&mut self.wide, leaves, i128::MAX, members.map(|(key, stamp)| wide(key, stamp)));
+            plant(&mut self.wide, slots, members.map(|(key, stamp)| wide(key, stamp)));
         }
     }
 
@@ -60,13 +60,21 @@ impl WorstTree {
     /// sets the clock back.
     #[cold]
     pub fn rekey(&mut self, keys: &[Key]) {
-        let mut stamps: Vec<u64> = (0..self.members).map(|slot| self.leaf(slot)).collect();
+        let ages = self.ages();
+        self.rebuild(keys, |slot| ages[slot]);
+    }
+
+    /// By slot, how many members are younger.
+    pub fn ages(&self) -> Vec<u64> {
+        let nodes = 0..=self.slot_mask as usize;
+        let mut stamps: Vec<u64> = nodes.map(|node| self.stamp(node)).collect();
+        // Empty places sort last.
         stamps.sort_unstable();
-        let mut ages = vec![0u32; self.members];
-        for (age, stamp) in (0..).zip(stamps.into_iter().rev()) {
+        let mut ages = vec![0; self.members];
+        for (age, stamp) in (0..).zip(stamps[..self.members].iter().rev()) {
             ages[(stamp & self.slot_mask) as usize] = age;
         }
-        self.rebuild(keys, |slot| ages[slot].into());
+        ages
     }
 
     #[inline(always)]
@@ -75,18 +83,10 @@ impl WorstTree {
         narrow.unwrap_or_else(|| self.wide[node] as u64) & self.stamp_mask
     }
 
-    fn leaf(&self, slot: usize) -> u64 {
-        self.stamp(self.slot_mask as usize + 1 + slot)
-    }
-
-    pub fn age(&self, slot: usize) -> u64 {
-        (self.clock - (self.leaf(slot) & !self.slot_mask)) >> self.slot_mask.count_ones()
-    }
-
     /// The slot of the worst member.
     #[inline(always)]
     pub fn worst(&self) -> usize {
-        (self.stamp(1) & self.slot_mask) as usize
+        (self.stamp(0) & self.slot_mask) as usize
     }
 
     /// Asks the cache for what the next replacement will read.
@@ -110,15 +110,15 @@ impl WorstTree {
     #[inline(always)]
     pub fn inherit_worst(&mut self, key: Key, keys: &[Key]) {
         self.make_room(key, keys);
-        self.set(self.worst(), key, self.stamp(1));
+        self.set(self.worst(), key, self.stamp(0));
     }
 
     /// Takes the worst member out, until the next `rebuild`.
     #[inline(always)]
     pub fn remove_worst(&mut self) {
         match (self.worst(), self.narrow.is_empty()) {
-            (slot, false) => climb(&mut self.narrow, slot, i64::MAX),
-            (slot, true) => climb(&mut self.wide, slot, i128::MAX),
+            (slot, false) => climb(&mut self.narrow, slot, Entry::NONE),
+            (slot, true) => climb(&mut self.wide, slot, Entry::NONE),
         }
     }
 
@@ -143,25 +143,33 @@ impl WorstTree {
 }
 
 trait Entry: Copy {
-    /// The lesser, found without a branch.
-    fn lesser(self, other: Self) -> Self;
+    /// Greater than any member's.
+    const NONE: Self;
+
+    /// The lesser and the greater, found without a branch.
+    fn sorted(self, other: Self) -> (Self, Self);
 }
 
 impl Entry for i64 {
+    const NONE: Self = Self::MAX;
+
     #[inline(always)]
-    fn lesser(self, other: Self) -> Self {
-        select(other < self, other, self)
+    fn sorted(self, other: Self) -> (Self, Self) {
+        (select(other < self, other, self), select(other < self, self, other))
     }
 }
 
 impl Entry for i128 {
+    const NONE: Self = Self::MAX;
+
     #[inline(always)]
-    fn lesser(self, other: Self) -> Self {
+    fn sorted(self, other: Self) -> (Self, Self) {
         // A select of two words would compile to a branch. No key is `Key::MIN`, so this is exact.
-        let (high, other_high) = ((self >> 64) as i64, (other >> 64) as i64);
-        let borrow = i64::from((other as u64) < self as u64);
-        let low = select(other_high - borrow < high, other as u64, self as u64);
-        wide(high.min(other_high), low)
+        let (key, other_key) = ((self >> 64) as Key, (other >> 64) as Key);
+        let borrow = Key::from((other as u64) < self as u64);
+        let stamp = select(other_key - borrow < key, other as u64, self as u64);
+        let least = wide(key.min(other_key), stamp);
+        (least, least ^ self ^ other)
     }
 }
 
@@ -170,41 +178,40 @@ fn wide(key: Key, stamp: u64) -> i128 {
     i128::from(key) << 64 | i128::from(stamp)
 }
 
-fn plant<E: Entry>(nodes: &mut Vec<E>, leaves: usize, none: E, entries: impl Iterator<Item = E>) {
-    nodes.reserve_exact(2 * leaves);
-    nodes.resize(leaves, none);
-    nodes.extend(entries);
-    nodes.resize(2 * leaves, none);
-    for node in (1..leaves).rev() {
-        let (left, right) = (nodes[2 * node], nodes[2 * node + 1]);
-        nodes[node] = left.lesser(right);
+fn plant<E: Entry>(nodes: &mut Vec<E>, slots: usize, entries: impl Iterator<Item = E>) {
+    nodes.resize(slots, E::NONE);
+    for (mut node, mut least) in (slots..2 * slots).zip(entries.chain(std::iter::repeat(E::NONE))) {
+        // The least from the left waits in its parent for the least from the right.
+        while node % 2 == 1 && node > 1 {
+            node /= 2;
+            (least, nodes[node]) = least.sorted(nodes[node]);
+        }
+        nodes[node / 2] = least;
     }
 }
 
 #[inline(always)]
 fn prefetch_path<E>(nodes: &[E], slot: usize) {
-    let mut node = nodes.len() / 2 + slot;
-    // The top shares its cache line with the root.
-    while node > 3 {
-        prefetch(nodes, node ^ 1);
+    let mut node = (nodes.len() + slot) / 2;
+    // The top shares its cache line with node 0.
+    while node > 1 {
+        prefetch(nodes, node);
         node /= 2;
     }
 }
 
-/// Sets a leaf, and plays the matches above it again.
+/// Puts an entry in the worst member's slot, and plays the matches above it again.
 #[inline(always)]
 fn climb<E: Entry>(nodes: &mut [E], slot: usize, mut least: E) {
-    let mut node = nodes.len() / 2 + slot;
-    nodes[node] = least;
-    while node > 1 {
-        // SAFETY: `node` was in bounds just above and only shrinks, and `plant` made the length even.
-        unsafe {
-            let sibling = *nodes.get_unchecked(node ^ 1);
-            least = least.lesser(sibling);
-            node /= 2;
-            *nodes.get_unchecked_mut(node) = least;
-        }
+    assert!(slot < nodes.len());
+    let mut node = (nodes.len() + slot) / 2;
+    while node > 0 {
+        // SAFETY: `node` starts below the length, since `slot` does, and only shrinks.
+        let loser = unsafe { nodes.get_unchecked_mut(node) };
+        (least, *loser) = least.sorted(*loser);
+        node /= 2;
     }
+    nodes[0] = least;
 }
 
 #[cfg(test)]

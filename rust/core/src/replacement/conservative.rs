@@ -21,7 +21,7 @@ impl Replacement for Conservative {
         self.0.victim(step, keys, child)
     }
 
-    fn age(&self, slot: usize) -> u64 {
-        self.0.age(slot)
+    fn ages(&self) -> Vec<u64> {
+        self.0.ages()
     }
 }

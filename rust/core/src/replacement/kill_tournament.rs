@@ -48,7 +48,7 @@ impl<const ELITIST: bool> Replacement for KillTournament<ELITIST> {
         Some(slot)
     }
 
-    fn age(&self, slot: usize) -> u64 {
-        self.births.age(slot)
+    fn ages(&self) -> Vec<u64> {
+        self.births.ages()
     }
 }

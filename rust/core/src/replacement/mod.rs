@@ -43,7 +43,7 @@ pub struct Setting {
     pub population: usize,
     /// The steps in a block of draws.
     pub block: usize,
-    /// Whether anything will call [`Replacement::age`].
+    /// Whether anything will call [`Replacement::ages`].
     pub ages_needed: bool,
     pub seed: Seed,
 }
@@ -68,8 +68,8 @@ pub trait Replacement {
     /// The slot that the child of this `step` of the block takes, or `None` to drop the child.
     fn victim(&mut self, step: usize, keys: &[Key], child: Key) -> Option<usize>;
 
-    /// Greater for older members. In the first population, slot 0 is the oldest.
-    fn age(&self, slot: usize) -> u64;
+    /// By slot, and greater for older members. In the first population, slot 0 is the oldest.
+    fn ages(&self) -> Vec<u64>;
 }
 
 /// Birth dates, for strategies that have no use for ages themselves. Empty unless needed.
@@ -92,8 +92,8 @@ impl Births {
         }
     }
 
-    fn age(&self, slot: usize) -> u64 {
-        self.today - self.dates[slot]
+    fn ages(&self) -> Vec<u64> {
+        self.dates.iter().map(|date| self.today - date).collect()
     }
 }
 

@@ -37,8 +37,8 @@ impl<const ELITIST: bool> Replacement for Oldest<ELITIST> {
         Some(slot)
     }
 
-    fn age(&self, slot: usize) -> u64 {
-        let newest = self.oldest + if slot < self.oldest { 0 } else { self.population };
-        (newest - 1 - slot) as u64
+    fn ages(&self) -> Vec<u64> {
+        let (newer, all) = (self.oldest as u64, self.population as u64);
+        (0..newer).rev().chain((newer..all).rev()).collect()
     }
 }

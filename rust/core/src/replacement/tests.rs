@@ -31,7 +31,8 @@ fn play(
             queue.retain(|&slot| slot != victim);
             queue.push_back(victim);
         }
-        assert!(queue.iter().map(|&slot| strategy.age(slot)).is_sorted_by(|a, b| a > b));
+        let ages = strategy.ages();
+        assert!(queue.iter().map(|&slot| ages[slot]).is_sorted_by(|a, b| a > b));
     }
 }
 

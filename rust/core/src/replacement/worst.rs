@@ -37,7 +37,7 @@ impl Replacement for Worst {
         Some(slot)
     }
 
-    fn age(&self, slot: usize) -> u64 {
-        self.tree.age(slot)
+    fn ages(&self) -> Vec<u64> {
+        self.tree.ages()
     }
 }
