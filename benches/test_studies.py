@@ -69,7 +69,10 @@ def test_storage_share(in_turns, target, tmp_path):
 
         return call
 
-    methods = {name: timed(getattr(Store, name)) for name in ("__init__", "note", "add", "flush")}
+    methods = {
+        name: timed(getattr(Store, name))
+        for name in ("__init__", "require_writable", "add", "flush")
+    }
     algorithms = sg.grid(sg.SteadyState, population=500, replacement=sg.REPLACEMENTS)
     options = {"evaluations": 50_000, "replicates": 1000, "out": tmp_path}
     with patch.multiple(Store, **methods):

@@ -28,6 +28,20 @@ def test_compare_ranks_what_run_finds(cli, tmp_path):
     assert first[:2] == ["1", table.label[0]]
 
 
+def test_with_a_target_the_ranking_is_by_time(cli):
+    command = "compare --target 0.66 --replicates 200 --population 100 --seed 1 --format json"
+    rows = json.loads(cli(command).stdout)
+    times = [row["expected_evaluations"] for row in rows]
+    assert (times, rows[0]["label"]) == (sorted(times), "worst")
+
+
+def test_a_small_budget_is_not_mistaken_for_speed(cli):
+    sizes = "--population 4 --population 200 --generations 40 --replacement worst --replicates 50"
+    ended = cli("compare --problem onemax:n=64 --metric evaluations --seed 1", sizes)
+    assert ended.stdout.splitlines()[4].split()[:2] == ["1", "N=200"]
+    assert "budgets differ by more than 5%" in ended.stdout
+
+
 def test_options_repeat_to_form_axes(cli):
     axes = "--population 30 --replacement oldest --crossover none --crossover uniform"
     problems = "--problem onemax:n=9 --problem trap:n=8 --target optimum"
@@ -77,6 +91,7 @@ def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
         ("compare --problem absent:fitness --n 4", "cannot import absent"),
         ("compare --problem math:fitness", "needs --n"),
         ("compare --problem math:sqr --n 4", "did you mean 'sqrt'"),
+        ("compare --problem builtins:repr --n 4", "it must return a real number"),
         ("compare --minimize", "are for --problem module:function"),
         ("compare --plot absent/plot.png", "folder that exists"),
         ("compare --plot plot.doc", ".png, .pdf, .svg"),

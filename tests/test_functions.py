@@ -1,5 +1,6 @@
 """A user's own fitness."""
 
+import dataclasses
 import traceback
 
 import ioh
@@ -155,6 +156,27 @@ def test_a_store_refuses_a_function_that_changed(tmp_path):
     assert run(problem(1), ALGORITHMS[0], out=tmp_path).runs.equals(first.runs)
     with pytest.raises(ValueError, match=r"'mine' has changed .* scored 8.0, and now scores 16"):
         run(problem(2), ALGORITHMS[1], out=tmp_path)
+
+
+def test_a_store_notices_a_changed_penalty(tmp_path):
+    def problem(penalty):
+        return sg.Function(lambda bits: bits.sum() if bits.sum() <= 8 else -penalty, 16)
+
+    assert run(problem(5), ALGORITHMS[0], out=tmp_path).runs.best.min() == 8
+    with pytest.raises(ValueError, match=r"scored -5.0, and now scores -1000"):
+        run(problem(1000), ALGORITHMS[0], out=tmp_path)
+
+
+def test_callables_that_hold_arrays_are_told_apart():
+    @dataclasses.dataclass
+    class Weighted:
+        weights: np.ndarray
+
+        def __call__(self, bits):
+            return self.weights @ bits
+
+    scores = [sg.Function(Weighted(np.full(3, weight)), 3).evaluate("111") for weight in (1, 2)]
+    assert scores == [3, 6]
 
 
 def test_an_ioh_problem_must_keep_its_length():

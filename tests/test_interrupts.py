@@ -1,8 +1,10 @@
 """Ctrl-C and the progress bar."""
 
 import _thread
+import itertools
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import numba
@@ -79,6 +81,26 @@ def test_an_interrupted_study_resumes_to_the_same_results(tmp_path):
     }
     assert caught.value.results.summary().replicates.sum() == len(sg.load(tmp_path).runs) == 12
     assert_same(run(out=tmp_path), run())
+
+
+def test_early_solvers_of_an_interrupted_batch_do_not_count(tmp_path):
+    calls = itertools.count()
+
+    def tiring(batch):
+        if next(calls) == 270:
+            raise KeyboardInterrupt
+        return batch.sum(axis=1)
+
+    problem, options = sg.Function(tiring, 32, vectorized=True), {"target": 32, "replicates": 256}
+    with pytest.raises(sg.Interrupted) as caught:
+        sg.run(sg.SteadyState(10), problem, evaluations=300, seed=1, out=tmp_path, **options)
+    assert caught.value.results.best_genome.all()
+    assert caught.value.results.missing == sg.load(tmp_path).missing == 256
+
+
+def test_a_pool_of_threads_is_told_to_stop():
+    with ctrl_c(), ThreadPoolExecutor(1) as pool:
+        sg.run(sg.SteadyState(), sg.OneMax(64), evaluations=10**12, executor=pool)
 
 
 def test_a_long_takeover_stops():

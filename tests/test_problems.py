@@ -34,6 +34,7 @@ def test_one_genome_gives_a_float_in_any_notation():
         np.array([1, 0, 1, 1], bool)[::-1],
     ):
         assert repr(sg.LeadingOnes(4).evaluate(genome)) == "2.0"
+    assert sg.OneMax(4).evaluate(np.array([2, 255, 0, 0], "u1").view(bool)) == 2
     with pytest.raises(ValueError, match="4 bits, not 3"):
         sg.OneMax(4).evaluate("101")
 

@@ -41,6 +41,7 @@ def read(tmp_path_factory):
     return call
 
 
+@pytest.mark.filterwarnings("ignore:.*no final newline")
 @pytest.mark.parametrize("text", SCORES, ids=["cnf", "graph", "tables"])
 @pytest.mark.parametrize("form", SAVED)
 def test_files_as_they_come(read, text, form):
@@ -99,6 +100,15 @@ def test_a_lost_or_doubled_line_is_never_misread(read, text, data):
         read("".join(damaged))
 
 
+@pytest.mark.parametrize("text", SCORES, ids=["cnf", "graph", "tables"])
+@pytest.mark.filterwarnings("error:.*no final newline")
+def test_a_file_cut_anywhere_is_never_misread_silently(read, text):
+    for end in range(len(text) - 1):
+        with pytest.raises((ValueError, UserWarning), match=r"line \d+"):
+            read(text[:end])
+
+
+@pytest.mark.filterwarnings("ignore:.*no final newline")
 @given(st.sampled_from(list(SCORES)), st.integers(0, 70), st.integers(0, 3), st.binary(max_size=3))
 def test_damaged_bytes_give_an_error_or_a_problem_that_runs(read, text, at, lost, junk):
     try:

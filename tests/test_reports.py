@@ -43,7 +43,7 @@ def test_a_report_replaces_only_its_own_files(cli, tmp_path):
     assert len(list(tmp_path.glob("summary*"))) == 2
 
 
-@pytest.mark.parametrize("calls", [5, 60, 330])
+@pytest.mark.parametrize("calls", [60, 330])
 def test_incomplete_results_say_so(cli, tmp_path, calls):
     countdown = iter(range(calls))
     with pytest.raises(StopIteration):

@@ -145,6 +145,10 @@ def test_better_follows_the_problems_direction(metric, sign):
     assert results.compare(metric).better[0] == str(climbing)
 
 
+def test_finding_ones_best_early_is_not_called_better(results):
+    assert results.compare("best_at").better.isna().all()
+
+
 def test_compare_refuses_what_it_cannot_judge(results):
     with pytest.raises(ValueError, match="2 or more replicates"):
         results.select(replicate=0).compare()

@@ -4,6 +4,7 @@ import errno
 import hashlib
 import json
 import os
+import pickle
 import random
 import shutil
 import time
@@ -15,6 +16,7 @@ import pandas as pd
 import pytest
 import ssga_fast as sg
 from helpers import assert_same, python
+from ssga_fast.storage import parts
 from ssga_fast.work.configuration import Search
 
 ALGORITHMS = [sg.SteadyState(10), sg.SteadyState(12, replacement="oldest"), sg.Generational(10)]
@@ -72,11 +74,62 @@ def test_only_missing_work_is_done(tmp_path, computed):
     assert before.items() < files(tmp_path).items()
 
 
-@pytest.mark.parametrize("replicates", [3, range(5, 20), range(0, 15, 2)])
-def test_any_range_of_a_stored_study_is_right_and_stored_once(tmp_path, replicates):
+@pytest.mark.parametrize("replicates", [range(3), range(5, 20), range(0, 15, 2)])
+def test_any_range_of_a_stored_study_is_right_and_computed_once(tmp_path, replicates, computed):
     run(out=tmp_path)
     assert_same(run(out=tmp_path, replicates=replicates), run(replicates=replicates))
-    assert not pd.read_parquet(tmp_path / "parts").duplicated(["configuration", "replicate"]).any()
+    computed.clear()
+    run(out=tmp_path, replicates=replicates)
+    assert not computed
+    assert len(sg.load(tmp_path).runs) == 6 * len({*range(11), *replicates})
+
+
+def test_an_extension_records_what_the_store_did(tmp_path):
+    rich = {"diversity": True, "improvements": True}
+    run(out=tmp_path, replicates=4, **rich)
+    assert_same(run(out=tmp_path), run())
+    assert_same(sg.load(tmp_path), run(**rich))
+    assert sg.load(tmp_path).improvements.equals(run(**rich).improvements)
+
+
+def test_a_failed_call_leaves_nothing_missing(tmp_path):
+    with pytest.raises(ZeroDivisionError):
+        sg.run(
+            ALGORITHMS, sg.Function(lambda bits: 1 / 0, 4), evaluations=100, seed=1, out=tmp_path
+        )
+    with pytest.raises(ValueError, match=r"no runs yet: remove .*ssga-meta"):
+        run(out=tmp_path, seed=2)
+    run(out=tmp_path)
+    assert sg.load(tmp_path).missing == 0
+
+
+def test_ctrl_c_during_the_last_write_loses_nothing(tmp_path, monkeypatch):
+    encode, presses = parts.encode, [KeyboardInterrupt]
+
+    def interrupted(*arguments):
+        if presses:
+            raise presses.pop()
+        return encode(*arguments)
+
+    monkeypatch.setattr(parts, "encode", interrupted)
+    with pytest.raises(sg.Interrupted):
+        run(out=tmp_path)
+    assert_same(sg.load(tmp_path), run())
+
+
+def test_saving_never_mixes_two_functions(tmp_path):
+    def of(weight, replicates):
+        problem = sg.Function(lambda bits: weight * bits.sum(), 16)
+        return sg.run(ALGORITHMS[0], problem, evaluations=50, replicates=replicates, seed=1)
+
+    of(1, 4).save(tmp_path)
+    before = files(tmp_path)
+    of(1, 4).save(tmp_path)
+    with pytest.raises(ValueError, match="has changed"):
+        of(2, range(4, 8)).save(tmp_path)
+    with pytest.raises(ValueError, match="holds other results"):
+        pickle.loads(pickle.dumps(of(2, 6))).save(tmp_path)
+    assert files(tmp_path) == before
 
 
 def test_more_recording_is_computed_and_less_is_reused(tmp_path, computed):

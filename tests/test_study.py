@@ -59,6 +59,13 @@ def test_three_shards_make_the_whole(cli, tmp_path):
     assert_same(sg.load(tmp_path / "out"), by_hand())
 
 
+def test_other_shards_of_a_finished_study_do_nothing(cli, tmp_path):
+    (tmp_path / "study.toml").write_text(STUDY)
+    cli("sweep study.toml --out out")
+    assert "0 replicates missing" in cli("sweep study.toml --out out --shard 2/3").stdout
+    assert len(list(tmp_path.glob("out/parts/*"))) == 1
+
+
 def test_a_dry_run_counts_and_writes_nothing(cli, tmp_path):
     (tmp_path / "study.toml").write_text(STUDY)
     counts = json.loads(cli("sweep study.toml --dry-run --out out --format json").stdout)

@@ -153,6 +153,7 @@ def run(algorithms="steady-state", problems="onemax:n=8", **options):
         ("run(replicates=range(10**15))", ValueError, "result rows are past the limit"),
         ("run(SteadyState(initial='01'))", ValueError, "2 bits, but onemax:n=8 takes 8"),
         ("run(SteadyState(10**7), OneMax(10**4))", ValueError, "limit of 2 GiB"),
+        ("run(generations=999, replicates=range(0, 2 * 10**8, 2))", ValueError, "more memory"),
         ("run(problems=OneMax(10**6), replicates=10**8)", ValueError, "more memory than is free"),
         ("run(problems=[Function(lambda b: 0, 4), Function(lambda b: 1, 4)])", ValueError, "name="),
     ],

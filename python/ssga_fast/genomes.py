@@ -22,7 +22,8 @@ def as_bits(name: str, given: object) -> NDArray[np.bool_]:
     numeric = array.dtype.kind in "biuf" and array.ndim in (1, 2)
     if not numeric or not (array.dtype == bool or np.isin(array, (0, 1)).all()):
         raise ValueError(f"{wrong}, not {check.quote(given)}")
-    return array.astype(bool)
+    # A view of other bytes can be a bool array that holds more than 0 and 1.
+    return (array.view(np.uint8) if array.dtype == bool else array).astype(bool)
 
 
 def as_text(genome: NDArray[np.bool_]) -> str:

@@ -8,11 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast import _core
+from ssga_fast.problems import Function
 
 #: The columns of a search that statistics can be made of.
 METRICS = ("best", "best_at", "final_best", "final_mean", "evaluations")
 #: The `stopped` column holds indices into this.
 STOPPED = ("budget", "target", "interrupted")
+#: The rows of a search's trace without diversity.
+_PLAIN_TRACE = 8
 
 
 @dataclass(frozen=True)
@@ -29,10 +32,22 @@ class Settings:
         return self.evaluations is None and self.generations is None
 
 
+@dataclass(frozen=True)
+class Recording:
+    """What is kept beyond the default. It changes no result."""
+
+    diversity: bool = False
+    improvements: bool = False
+
+    def __or__(self, other: "Recording") -> "Recording":
+        return Recording(self.diversity | other.diversity, self.improvements | other.improvements)
+
+
 class Request(NamedTuple):
     """What one call asked for. It gives stored results their order, and shows what they lack."""
 
-    ids: list[str]
+    #: An ordered set.
+    ids: dict[str, None]
     replicates: range
 
 
@@ -44,6 +59,12 @@ class Origin:
     requests: Sequence[Request]
     stream_version: int = field(default_factory=lambda: _core.STREAM_VERSION)
     package_version: str = _core.VERSION
+    #: A store checks these against what it holds.
+    functions: Sequence[Function] = ()
+
+    def __getstate__(self) -> dict[str, Any]:
+        # Results must pickle even where their functions do not.
+        return vars(self) | {"functions": ()}
 
 
 @dataclass(frozen=True)
@@ -87,15 +108,26 @@ class Block:
     def interrupted(self) -> bool:
         return self.trace is None and "stopped" in self.rows and self.rows["stopped"][0] == 2
 
-    def has(self, diversity: bool, improvements: bool) -> bool:
-        """Whether it recorded at least this much."""
-        has_diversity = self.trace is not None and len(self.trace) > 8
-        return has_diversity >= diversity and ("improvements" in self.rows) >= improvements
+    @property
+    def recording(self) -> Recording:
+        diversity = self.trace is not None and len(self.trace) > _PLAIN_TRACE
+        return Recording(diversity, "improvements" in self.rows)
 
-    def only(self, diversity: bool, improvements: bool) -> "Block":
+    def has(self, recording: Recording) -> bool:
+        """Whether it recorded at least this much."""
+        return self.recording | recording == self.recording
+
+    def only(self, recording: Recording) -> "Block":
         """The block, as if no more than this had been recorded."""
-        rows = {k: column for k, column in self.rows.items() if improvements or k != "improvements"}
-        return Block(rows, self.trace if diversity or self.trace is None else self.trace[:8])
+        if recording | self.recording == recording:
+            return self
+        rows = {k: v for k, v in self.rows.items() if recording.improvements or k != "improvements"}
+        if recording.diversity or self.trace is None:
+            return Block(rows, self.trace)
+        return Block(rows, self.trace[:_PLAIN_TRACE])
+
+    def covers(self, other: "Block") -> bool:
+        return self.start <= other.start and other.stop <= self.stop and self.has(other.recording)
 
 
 def pool(blocks: Sequence[Block]) -> NDArray[np.float64]:
@@ -143,7 +175,7 @@ def coalesce(blocks: Iterable[Block]) -> list[Block]:
 
 @dataclass(frozen=True)
 class Record:
-    """What is known of one configuration. Its blocks are disjoint and in order."""
+    """What is known of one configuration. In results, its blocks are disjoint and in order."""
 
     description: Description
     blocks: list[Block]
@@ -159,7 +191,7 @@ class Record:
         return self.description.parameters
 
     def has(self, diversity: bool = False, improvements: bool = False) -> bool:
-        return all(block.has(diversity, improvements) for block in self.blocks)
+        return all(block.has(Recording(diversity, improvements)) for block in self.blocks)
 
     def finished(self) -> Self:
         return type(self)(self.description, [b for b in self.blocks if not b.interrupted])

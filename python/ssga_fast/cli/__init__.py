@@ -36,7 +36,7 @@ def _from_a_fitness(error: Exception) -> bool:
     """Whether the scheduler passed it on from the user's code, whose traceback they need."""
     files = [Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
     ours = [file for file in files if file.is_relative_to(Path(__file__).parent.parent)]
-    return ours[-1] == Path(scheduler.__file__) != files[-1]
+    return ours[-1] == Path(scheduler.__file__) and files[-1] != ours[-1]
 
 
 def _describe(error: Exception) -> str:

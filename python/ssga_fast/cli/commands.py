@@ -7,13 +7,12 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from ssga_fast import _core, check
+from ssga_fast import _core
 from ssga_fast.algorithms import SteadyState, Takeover
 from ssga_fast.api import load
 from ssga_fast.cli import options
 from ssga_fast.cli.options import Form, axis
 from ssga_fast.operators import REPLACEMENTS
-from ssga_fast.records import METRICS
 from ssga_fast.study import read_study
 from ssga_fast.values import grid
 from ssga_fast.work import arguments
@@ -67,9 +66,7 @@ def compare(
     vectorized: Annotated[bool, Option("--vectorized", help="Give it 2-D batches.")] = False,
     diversity: Annotated[bool, Option("--diversity", help="Record diversity too.")] = False,
     improvements: Annotated[bool, Option("--improvements", help="Record each new best.")] = False,
-    metric: Annotated[
-        str, Option(help=f"Rank by one of {', '.join(METRICS)}.", metavar="NAME")
-    ] = "best",
+    metric: options.Metric = None,
     over: options.Over = None,
     threads: options.Threads = None,
     out: options.Out = None,
@@ -101,7 +98,6 @@ def compare(
         diversity=diversity,
         improvements=improvements,
     )
-    check.choice("metric", metric, METRICS)
     pooled = options.pooling(over, plan)
     from ssga_fast.cli import output
 
@@ -149,6 +145,7 @@ def sweep(
     out: options.Out = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only count the work.")] = False,
     shard: Annotated[str, Option(help="Do part I of N, counting from 1.", metavar="I/N")] = "1/1",
+    metric: options.Metric = None,
     over: options.Over = None,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
@@ -163,7 +160,7 @@ def sweep(
     from ssga_fast.cli import output
 
     if dry_run:
-        counts = [sum(map(len, plan.stretches(at, part))) for at in range(len(plan.configurations))]
+        counts = [len(plan.share(at, part)) for at in range(len(plan.configurations))]
         work = {"configurations": len(counts), "replicates": sum(counts)}
         if not plan.settings.is_takeover:
             each = zip(plan.configurations, counts, strict=True)
@@ -174,13 +171,11 @@ def sweep(
         return
     results = output.execute(plan, out, scheduler, threads=threads, shard=part)
     if part[1] > 1:
-        output.counts(
-            {"replicates": sum(map(len, results._records))}, format, f"Shard {shard} is done."
-        )
+        output.counts({"replicates missing": results.missing}, format, f"Shard {shard} is done.")
     elif plan.settings.is_takeover:
         output.simulations(results, format, plot, [])
     else:
-        output.searches(results, format, plot, over=pooled)
+        output.searches(results, format, plot, metric, pooled)
 
 
 @app.command()

@@ -14,6 +14,8 @@ from ssga_fast.problems import BuiltIn, Function, Problem, as_problem
 from ssga_fast.problems.importing import import_function, names_a_function
 from ssga_fast.work.plan import Plan
 
+_RANKABLE = ("best", "final_best", "final_mean", "evaluations")
+
 
 class Form(StrEnum):
     table = "table"
@@ -59,6 +61,15 @@ Format = Annotated[Form, Option(help="The form of the table on standard output."
 Plot = Annotated[
     Path | None,
     Option(help="Save the figure as PNG, PDF or SVG.", metavar="FILE", callback=_plot_path),
+]
+Metric = Annotated[
+    str | None,
+    Option(
+        help=f"Rank by one of {', '.join(_RANKABLE)}.",
+        show_default="best, or evaluations with a target",
+        metavar="NAME",
+        callback=lambda name: name and check.choice("metric", name, _RANKABLE),
+    ),
 ]
 Over = Annotated[Pooling | None, Option(help="Pool the problems that differ only in this.")]
 

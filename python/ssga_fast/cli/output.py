@@ -3,7 +3,8 @@
 import json
 import math
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -30,17 +31,21 @@ def execute(plan: Plan, out: Path | None, scheduler: str | None, **options: Any)
         kept = f"; they are in {out}, and the same command resumes" if out else ""
         done = f"{total - results.missing:,} of {total:,} replicates"
         print(f"ssga-fast: interrupted after {done}{kept}", file=sys.stderr)
-        if isinstance(results, Results) and len(set(results.runs.problem)) == 1:
-            print(f"Best genome so far: {as_text(results.best_genome)}", file=sys.stderr)
+        # There is no one best where there are several problems or landscapes, or no runs.
+        with suppress(ValueError):
+            if isinstance(results, Results):
+                print(f"Best genome so far: {as_text(results.best_genome)}", file=sys.stderr)
         raise typer.Exit(130) from None
 
 
-def emit(form: Form, table: pd.DataFrame, note: str, sections: Iterable[str]) -> None:
+def emit(
+    form: Form, table: pd.DataFrame, title: str, sections: list[str], notes: Sequence[str] = ()
+) -> None:
     """Prints the table for a program, or else the sections for a person."""
     if form is Form.table:
-        print(note, *sections, sep="\n\n")
+        print("\n\n".join([title, *sections, "\n".join(notes)]).rstrip())
         return
-    print(note, file=sys.stderr)
+    print(title, *notes, sep="\n", file=sys.stderr)
     if form is Form.csv:
         print(display.to_csv(table), end="")
     else:
@@ -54,14 +59,13 @@ def _json(cell: Any) -> Any:
 
 
 def searches(
-    results: Results, form: Form, plot: Path | None, metric: str = "best", over: Over = None
+    results: Results, form: Form, plot: Path | None, metric: str | None, over: Over
 ) -> None:
+    metric = metric or ranking.default_metric(results)
     ranked = ranking.ranking(results, metric, over)
     shown = dict(ranking.shown(ranked, metric))
     sections = [f"{problem}\n{_head(table)}" for problem, table in shown.items()]
-    if ranked.p_holm.notna().any():
-        sections.append(stored.RANKING_NOTE)
-    emit(form, ranked, stored.describe(results), sections)
+    emit(form, ranked, stored.describe(results), sections, ranking.notes(results, ranked, metric))
     if plot:
         figure, labels = Figure(), list(ranked.label.unique())
         results.plot(canvas.panels(min(len(shown), search.MOST_PANELS), labels, figure), over=over)
@@ -72,7 +76,7 @@ def simulations(results: TakeoverResults, form: Form, plot: Path | None, models:
     beside = takeovers.Beside(results, models)
     table = beside.table()
     note = "Times are in steps, and brackets hold 95% intervals. A dash is a level never reached."
-    emit(form, table, stored.describe(results), [_head(takeovers.shown(table)), note])
+    emit(form, table, stored.describe(results), [_head(takeovers.shown(table))], [note])
     if plot:
         beside.figure().savefig(plot, dpi=150)
 

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import os
+import warnings
 import zlib
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -65,6 +66,9 @@ def read_problem(path: str | os.PathLike[str]) -> FileProblem:
         format, n, arrays = formats.parse(lines)
     except ValueError as error:
         raise ValueError(f"{path}, line {max(lines.number, 1)}: {error}") from None
+    if format != "max-sat" and not content[-1:].isspace():
+        cause = "has no final newline, so its last number may have been cut off"
+        warnings.warn(f"{path}, line {lines.number}, {cause}", stacklevel=2)
     digest = hashlib.sha256(f"{format} {n} {[len(array) for array in arrays]}".encode())
     for array in arrays:
         digest.update(array.tobytes())

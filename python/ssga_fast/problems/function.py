@@ -2,8 +2,9 @@
 
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from types import MethodType
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from ssga_fast import _core, check, limits
 from ssga_fast.problems.base import Problem
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, eq=False)
 class Function(Problem):
     """A fitness of your own, for genomes of `n` bits. It must depend on the genome alone.
 
@@ -22,7 +23,7 @@ class Function(Problem):
     """
 
     kind = "function"
-    fn: Callable[[Any], Any] = field(hash=False)
+    fn: Callable[[Any], Any]
     n: int
     minimize: bool = False
     vectorized: bool = False
@@ -44,6 +45,15 @@ class Function(Problem):
             own = ioh.n_variables, ioh.optimization_type.name == "MIN"
             if own != (self.n, self.minimize):
                 raise ValueError(f"the ioh problem {name} needs n={own[0]}, minimize={own[1]}")
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Function) or self._columns != other._columns:
+            return False
+        # A callable's own `==` may be loose, or compare arrays. A bound method is new each time.
+        return self.fn is other.fn or (isinstance(self.fn, MethodType) and self.fn == other.fn)
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.n))
 
     @cached_property
     def label(self) -> str:

@@ -28,7 +28,7 @@ def import_function(target: object, folder: Path) -> Callable[[Any], Any]:
         module = importlib.import_module(match["module"])
     except Exception as error:
         raise ValueError(f"cannot import {match['module']}: {error!r}") from error
-    if Path(module.__file__ or "").parent == folder:
+    if Path(getattr(module, "__file__", None) or "/").parent == folder:
         import cloudpickle
 
         # Dask's workers may not have this file, so they are sent its code.

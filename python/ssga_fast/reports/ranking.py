@@ -16,15 +16,43 @@ from ssga_fast.results.search import Over
 MOST_TESTED = 50
 
 
-def ranking(results: Results, metric: str = "best", over: Over = None) -> pd.DataFrame:
+def default_metric(results: Results) -> str:
+    """Runs that stop at a target all end near it, so only their time tells them apart."""
+    return "best" if results._origin.settings.target is None else "evaluations"
+
+
+def notes(results: Results, ranked: pd.DataFrame, metric: str) -> list[str]:
+    """What a reader of this ranking must know."""
+    groups = by_problem(results._finished, None).values()
+    unequal = not all(analysis.budgets_match(list(group.values())) for group in groups)
+    wanted = {
+        "Ranks and p are by the evaluations to solve.": _timed(ranked, metric),
+        "p is from a Wilcoxon signed-rank test, paired by replicate and Holm-corrected over all "
+        "pairs.": ranked.p_holm.notna().any(),
+        "These budgets differ by more than 5%, so the ranking favours the larger. To even them, "
+        "give the budget in evaluations.": unequal,
+    }
+    return [note for note, applies in wanted.items() if applies]
+
+
+def _timed(ranked: pd.DataFrame, metric: str) -> bool:
+    return metric == "evaluations" and bool(ranked.success_rate.notna().any())
+
+
+def _summarised(metric: str) -> str:
+    """Time to target has columns of its own, which leaves the mean for the fitness."""
+    return "best" if metric == "evaluations" else metric
+
+
+def ranking(results: Results, metric: str, over: Over = None) -> pd.DataFrame:
     """The summary by rank, with the best fitness found and each row's test against the first."""
-    summary, ranked = results.summary(metric, over=over), []
+    summary, ranked = results.summary(_summarised(metric), over=over), []
     groups = by_problem(results._finished, over).values()
     for (_, table), group in zip(summary.groupby("problem", sort=False), groups, strict=True):
         samples = list(group.values())
-        # Where all reach the target, the time that it took decides.
-        loss = (-samples[0].better(metric) * table["mean"]).fillna(math.inf)
-        keys = list(zip(loss, table.expected_evaluations.fillna(0), strict=True))
+        # Time decides where all reach the optimum, and fitness where none does.
+        order = [metric, "evaluations", "best"] if samples[0].has_goal else [_summarised(metric)]
+        keys = [tuple(-sample.merit(by) for by in order) for sample in samples]
         ranks = pd.Series(keys).rank(method="min").to_numpy(int)
         table = table.assign(
             label=short_labels([sample.parameters for sample in samples]),
@@ -32,7 +60,7 @@ def ranking(results: Results, metric: str = "best", over: Over = None) -> pd.Dat
             best_found=[
                 s.sign * (s.sign * tables.joined(s.records, "best")).max() for s in samples
             ],
-            p_holm=_against(int(ranks.argmin()), samples, metric),
+            p_holm=_against(int(ranks.argmin()), samples, order[0]),
         )
         ranked.append(table.sort_values("rank", kind="stable"))
     table = pd.concat(ranked, ignore_index=True)
@@ -60,7 +88,7 @@ def shown(ranked: pd.DataFrame, metric: str) -> Iterator[tuple[str, pd.DataFrame
         columns = {
             "rank": t["rank"],
             "algorithm": t.label,
-            f"mean {metric} [95%]": display.with_interval(
+            f"mean {_summarised(metric)} [95%]": display.with_interval(
                 t["mean"], t.mean_low, t.mean_high, decimals
             ),
             "best found": [f"{value:.7g}" for value in t.best_found],

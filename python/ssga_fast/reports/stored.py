@@ -18,10 +18,6 @@ from ssga_fast.results.search import Over
 #: The page shows this many problems and rows of a table. Its CSV files have them all.
 MOST_PROBLEMS, MOST_ROWS = 24, 100
 
-RANKING_NOTE = (
-    "p is from a Wilcoxon signed-rank test, paired by replicate and Holm-corrected over all pairs."
-)
-
 
 def page_of(results: Results | TakeoverResults, title: str, over: Over = None) -> Page:
     page = Page(title)
@@ -85,16 +81,16 @@ def _takeovers(page: Page, results: TakeoverResults) -> None:
 
 
 def _searches(page: Page, results: Results, over: Over) -> None:
-    ranked, groups = ranking.ranking(results, over=over), by_problem(results._finished, over)
+    metric = ranking.default_metric(results)
+    ranked, groups = ranking.ranking(results, metric, over), by_problem(results._finished, over)
+    page.text(" ".join(ranking.notes(results, ranked, metric)))
     page.csv("summary", ranked)
-    for number, (problem, table) in enumerate(ranking.shown(ranked, "best"), 1):
+    for number, (problem, table) in enumerate(ranking.shown(ranked, metric), 1):
         if number > MOST_PROBLEMS:
             page.text(f"summary.csv has the other {len(groups) - MOST_PROBLEMS:,} problems.")
             break
         page.heading(problem)
         _table(page, table)
-        if "p against first" in table:
-            page.text(RANKING_NOTE)
         samples = list(groups[problem].values())
         part = results._subset([record for sample in samples for record in sample.records])
         for name, caption, options in _plots(part, finals.spans_a_grid(samples)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from ssga_fast import check
+from ssga_fast import check, limits
 from ssga_fast.records import METRICS, Record
 from ssga_fast.results import selection, statistics
 from ssga_fast.results.samples import Sample, by_problem, solved
@@ -57,6 +57,9 @@ def compare(
     rows = []
     for problem, samples in by_problem(records, over).items():
         if against is None:
+            limits.refuse_above(
+                limits.PAIRS, math.comb(len(samples), 2), "pairs, with no baseline,"
+            )
             pairs = [(second, first) for first, second in itertools.combinations(samples, 2)]
         else:
             pairs = [(one, against) for one in samples if one != against and against in samples]
@@ -66,7 +69,8 @@ def compare(
         tests = paired_tests([(samples[one], samples[other]) for one, other in pairs], metric)
         for (one, other), test in zip(pairs, tests, strict=True):
             better = {1: one, -1: other, 0: "neither"}[test.outcome]
-            rows.append((problem, one, other, *test[:-1], better))
+            # A run that stagnates finds its best early too.
+            rows.append((problem, one, other, *test[:-1], None if metric == "best_at" else better))
     return pd.DataFrame(
         rows, columns=["problem", "algorithm", "baseline", *Test._fields[:-1], "better"]
     )
@@ -107,26 +111,26 @@ def _baseline(given: object, algorithms: list[str], records: Sequence[Record]) -
     having = {
         r.parameters["algorithm"] for r in records if r.parameters.get("replacement") == str(given)
     }
-    label = having.pop() if len(having) == 1 else selection.as_shown("algorithm", given, records)
+    label = (
+        having.pop() if len(having) == 1 else selection.as_shown("algorithm", [given], records)[0]
+    )
     return check.choice("baseline", label, algorithms)
 
 
-def _budgets(samples: Sequence[Sample]) -> tuple[list[int], bool]:
-    """The budgets, and whether they are near enough to be equal."""
-    budgets = [sample.records[0].description.budget or 0 for sample in samples]
-    return budgets, max(budgets) <= 1.05 * min(budgets)
+def budgets_match(samples: Sequence[Sample]) -> bool:
+    return max(s.budget for s in samples) <= 1.05 * min(s.budget for s in samples)
 
 
 def can_compare(samples: Sequence[Sample], metric: str) -> bool:
     """Whether `compare` would accept every pair of these."""
     common = reduce(np.intersect1d, (sample.units for sample in samples))
     timed = metric != "evaluations" or samples[0].has_goal
-    return len(common) > 1 and timed and _budgets(samples)[1]
+    return len(common) > 1 and timed and budgets_match(samples)
 
 
 def _require_equal_budgets(*samples: Sample) -> None:
-    budgets, equal = _budgets(samples)
-    if not equal:
+    if not budgets_match(samples):
+        budgets = [sample.budget for sample in samples]
         one, other = (sample.parameters["algorithm"] for sample in samples)
         raise ValueError(
             f"the budgets of {one} and {other} differ by more than 5% ({budgets[0]:,} and "

@@ -48,13 +48,14 @@ class BaseResults(ABC):
 
     def _subset(self, records: list[Record], whole: bool = True) -> Self:
         """Results for these records. Unless they are `whole`, no row counts as missing."""
-        kept = {record.description.id for record in records if whole}
+        kept = [record.description.id for record in records if whole]
         requests = [
-            Request([id for id in ids if id in kept], r) for ids, r in self._origin.requests
+            Request(dict.fromkeys(id for id in kept if id in ids), wanted)
+            for ids, wanted in self._origin.requests
         ]
         return type(self)(records, replace(self._origin, requests=requests))
 
-    @property
+    @cached_property
     def _finished(self) -> list[Record]:
         """The records without their interrupted rows."""
         return [record for record in map(Record.finished, self._records) if record.blocks]
@@ -76,14 +77,8 @@ class BaseResults(ABC):
 
     def save(self, directory: str | os.PathLike[str]) -> None:
         """Stores the finished replicates as `out=` would have, for `load` or to be resumed."""
-        from ssga_fast.storage import Store
+        from ssga_fast import storage
 
-        records = self._finished
-        for record in records:
+        for record in self._finished:
             record.require_whole("saved")
-        store = Store(directory, self._origin)
-        store.note(self._origin.requests)
-        for record in records:
-            store.add(record.description, record.blocks)
-            store.flush_if_due()
-        store.flush()
+        storage.save(directory, self._finished, self._origin)

@@ -6,7 +6,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ssga_fast.genomes import unpack
+from ssga_fast.problems.built_in import PER_REPLICATE
 from ssga_fast.records import Record
 from ssga_fast.results import tables
 
@@ -47,10 +50,13 @@ def _data(record: Record) -> str:
 def _index(record: Record, problem: int, data: str) -> dict[str, Any]:
     parameters = record.parameters
     genomes = unpack(record["genome"], parameters["n"]).astype("u1")
-    columns = (record["evaluations"], record["best_at"], record["best"], genomes)
+    # Readers keep an instance in 16 bits.
+    apart = parameters.get("instance") == PER_REPLICATE
+    instances = record["replicate"] % 2**16 if apart else np.ones(len(record), int)
+    columns = (instances, record["evaluations"], record["best_at"], record["best"], genomes)
     runs = [
-        {"instance": 1, "evals": evaluations, "best": {"evals": at, "y": best, "x": genome}}
-        for evaluations, at, best, genome in zip(*(c.tolist() for c in columns), strict=True)
+        {"instance": instance, "evals": evaluations, "best": {"evals": at, "y": y, "x": x}}
+        for instance, evaluations, at, y, x in zip(*(c.tolist() for c in columns), strict=True)
     ]
     return {
         "version": LAYOUT_VERSION,

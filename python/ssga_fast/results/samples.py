@@ -26,6 +26,10 @@ class Sample:
         return self.records[0].parameters
 
     @property
+    def budget(self) -> int:
+        return self.records[0].description.budget or 0
+
+    @property
     def has_goal(self) -> bool:
         return all(record.description.goal is not None for record in self.records)
 
@@ -60,6 +64,13 @@ class Sample:
         """Each unit's expected evaluations to the target: infinite if it never got there."""
         with np.errstate(divide="ignore"):
             return self.each(spent) / self.each(solved)  # type: ignore[no-any-return]
+
+    def merit(self, metric: str) -> float:
+        """What ranks samples, the greatest first. A run that gave up early is not a quick one."""
+        if metric == "evaluations" and self.has_goal:
+            return -self.expected_evaluations()
+        merit = self.better(metric) * statistics.mean(self.values(metric))
+        return -math.inf if math.isnan(merit) else merit
 
     def expected_evaluations(self) -> float:
         rate = statistics.mean(self.each(solved))

@@ -1,6 +1,6 @@
 """Picks rows by the values of their columns."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,19 +16,23 @@ from ssga_fast.values import Value
 _FAMILIES: dict[str, type[Value]] = SLOTS | {"algorithm": Algorithm, "problem": BuiltIn}
 
 
-def as_shown(name: str, given: object, records: Sequence[Record]) -> object:
-    """A value as the column shows it. Any text form of it will do."""
-    if isinstance(given, Value):
-        return given.label
-    if name not in _FAMILIES and name != "initial":
-        return check.choice(name, given, STOPPED) if name == "stopped" else given
-    shown = list(dict.fromkeys(str(record.parameters.get(name)) for record in records))
-    if given is None or given == "none" or given in shown:
-        return given or "none"
-    try:
-        return _FAMILIES[name].parse(given).label
-    except (KeyError, ValueError):
-        raise check.unknown(name, given, shown) from None
+def as_shown(name: str, given: Iterable[object], records: Sequence[Record]) -> list[object]:
+    """Values as the column shows them. Any text form of one will do."""
+    shown = dict.fromkeys(str(record.parameters.get(name)) for record in records)
+
+    def one(value: object) -> object:
+        if isinstance(value, Value):
+            return value.label
+        if name not in _FAMILIES and name != "initial":
+            return check.choice(name, value, STOPPED) if name == "stopped" else value
+        if value is None or (isinstance(value, str) and (value == "none" or value in shown)):
+            return value or "none"
+        try:
+            return _FAMILIES[name].parse(value).label
+        except (KeyError, ValueError):
+            raise check.unknown(name, value, shown) from None
+
+    return list(map(one, given))
 
 
 def select(records: list[Record], columns: dict[str, Any]) -> tuple[list[Record], bool]:
@@ -39,10 +43,10 @@ def select(records: list[Record], columns: dict[str, Any]) -> tuple[list[Record]
         if records and name not in names:
             raise check.unknown("column", name, names)
         several = isinstance(given, list | tuple | range | set | np.ndarray)
-        wanted = [as_shown(name, one, records) for one in (given if several else [given])]
+        wanted = set(as_shown(name, given if several else [given], records))
         if name in tables.OUTCOMES:
 
-            def keep(record: Record, name: str = name, wanted: list[Any] = wanted) -> Any:
+            def keep(record: Record, name: str = name, wanted: set[Any] = wanted) -> Any:
                 return pd.Series(tables.outcome([record], name)).isin(wanted).to_numpy(bool)
 
             selected = [record.where(keep) for record in selected]

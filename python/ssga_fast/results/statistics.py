@@ -21,9 +21,11 @@ def t_factor(count: int) -> float:
 
 def mean(values: NDArray[Any]) -> float:
     """The mean, also of infinities and of values whose sum overflows."""
+    if len(values) == 0:
+        return math.nan
     with np.errstate(all="ignore"):
-        plain = values.mean() if len(values) else math.nan
-        return float(plain if np.isfinite(plain) else (values / len(values)).sum() or math.nan)
+        plain = values.mean()
+        return float(plain if np.isfinite(plain) else (values / len(values)).sum())
 
 
 def median(values: NDArray[Any]) -> float:

@@ -1,6 +1,6 @@
 """Results on disk. docs/storage.md gives the format."""
 
 from ssga_fast.storage.reading import read
-from ssga_fast.storage.store import Store
+from ssga_fast.storage.store import Store, save
 
-__all__ = ["Store", "read"]
+__all__ = ["Store", "read", "save"]

@@ -37,11 +37,13 @@ def settings_of(header: dict[str, Any]) -> Settings:
     return Settings(**{field.name: header[field.name] for field in fields(Settings)})
 
 
-def refuse_other(header: dict[str, Any], wanted: dict[str, Any], where: object) -> None:
-    for name in [name for name in header if header[name] != wanted[name]][:1]:
+def refuse_other(
+    header: dict[str, Any], wanted: dict[str, Any], where: object, hint: str = ""
+) -> None:
+    if name := next((name for name in header if header[name] != wanted[name]), None):
         raise ValueError(
             f"{where} holds results with {name.replace('_', ' ')} {header[name]!r}, not "
-            f"{wanted[name]!r}; a folder keeps one budget, seed and stream version"
+            f"{wanted[name]!r}; a folder keeps one budget, seed and stream version{hint}"
         )
 
 
@@ -49,17 +51,17 @@ class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self.path = Path(path)
         self._parts = self.path / "parts"
-        self._meta = self.path / "ssga-meta"
-        self._header = self._meta / "settings.json"
+        self.meta = self.path / "ssga-meta"
+        self._header = self.meta / "settings.json"
 
     def header(self) -> dict[str, Any] | None:
         """The folder's settings and versions, or `None` if it holds no store."""
-        if self._meta.exists():
+        if self.meta.exists():
             try:
                 return self._checked(json.loads(self._header.read_bytes()))
             except (FileNotFoundError, json.JSONDecodeError, UnicodeError, KeyError, TypeError):
                 raise ValueError(
-                    f"{self._header} is damaged; remove the folder {self._meta}, and its settings "
+                    f"{self._header} is damaged; remove the folder {self.meta}, and its settings "
                     "will be taken from the parts"
                 ) from None
         for _, content in self._intact(self._parts, set_aside=False):
@@ -76,7 +78,7 @@ class Folder:
 
     def claim(self, header: dict[str, Any]) -> dict[str, Any]:
         """Starts a store with this header, unless there is one. Returns the one in force."""
-        if not self._meta.exists():
+        if not self.meta.exists():
             header = self.header() or header
             draft = self.path / f".{secrets.token_hex(8)}.tmp"
             with self._writing(draft):
@@ -84,10 +86,19 @@ class Folder:
                 _write_through(draft / self._header.name, json.dumps(header, indent=2).encode())
                 # A folder, unlike a file, cannot be renamed over another: the first process wins.
                 with suppress(OSError):
-                    draft.rename(self._meta)
-                if not self._meta.exists():
-                    draft.rename(self._meta)
+                    draft.rename(self.meta)
+                if not self.meta.exists():
+                    draft.rename(self.meta)
         return self.header() or header
+
+    def has_parts(self) -> bool:
+        return any(self._parts.glob("part-*"))
+
+    def require_writable(self) -> None:
+        """Fails now, and not when the first replicates are done."""
+        with self._writing(draft := self._parts / f".{secrets.token_hex(8)}.tmp"):
+            self._parts.mkdir(exist_ok=True)
+            draft.write_bytes(b"?")
 
     def read_parts(
         self, header: dict[str, Any], set_aside: bool
@@ -112,15 +123,18 @@ class Folder:
 
     def read_requests(self) -> list[Request]:
         """What each call asked for, the largest first."""
-        stored = [json.loads(content) for _, content in self._intact(self._meta, set_aside=False)]
-        return [Request(r["configurations"], range(*r["replicates"])) for r in reversed(stored)]
+        stored = [json.loads(content) for _, content in self._intact(self.meta, set_aside=False)]
+        return [
+            Request(dict.fromkeys(r["configurations"]), range(*r["replicates"]))
+            for r in reversed(stored)
+        ]
 
     def write_request(self, request: Request) -> None:
         ids, wanted = request
         bounds = [wanted.start, wanted.stop, wanted.step]
-        content = json.dumps({"replicates": bounds, "configurations": ids}).encode()
-        path = self._meta / f"request-{len(ids):08x}-{_digest(content)}.json"
-        if path not in dict(self._intact(self._meta, set_aside=True)):
+        content = json.dumps({"replicates": bounds, "configurations": list(ids)}).encode()
+        path = self.meta / f"request-{len(ids):08x}-{_digest(content)}.json"
+        if path not in dict(self._intact(self.meta, set_aside=True)):
             self._write(path, content)
 
     def _intact(self, folder: Path, set_aside: bool) -> Iterator[tuple[Path, bytes]]:
@@ -133,7 +147,7 @@ class Folder:
                 if _digest(content := path.read_bytes()) == name["digest"]:
                     yield path, content
                 elif set_aside:
-                    aside = path.rename(self._meta / f"damaged-{secrets.token_hex(4)}-{path.name}")
+                    aside = path.rename(self.meta / f"damaged-{secrets.token_hex(4)}-{path.name}")
                     what = f"it is now {aside}, and its work will be done again"
                     warnings.warn(f"{path} is damaged; {what}", stacklevel=1)
                 else:

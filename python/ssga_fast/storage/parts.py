@@ -13,7 +13,7 @@ from ssga_fast.records import METRICS, STOPPED, Block, Description, Record
 
 _METADATA_KEY = b"ssga_fast"
 _LABELS = ("algorithm", "problem", "takeover")
-_SEARCH = ("replicate", *METRICS)
+_SEARCH = ("replicate", "first", *METRICS)
 _TAKEOVER = ("replicate", "taken_over", "steps")
 
 

@@ -3,10 +3,11 @@
 import hashlib
 import json
 import os
+import warnings
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from ssga_fast.records import Block, Origin, Record, coalesce
+from ssga_fast.records import Block, Origin, Record, Recording, coalesce
 from ssga_fast.storage.folder import Folder, settings_of
 
 
@@ -28,17 +29,22 @@ def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
 def _richest(record: Record) -> Record:
     """Each replicate once, with diversity and improvements if every replicate has them."""
 
-    def cover(diversity: bool, improvements: bool) -> list[Block]:
-        having = (block for block in record.blocks if block.has(diversity, improvements))
-        return coalesce(block.only(diversity, improvements) for block in having)
+    def cover(recording: Recording) -> list[Block]:
+        return coalesce(block.only(recording) for block in record.blocks if block.has(recording))
 
     def size(blocks: list[Block]) -> int:
         return sum(map(len, blocks))
 
-    plain = cover(False, False)
-    rows = max(cover(False, True), plain, key=size)
-    traces = max(cover(True, False), plain, key=size)
+    plain = cover(Recording())
+    rows = max(cover(Recording(improvements=True)), plain, key=size)
+    traces = max(cover(Recording(diversity=True)), plain, key=size)
     blocks = [Block(a.rows, b.trace) for a, b in zip(rows, traces, strict=True)]
+    if not all(blocks[0].has(block.recording) for block in record.blocks):
+        what = "{algorithm} on {problem}".format_map(record.parameters)
+        advice = "they load once all do, or by running just those with out="
+        warnings.warn(
+            f"only some replicates of {what} have diversity or improvements; {advice}", stacklevel=1
+        )
     return Record(record.description, blocks)
 
 

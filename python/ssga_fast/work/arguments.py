@@ -8,7 +8,7 @@ from typing import TypeVar
 from ssga_fast import check, limits
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.problems import Function, Problem, as_problem
-from ssga_fast.records import Settings
+from ssga_fast.records import Recording, Settings
 from ssga_fast.work.configuration import Search, Simulation
 from ssga_fast.work.plan import Plan
 
@@ -40,13 +40,15 @@ def searches(
         None if generations is None else check.integer("generations", generations, 0, most),
         target,
     )
-    recording = check.flag("diversity", diversity), check.flag("improvements", improvements)
+    recording = Recording(
+        check.flag("diversity", diversity), check.flag("improvements", improvements)
+    )
     each_algorithm = _distinct("algorithms", algorithms, Algorithm.parse)
     each_problem = _distinct("problems", problems, as_problem)
     count = len(each_algorithm) * len(each_problem)
     limits.refuse_above(limits.CONFIGURATIONS, count, "configurations")
     pairs = itertools.product(each_problem, each_algorithm)
-    configurations = [Search(algorithm, on, settings, *recording) for on, algorithm in pairs]
+    configurations = [Search(algorithm, on, settings, recording) for on, algorithm in pairs]
     return Plan(configurations, _replicates(replicates), settings, seed is not None)
 
 

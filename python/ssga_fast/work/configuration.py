@@ -3,7 +3,7 @@
 import hashlib
 import json
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from ssga_fast.algorithms import Algorithm, Generational, SteadyState, Takeover
 from ssga_fast.problems import NK, Function, Problem
 from ssga_fast.problems.base import compiled
 from ssga_fast.problems.built_in import PER_REPLICATE
-from ssga_fast.records import Description, Settings
+from ssga_fast.records import Description, Recording, Settings
 from ssga_fast.values import Value
 
 
@@ -21,8 +21,7 @@ class Configuration(ABC):
     inline: bool = False
     #: The fewest and the most replicates that make an efficient job.
     job_sizes: tuple[int, int] = (1, 2**16)
-    diversity: bool = False
-    improvements: bool = False
+    recording: Recording = Recording()
 
     @abstractmethod
     def job(self, replicates: range) -> _core.Job: ...
@@ -41,9 +40,8 @@ class Configuration(ABC):
     def job_bytes(self) -> int:
         """The memory that a running job needs."""
 
-    @property
     @abstractmethod
-    def row_bytes(self) -> int: ...
+    def result_bytes(self, rows: int, blocks: int) -> int: ...
 
 
 def _digest(*values: Value) -> str:
@@ -58,8 +56,7 @@ class Search(Configuration):
     algorithm: Algorithm
     problem: Problem
     settings: Settings
-    diversity: bool = False
-    improvements: bool = False
+    recording: Recording = field(default_factory=Recording)
 
     def __post_init__(self) -> None:
         algorithm, problem = self.algorithm, self.problem
@@ -126,8 +123,8 @@ class Search(Configuration):
             "goal": self._goal,
             "stop_at_goal": self.settings.target is not None,
             "seed": self.settings.seed,
-            "diversity": self.diversity,
-            "improvements": self.improvements,
+            "diversity": self.recording.diversity,
+            "improvements": self.recording.improvements,
         }
         steady = isinstance(algorithm, SteadyState)
         spec["scheme"] = {
@@ -169,9 +166,12 @@ class Search(Configuration):
     def job_bytes(self) -> int:
         return self.replicate_bytes + 2 * self.problem._bytes
 
-    @property
-    def row_bytes(self) -> int:
-        return 2 * (64 + self.genome_bytes)
+    def result_bytes(self, rows: int, blocks: int) -> int:
+        generations = self.budget // self.algorithm.children
+        checkpoints = min(generations + 2, 16 * generations.bit_length() + 32)
+        row = 72 + self.genome_bytes + 1000 * self.recording.improvements
+        # Merging blocks copies their rows.
+        return 2 * rows * row + blocks * (2000 + 80 * checkpoints)
 
 
 @dataclass
@@ -207,6 +207,5 @@ class Simulation(Configuration):
     def job_bytes(self) -> int:
         return 32 * self.takeover.population
 
-    @property
-    def row_bytes(self) -> int:
-        return 34
+    def result_bytes(self, rows: int, blocks: int) -> int:
+        return 34 * rows + 4000 * blocks

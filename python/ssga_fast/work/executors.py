@@ -3,9 +3,10 @@
 import pickle
 import queue
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any
 
@@ -38,6 +39,8 @@ class Remote:
         self._client = executor if is_dask(executor) else None
         self._executor = executor.get_executor(pure=False) if self._client else executor
         self._threads = threads
+        # A task in this process can be told to stop. Else shutting the pool down would wait for it.
+        self._stopped = threading.Event() if isinstance(executor, ThreadPoolExecutor) else None
         self._running: dict[Future[Any], list[Job]] = {}
         self._ended: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
         self._workers, self._counted_at = 1, -60.0
@@ -60,7 +63,8 @@ class Remote:
 
                 # As bytes, a user's function need not be importable on the scheduler.
                 tasks = cloudpickle.dumps(tasks)
-            future = self._executor.submit(run_batch, _core.STREAM_VERSION, tasks, self._threads)
+            arguments = _core.STREAM_VERSION, tasks, self._threads, self._stopped
+            future = self._executor.submit(run_batch, *arguments)
             self._running[future] = batch
             future.add_done_callback(self._ended.put)
 
@@ -71,6 +75,8 @@ class Remote:
             del self._running[future]
 
     def stop(self) -> list[Done]:
+        if self._stopped:
+            self._stopped.set()
         ended = [future for future in self._running if future.done() and not future.cancelled()]
         for future in self._running:
             future.cancel()
@@ -100,7 +106,7 @@ class Remote:
 
 
 def run_batch(
-    stream_version: int, tasks: list[Task] | bytes, threads: int
+    stream_version: int, tasks: list[Task] | bytes, threads: int, stopped: threading.Event | None
 ) -> list[tuple[list[Block], float]] | int:
     """Runs on a worker. Returns each task's blocks and seconds, or the worker's other version."""
     if stream_version != _core.STREAM_VERSION:
@@ -113,5 +119,9 @@ def run_batch(
         blocks[done.job.task] += done.blocks
         seconds[done.job.task] += done.seconds
 
-    schedule(Jobs(wanted), Threads(threads), collect)
+    def tick() -> None:
+        if stopped and stopped.is_set():
+            raise CancelledError
+
+    schedule(Jobs(wanted), Threads(threads), collect, tick)
     return list(zip(map(coalesce, blocks), seconds, strict=True))

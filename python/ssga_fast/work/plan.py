@@ -10,7 +10,7 @@ from ssga_fast.problems import Function
 from ssga_fast.records import Block, Origin, Record, Request, Settings, coalesce
 from ssga_fast.results import Interrupted, Results, TakeoverResults, results_of
 from ssga_fast.work import resume
-from ssga_fast.work.configuration import Search, Simulation
+from ssga_fast.work.configuration import Configuration, Search, Simulation
 from ssga_fast.work.executors import Remote, check_executor
 from ssga_fast.work.jobs import Done, Jobs
 from ssga_fast.work.scheduler import schedule
@@ -32,12 +32,11 @@ class Plan:
         rows = len(self.configurations) * len(self.replicates)
         limits.refuse_above(limits.ROWS, rows, "result rows")
 
-    def stretches(self, index: int, shard: tuple[int, int]) -> list[range]:
+    def share(self, index: int, shard: tuple[int, int]) -> range:
         """The replicates of one configuration that fall to shard i of n, counted from 1."""
         part, parts = (shard[0] - 1 + index) % shard[1], shard[1]
         count = len(self.replicates)
-        share = self.replicates[count * part // parts : count * (part + 1) // parts]
-        return [share] if share and share.step == 1 else [range(at, at + 1) for at in share]
+        return self.replicates[count * part // parts : count * (part + 1) // parts]
 
     def execute(
         self,
@@ -52,17 +51,17 @@ class Plan:
         progress = None if progress is None else check.flag("progress", progress)
         threads = self._threads(threads, local=executor is None)
         store = None if out is None else self._open(out)
-        found: list[list[Block]] = []
-        tasks = []
-        for index, configuration in enumerate(self.configurations):
-            stretches = self.stretches(index, shard)
-            found.append(resume.reusable(store, configuration, stretches) if store else [])
-            tasks.append((configuration, resume.gaps(stretches, found[-1])))
+        recording = self.configurations[0].recording
+        found = [self._resume(c, store) if store else [] for c in self.configurations]
+        tasks = [
+            (configuration, resume.gaps(self.share(index, shard), found[index]))
+            for index, configuration in enumerate(self.configurations)
+        ]
         uncollected = [sum(map(len, gaps)) for _, gaps in tasks]
 
         def collect(done: Done) -> None:
             task, description = done.job.task, done.job.configuration.description
-            found[task] += done.blocks
+            found[task] += (block.only(recording) for block in done.blocks)
             if store:
                 store.add(description, done.blocks)
             uncollected[task] -= len(done.job.replicates)
@@ -70,34 +69,50 @@ class Plan:
                 found[task] = coalesce(found[task])
 
         def results() -> Results | TakeoverResults:
+            if store:
+                store.close()
             pairs = zip(self.configurations, found, strict=True)
             records = [Record(c.description, coalesce(blocks)) for c, blocks in pairs if blocks]
             return results_of(records, self._origin())
 
         try:
-            try:
-                if jobs := Jobs(tasks):
-                    local = executor is None
-                    backend = Threads(threads) if local else Remote(executor, threads)
-                    tick = store.flush_if_due if store else lambda: None
-                    schedule(jobs, backend, collect, tick, progress)
-            finally:
+            if jobs := Jobs(tasks):
                 if store:
-                    store.flush()
+                    store.require_writable()
+                backend = Threads(threads) if executor is None else Remote(executor, threads)
+                schedule(jobs, backend, collect, store.flush_if_due if store else None, progress)
+            return results()
         except KeyboardInterrupt:
             raise Interrupted(results()) from None
-        return results()
+        finally:
+            if store:
+                store.flush()
+
+    def _resume(self, configuration: Configuration, store: "Store") -> list[Block]:
+        """The stored blocks that can be used."""
+        stored = store.blocks(configuration.description)
+        reusable = resume.reusable(stored, self.replicates, configuration.recording)
+        # New replicates record as much as the stored ones did, so that they load as a whole.
+        for block in stored:
+            configuration.recording |= block.recording
+        return reusable
 
     def _origin(self) -> Origin:
-        ids = [configuration.description.id for configuration in self.configurations]
-        return Origin(self.settings, [Request(ids, self.replicates)])
+        ids = dict.fromkeys(configuration.description.id for configuration in self.configurations)
+        problems = (
+            getattr(configuration, "problem", None) for configuration in self.configurations
+        )
+        functions = list(dict.fromkeys(p for p in problems if isinstance(p, Function)))
+        return Origin(self.settings, [Request(ids, self.replicates)], functions=functions)
 
     def _threads(self, given: int | None, local: bool) -> int:
         """The threads to use, once sure that the work fits in memory."""
         default = _core.cores() if local else 1
         threads = default if given is None else check.integer("threads", given, 1, limits.THREADS)
         threads = min(threads, len(self.configurations) * len(self.replicates))
-        rows = len(self.replicates) * sum(c.row_bytes for c in self.configurations)
+        wanted = self.replicates
+        blocks = len(wanted if wanted.step > 1 else _core.aligned(wanted.start, wanted.stop))
+        rows = sum(c.result_bytes(len(wanted), blocks) for c in self.configurations)
         job = max(c.job_bytes for c in self.configurations) if local else 0
         while given is None and threads > 1 and not limits.fits_in_memory(rows + threads * job):
             threads //= 2
@@ -109,13 +124,6 @@ class Plan:
 
         store = Store(directory, self._origin(), adopt_seed=not self.seed_given)
         self.settings = replace(self.settings, seed=store.settings.seed)
-        functions = {}
         for configuration in self.configurations:
             configuration.settings = self.settings
-            if isinstance(configuration, Search) and isinstance(configuration.problem, Function):
-                functions[configuration.problem.label] = configuration.problem
-        for record in store.records.values():
-            if function := functions.get(record.parameters.get("name", "")):
-                resume.rescore(function, record, directory)
-        store.note(self._origin().requests)
         return store

@@ -26,7 +26,7 @@ def schedule(
     jobs: Jobs,
     backend: Backend,
     collect: Callable[[Done], None],
-    tick: Callable[[], None] = lambda: None,
+    tick: Callable[[], None] | None = None,
     progress: bool | None = False,
 ) -> None:
     """Runs all the jobs. After an error or Ctrl-C, it still collects what was found.
@@ -48,7 +48,8 @@ def schedule(
                     collect(done)
                     jobs.measure(done)
                     collected += done.job.weight
-                tick()
+                if tick:
+                    tick()
     finally:
         for done in backend.stop():
             collect(done)

@@ -47,6 +47,7 @@ fn run_columns<'py>(
     let (columns, each) = (PyDict::new(py), || runs.iter());
     set_columns!(columns,
         "replicate": (start as i64..).take(runs.len()),
+        "first": each().map(|run| run.first),
         "best": each().map(|run| run.best),
         "best_at": each().map(|run| run.best_at as i64),
         "final_best": each().map(|run| run.final_best),
@@ -55,9 +56,8 @@ fn run_columns<'py>(
         "solved_at": each().map(|run| run.solved_at.unwrap_or(0) as i64),
         "stopped": each().map(|run| run.stopped as i8),
     );
-    let byte = |(row, at): (usize, usize)| runs[row].genome[at / 8].to_le_bytes()[at % 8];
-    let genomes = Array2::from_shape_fn((runs.len(), of.bits.div_ceil(8)), byte);
-    columns.set_item(intern!(py, "genome"), PyArray2::from_owned_array(py, genomes))?;
+    let genomes: Vec<_> = each().map(|run| &run.genome).collect();
+    columns.set_item(intern!(py, "genome"), packed(py, of.bits, &genomes))?;
     if of.improvements {
         // Each is a row of evaluations over a row of new bests.
         let matrix = |Run { improvements, .. }: &Run| {
@@ -69,6 +69,29 @@ fn run_columns<'py>(
         set_columns!(columns, "improvements": each().map(matrix),);
     }
     Ok(columns)
+}
+
+/// A row of bytes for each genome.
+fn packed<'py>(
+    py: Python<'py>,
+    bits: usize,
+    genomes: &[impl AsRef<[u64]>],
+) -> Bound<'py, PyArray2<u8>> {
+    let byte = |(row, at): (usize, usize)| genomes[row].as_ref()[at / 8].to_le_bytes()[at % 8];
+    PyArray2::from_owned_array(py, Array2::from_shape_fn((genomes.len(), bits.div_ceil(8)), byte))
+}
+
+/// The genome that each of these replicates evaluates first.
+#[pyfunction]
+pub fn first_genomes(
+    py: Python<'_>,
+    bits: usize,
+    seed: u64,
+    replicates: Vec<u64>,
+) -> PyResult<Bound<'_, PyArray2<u8>>> {
+    let isa = crate::isa()?;
+    let first = |index| ssga_core::first_genome(bits, seed, index, isa);
+    Ok(packed(py, bits, &replicates.into_iter().map(first).collect::<Vec<_>>()))
 }
 
 /// The rows are the generation and evaluations of each checkpoint, then each measure's mean and M2.

@@ -51,8 +51,8 @@ fn parse<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
 mod _core {
     #[pymodule_export]
     use super::{
-        aligned, arrays::pool_traces, cores, growth_marks, instruction_sets, job::Job, job::Pool,
-        problem::Problem,
+        aligned, arrays::first_genomes, arrays::pool_traces, cores, growth_marks, instruction_sets,
+        job::Job, job::Pool, problem::Problem,
     };
 
     #[pymodule_export]

@@ -5,7 +5,7 @@ use crate::fitness::{Key, Scale};
 use crate::genome::words;
 use crate::pool::Watch;
 use crate::problems::{Evaluator, Fitness, Problem, Source};
-use crate::recorder::Run;
+use crate::recorder::{Run, Stopped};
 use crate::replicate::Replicate;
 use crate::trace::{Checkpoint, Moments, checkpoints};
 use std::ops::Range;
@@ -27,12 +27,10 @@ pub struct Outcome {
 impl Outcome {
     /// Replicates must come in order.
     fn push(&mut self, index: u64, replicate: Replicate) {
-        let finished = replicate.finished();
-        let (run, trace) = replicate.conclude();
-        if !finished {
-            self.interrupted.extend((run.evaluations > 0).then_some((index, run)));
-            return;
+        if !replicate.finished() {
+            return self.push_interrupted(index, replicate);
         }
+        let (run, trace) = replicate.conclude();
         let mut block = Block { runs: vec![run], trace: Moments::of_one(index, trace) };
         while let Some(mut left) = self.blocks.pop_if(|left| left.trace.pairs_with(&block.trace)) {
             left.trace.merge(&block.trace);
@@ -40,6 +38,11 @@ impl Outcome {
             block = left;
         }
         self.blocks.push(block);
+    }
+
+    fn push_interrupted(&mut self, index: u64, replicate: Replicate) {
+        let run = Run { stopped: Stopped::Interrupted, ..replicate.conclude().0 };
+        self.interrupted.extend((run.evaluations > 0).then_some((index, run)));
     }
 }
 
@@ -127,9 +130,15 @@ impl<'a> Job<'a> {
             let left = 1.0 - spent as f64 / self.of.evaluations as f64;
             self.watch.report(total - left * running.len() as f64);
         }
+        // In a batch that was cut short, only those that reached the target early have finished.
+        // Counting them would bias every statistic.
+        let whole = replicates.iter().all(Replicate::finished);
         let mut outcome = Outcome::default();
         for (index, replicate) in self.replicates.clone().zip(replicates) {
-            outcome.push(index, replicate);
+            match whole {
+                true => outcome.push(index, replicate),
+                false => outcome.push_interrupted(index, replicate),
+            }
         }
         outcome
     }

@@ -30,4 +30,5 @@ mod worst_tree;
 #[cfg(test)]
 mod testing;
 
+pub use population::first_genome;
 pub use random::STREAM_VERSION;

@@ -6,6 +6,23 @@ use crate::genome::{pack, trim, words};
 use crate::isa::Isa;
 use crate::random::{LANES, Purpose, Seed, Streams};
 
+/// The genome that a replicate evaluates first, unless `initial` fills its population.
+pub fn first_genome(bits: usize, seed: u64, index: u64, isa: Isa) -> Vec<u64> {
+    random_genomes(1, bits, Seed { seed, index }, isa)
+}
+
+fn random_genomes(count: usize, bits: usize, seed: Seed, isa: Isa) -> Vec<u64> {
+    let mut genomes = vec![0; (count * words(bits)).next_multiple_of(LANES)];
+    let mut streams: Streams = seed.streams(Purpose::Start, 0);
+    isa.run(
+        #[inline(always)]
+        || streams.fill(&mut genomes, |[word]| word),
+    );
+    genomes.truncate(count * words(bits));
+    trim(&mut genomes, bits);
+    genomes
+}
+
 #[derive(Clone)]
 pub struct Population {
     pub words: usize,
@@ -16,15 +33,8 @@ pub struct Population {
 impl Population {
     /// The first population, not yet evaluated.
     pub fn first(of: &Experiment, seed: Seed, isa: Isa) -> Self {
-        let words = words(of.bits);
-        let mut genomes = vec![0; (of.population * words).next_multiple_of(LANES)];
-        let mut streams: Streams = seed.streams(Purpose::Start, 0);
-        isa.run(
-            #[inline(always)]
-            || streams.fill(&mut genomes, |[word]| word),
-        );
-        genomes.truncate(of.population * words);
-        trim(&mut genomes, of.bits);
+        let (words, mut genomes) =
+            (words(of.bits), random_genomes(of.population, of.bits, seed, isa));
         for (genome, text) in genomes.rchunks_exact_mut(words).zip(of.initial.iter().rev()) {
             genome.copy_from_slice(&pack(text.bytes().map(|digit| digit == b'1')));
         }

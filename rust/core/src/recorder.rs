@@ -15,6 +15,8 @@ pub enum Stopped {
 /// The result of one replicate.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Run {
+    /// The fitness of the first evaluation.
+    pub first: f64,
     pub best: f64,
     pub best_at: u64,
     pub genome: Vec<u64>,
@@ -41,6 +43,7 @@ pub(crate) struct Recorder<'a> {
 impl<'a> Recorder<'a> {
     pub fn new(of: &'a Experiment, scale: Scale, checkpoints: usize, isa: Isa) -> Self {
         let run = Run {
+            first: f64::NAN,
             best: f64::NAN,
             best_at: 0,
             genome: Vec::new(),
@@ -83,6 +86,9 @@ impl<'a> Recorder<'a> {
         let run = &mut self.run;
         self.best = key;
         (run.best, run.best_at) = (self.scale.value(key), run.evaluations + ahead);
+        if run.best_at == 1 {
+            run.first = run.best;
+        }
         genome.clone_into(&mut run.genome);
         if self.of.improvements {
             run.improvements.push((run.best_at, run.best));

@@ -34,8 +34,9 @@ RULES = (
     "Each is a Wilcoxon signed-rank test, paired by replicate and Holm-corrected within the claim, "
     "at 5%. A claim holds if all go its way, and fails if one goes against it. One that says "
     "“sometimes” holds if one goes its way, and fails if all go against it. Otherwise it is "
-    "undecided. The counts are of comparisons for, against and unresolved; where two methods "
-    "always reach the optimum, theirs is unresolved. Diversity has Welch's test, unpaired."
+    "undecided. One that says “never” holds unless one goes against it. The counts are of "
+    "comparisons for, against and unresolved; where two methods always reach the optimum, theirs "
+    "is unresolved. Diversity has Welch's test, unpaired."
 )
 
 #: A baseline, or a pressure and a refresh rate.
@@ -102,11 +103,14 @@ def _claims() -> Iterator[Claim]:
     for text, winners, losers in (
         ("k = 2 beats the standard GA at every pressure.", _chances(rates=[2]), standard),
         ("pressure 0.75 with k = 2 beats both baselines.", best, BASELINES),
-        ("at pressure 0.25, the elitist GA beats every k.", elitist, _chances([0.25])),
         ("with k = 2, pressure 0.75 beats 0.5.", best, _chances([0.5], [2])),
         ("pressure 0.75 with k = 2 beats every other setting.", best, _chances()),
     ):
         yield Claim(f"All problems: {text}", _beat(winners, losers))
+    text = "All problems: at pressure 0.25, a second chance never beats the elitist GA."
+    yield Claim(text, _beat(elitist, _chances([0.25])), lambda verdicts: False not in verdicts)
+    text = "Only k = 2 always wins: at pressure 0.75, a baseline sometimes beats k = 5."
+    yield Claim(text, _beat(BASELINES, _chances([0.75], [5])), some)
     text = "The standard GA sometimes beats k = 20 or 25."
     yield Claim(text, _beat(standard, _chances(rates=RATES[-2:])), some)
 

@@ -122,7 +122,7 @@ def _probability(study: Study) -> Iterator[Claim]:
     starts = (modelled("random", start=start).mean() for start in ("youngest", "random"))
     young, anywhere = map(Estimate.exactly, starts)
     claim = "The starting age makes no difference to random."
-    yield claim, young.near(anywhere, NO_DIFFERENCE), f"mean steps: {_show([young, anywhere])}"
+    yield claim, young.near(anywhere, NO_DIFFERENCE), "by definition: no draw depends on age"
     rates = [chance(study.simulated("oldest", size)) for size in POPULATIONS]
     yield _rate("From a youngest start, oldest loses it in 9%.", 0.91, rates)
 
