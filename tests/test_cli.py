@@ -39,7 +39,7 @@ def test_a_small_budget_is_not_mistaken_for_speed(cli):
     sizes = "--population 4 --population 200 --generations 40 --replacement worst --replicates 50"
     ended = cli("compare --problem onemax:n=64 --metric evaluations --seed 1", sizes)
     assert ended.stdout.splitlines()[4].split()[:2] == ["1", "N=200"]
-    assert "budgets differ by more than 5%" in ended.stdout
+    assert "Budgets differ by more than 5%" in ended.stdout
 
 
 def test_options_repeat_to_form_axes(cli):
@@ -62,8 +62,19 @@ def test_a_minimised_function_ranks_the_lowest_first(cli, tmp_path):
 
 def test_a_fitness_keeps_its_traceback(cli, tmp_path):
     (tmp_path / "faulty.py").write_text("def fitness(bits):\n    raise ValueError('mine')\n")
-    with pytest.raises(ValueError, match="mine"):
-        cli("compare --problem faulty:fitness --n 4", SMALL)
+    ended = cli("compare --problem faulty:fitness --n 4", SMALL)
+    assert (ended.returncode, ended.stderr.count("File ")) == (1, 1)
+    assert "line 2, in fitness" in ended.stderr
+    assert ended.stderr.endswith("ValueError: mine\n")
+
+
+def test_a_wide_table_is_cut_to_fit_the_terminal(cli, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.setattr("sys.stdout.isatty", lambda: True)
+    for command in "takeover --linear --replicates 50", f"compare --problem trap:n=40 {SMALL}":
+        table = cli(command).stdout.splitlines()[1:]
+        assert max(map(len, table)) <= 80
+        assert "t99" in "".join(table) or "p against first" in "".join(table)
 
 
 def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
@@ -84,7 +95,10 @@ def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
     [
         ("compare --replacement oldst", "did you mean 'oldest'"),
         ("compare --population 0", "from 1 to 10,000,000, not 0"),
-        ("compare --population many", "--population"),
+        ("compare --population many", "'--population': 'many' is not a whole number"),
+        ("compare --population 50,100", "repeat the option"),
+        ("compare --replacement worst,oldest", "one value at a time"),
+        ("compare --mutation 0.01", "as in bit-flip:rate=0.01"),
         ("compare --mutation bit-flip:rate=5", "from 0 to 1, not 5"),
         ("compare --problem nk:n=8,k=8", "from 0 to 7, not 8"),
         ("compare --problem absent.cnf", "absent.cnf: No such file"),

@@ -92,6 +92,17 @@ def test_infinity_marks_the_infeasible(sign):
     assert results.compare("final_mean").p_value[0] == 1
 
 
+def test_infinite_means_are_ranked_by_their_feasible_runs():
+    problem = sg.Function(lambda bits: bits.sum() if bits.sum() <= 11 else -np.inf, 40)
+    results = run(problem, ALGORITHMS[:8], replicates=30)
+    feasible = np.isfinite(results.runs.best).to_numpy().reshape(8, 30).sum(axis=1)
+    lines = str(results).splitlines()
+    counts = [feasible[sg.REPLACEMENTS.index(line.split()[1])] for line in lines[4:12]]
+    assert 0 < counts[-1] < counts[0] < 30
+    assert counts == sorted(counts, reverse=True)
+    assert "infinite" in results.plot().texts[0].get_text()
+
+
 @pytest.mark.parametrize("vectorized", [False, True])
 @pytest.mark.parametrize(
     ("value", "error", "shown"),
@@ -140,6 +151,7 @@ def test_an_exception_comes_back_as_itself(vectorized):
         (lambda bits: None if bits.all() else 0.0, RuntimeError, "for genome 111"),
         (lambda bits: bits, TypeError, "return a real number, not array"),
         (lambda bits: 1j, TypeError, "return a real number, not complex"),
+        (lambda bits: bits[2] + bits[3], ValueError, "reads past an array; is n=3 right"),
         (lambda bits: bits.missing, TypeError, "numba cannot compile"),
     ],
 )

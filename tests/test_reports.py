@@ -55,7 +55,7 @@ def test_incomplete_results_say_so(cli, tmp_path, calls):
             out=tmp_path,
         )
     assert cli("report . --out page").returncode == 0
-    assert f"incomplete: {20 - calls // 50} replicates are missing" in page(tmp_path / "page")
+    assert f"they lack {20 - calls // 50} replicates" in page(tmp_path / "page")
 
 
 def test_a_verdict_needs_the_whole_interval():

@@ -145,6 +145,24 @@ def test_better_follows_the_problems_direction(metric, sign):
     assert results.compare(metric).better[0] == str(climbing)
 
 
+def test_tables_have_short_labels_that_name_a_baseline(results):
+    assert results.summary().label[0] == "steady-state, random, bit-flip, no second chance"
+    assert results.compare(baseline=results.summary().label[0]).equals(
+        results.compare(baseline="random")
+    )
+    sizes = sg.run(
+        sg.grid(sg.SteadyState, population=[4, 5]), "onemax:n=9", evaluations=9, replicates=2
+    )
+    assert sizes.compare().label[0] == "N=5 vs N=4"
+    assert "No p here can reach 0.05: that takes 6 replicates" in str(sizes)
+    with pytest.raises(ValueError, match="2 algorithms use worst; name one, such as 'N=4'"):
+        sizes.compare(baseline="worst")
+    with pytest.raises(TypeError, match="as a number"):
+        sizes.select(population="4")
+    with pytest.raises(TypeError, match="write kind='ecdf'"):
+        sizes.plot("ecdf")
+
+
 def test_finding_ones_best_early_is_not_called_better(results):
     assert results.compare("best_at").better.isna().all()
 

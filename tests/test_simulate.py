@@ -115,4 +115,6 @@ def test_one_of_several_must_be_picked():
         results.mean()
     with pytest.raises(KeyError, match="population=11"):
         results[sg.Takeover(11)]
+    assert "N=10" in str(results)
+    assert results["N=9"].runs.equals(results["takeover:copies=1,population=9"].runs)
     assert results["takeover:population=9"].runs.population.tolist() == [9] * 5

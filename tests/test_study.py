@@ -62,7 +62,7 @@ def test_three_shards_make_the_whole(cli, tmp_path):
 def test_other_shards_of_a_finished_study_do_nothing(cli, tmp_path):
     (tmp_path / "study.toml").write_text(STUDY)
     cli("sweep study.toml --out out")
-    assert "0 replicates missing" in cli("sweep study.toml --out out --shard 2/3").stdout
+    assert "replicates missing: 0" in cli("sweep study.toml --out out --shard 2/3").stdout
     assert len(list(tmp_path.glob("out/parts/*"))) == 1
 
 

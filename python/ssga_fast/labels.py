@@ -1,4 +1,4 @@
-"""Short labels, for algorithms or takeovers that are shown side by side."""
+"""Short labels, for what is shown side by side."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -15,6 +15,10 @@ _FORMS = {
     "copies": "copies={}",
     "start": "start={}",
 }
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def short_labels(parameters: Sequence[Mapping[str, Any]]) -> list[str]:

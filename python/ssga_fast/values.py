@@ -104,7 +104,12 @@ class Value:
         for name, named in kinds.items():
             if _bare(name) == _bare(str(kind)):
                 return named
-        raise check.unknown(cls.family, kind, kinds)
+        first, hint = next(cls._members()), ""
+        if "," in str(kind):
+            hint = ", one value at a time"
+        elif str(kind)[:1].isdigit() and cls.family != "replacement":
+            hint = f", as in {first.kind}:{next(iter(_defaults(first)))}={kind}"
+        raise ValueError(f"{check.unknown(cls.family, kind, kinds)}{hint}")
 
 
 def _bare(kind: str) -> str:

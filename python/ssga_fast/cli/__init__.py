@@ -5,10 +5,12 @@ import sys
 import traceback
 import warnings
 from pathlib import Path
-from types import FrameType
+from types import FrameType, TracebackType
 
 from ssga_fast.cli.commands import app
 from ssga_fast.work import scheduler
+
+_MISTAKES = (ValueError, TypeError, OSError, MemoryError, RuntimeError)
 
 
 def main() -> None:
@@ -18,10 +20,13 @@ def main() -> None:
     try:
         sys.exit(app(prog_name="ssga-fast", standalone_mode=False))
     except Exception as error:
+        if frames := _fitness_frames(error):
+            print("ssga-fast: the fitness function failed:", file=sys.stderr)
+            traceback.print_exception(type(error), error, frames)
+            sys.exit(1)
         # The parser's errors know how to name the option.
         parser_message = getattr(error, "format_message", None)
-        mistake = isinstance(error, ValueError | TypeError | OSError | MemoryError | RuntimeError)
-        if not parser_message and (not mistake or _from_a_fitness(error)):
+        if not (parser_message or isinstance(error, _MISTAKES)):
             raise
         message = parser_message() if parser_message else _describe(error)
         print("ssga-fast: error:", *message.split(), file=sys.stderr)
@@ -32,11 +37,15 @@ def _interrupt(number: int, frame: FrameType | None) -> None:
     raise KeyboardInterrupt
 
 
-def _from_a_fitness(error: Exception) -> bool:
-    """Whether the scheduler passed it on from the user's code, whose traceback they need."""
-    files = [Path(frame.filename) for frame in traceback.extract_tb(error.__traceback__)]
-    ours = [file for file in files if file.is_relative_to(Path(__file__).parent.parent)]
-    return ours[-1] == Path(scheduler.__file__) and files[-1] != ours[-1]
+def _fitness_frames(error: Exception) -> TracebackType | None:
+    """The user's part of the traceback, if the scheduler passed the error on from their code."""
+    frames, theirs = error.__traceback__, None
+    while frames:
+        file = Path(frames.tb_frame.f_code.co_filename)
+        frames = frames.tb_next
+        if file.is_relative_to(Path(__file__).parent.parent):
+            theirs = frames if file == Path(scheduler.__file__) else None
+    return theirs
 
 
 def _describe(error: Exception) -> str:

@@ -1,17 +1,16 @@
 """The commands. What prints is imported late, so that `--help` and mistakes are quick."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
-from ssga_fast import _core
+from ssga_fast import _core, check, limits
 from ssga_fast.algorithms import SteadyState, Takeover
 from ssga_fast.api import load
 from ssga_fast.cli import options
-from ssga_fast.cli.options import Form, axis
+from ssga_fast.cli.options import Form, axis, whole
 from ssga_fast.operators import REPLACEMENTS
 from ssga_fast.study import read_study
 from ssga_fast.values import grid
@@ -50,17 +49,15 @@ def compare(
     mutation: Annotated[list[str] | None, axis("Such as bit-flip:rate=0.05.", "1/n")] = None,
     second_chance: Annotated[list[str] | None, axis("Such as second-chance:every=5.")] = None,
     initial: Annotated[list[str] | None, axis("Genomes to start from, as 0110/1001.")] = None,
-    evaluations: Annotated[
-        int | None, Option(help="The budget of a run.", show_default="50000", metavar="COUNT")
-    ] = None,
-    generations: Annotated[int | None, Option(help="The budget instead.", metavar="COUNT")] = None,
+    evaluations: Annotated[int | None, whole("The budget of a run.", "50000")] = None,
+    generations: Annotated[int | None, whole("The budget instead.")] = None,
     target: Annotated[
         str | None, Option(help="Stop at this fitness, or at 'optimum'.", metavar="FITNESS")
     ] = None,
     replicates: options.Replicates = 1000,
     seed: options.Seed = None,
     n: Annotated[
-        int | None, Option("--n", "--length", help="A function's genome length.", metavar="BITS")
+        int | None, whole("A function's genome length.", False, "BITS", "--n", "--length")
     ] = None,
     minimize: Annotated[bool, Option("--minimize", help="Minimise the function.")] = False,
     vectorized: Annotated[bool, Option("--vectorized", help="Give it 2-D batches.")] = False,
@@ -110,7 +107,9 @@ def takeover(
     population: options.Populations = None,
     replacement: options.Replacements = None,
     selection: options.Selections = None,
-    copies: Annotated[list[int] | None, axis("Members that start as the best.", "1", "N")] = None,
+    copies: Annotated[
+        list[int] | None, whole("Members that start as the best.", "1", "N...")
+    ] = None,
     start: Annotated[list[str] | None, axis("Their ages: youngest or random.", "youngest")] = None,
     linear: Annotated[bool, Option("--linear", help="Add the paper's approximation.")] = False,
     replicates: options.Replicates = 10_000,
@@ -192,25 +191,23 @@ def report(
     print(page.write(out or directory))
 
 
-class Paper(StrEnum):
-    smith_vavak = "smith-vavak"
-    second_chance = "second-chance"
-
-
 @app.command()
 def reproduce(
-    paper: Annotated[Paper, Argument(help="Whose study to run.")],
+    paper: Annotated[str, Argument(help="smith-vavak or second-chance.", metavar="PAPER")],
     out: Annotated[Path, Option(help="The folder for the report and its runs.", metavar="DIR")],
     replicates: Annotated[
         int | None,
-        Option(help="Runs of each cell.", show_default="100000 or 1000", min=2, metavar="COUNT"),
+        whole("Runs of each cell.", "100000 or 1000"),
     ] = None,
-    seed: Annotated[int, Option(help="Fixes the results.", metavar="N")] = 1,
+    seed: Annotated[int, whole("Fixes the results.", metavar="N")] = 1,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
     format: options.Format = Form.table,
 ) -> None:
     """Run a paper's whole study, and judge its claims."""
+    check.choice("paper", paper, ("smith-vavak", "second-chance"))
+    if replicates is not None:
+        check.integer("replicates", replicates, 2, limits.ROWS)
     from ssga_fast.cli import output
     from ssga_fast.papers import second_chance, smith_vavak
 
@@ -224,7 +221,7 @@ def reproduce(
         )
         return output.execute(plan, runs / name, scheduler, threads=threads)
 
-    if paper is Paper.second_chance:
+    if paper == "second-chance":
         page, verdicts = second_chance.page_of(second_chance.Study(run))
     else:
         plan = arguments.simulations(

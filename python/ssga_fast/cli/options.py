@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from decimal import Decimal
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from typer import Option
+from typer import BadParameter, Option
 
 from ssga_fast import check
 from ssga_fast.problems import BuiltIn, Function, Problem, as_problem
@@ -27,9 +28,22 @@ class Pooling(StrEnum):
     instance = "instance"
 
 
-def axis(help: str, default: str | bool = False, metavar: str = "TEXT") -> Any:
+def _whole(text: str | int) -> int:
+    """Takes 50000, 50_000 or 5e4."""
+    with suppress(ArithmeticError, ValueError):
+        if (value := Decimal(text)).adjusted() < 30 and value == int(value):
+            return int(value)
+    hint = "; for several values, repeat the option" * ("," in str(text))
+    raise BadParameter(f"{check.quote(text)} is not a whole number{hint}")
+
+
+def whole(help: str, default: str | bool = True, metavar: str = "COUNT", *names: str) -> Any:
+    return Option(*names, help=help, show_default=default, metavar=metavar, parser=_whole)
+
+
+def axis(help: str, default: str | bool = False) -> Any:
     """An option that may repeat."""
-    return Option(help=help, show_default=default, metavar=f"{metavar}...")
+    return Option(help=help, show_default=default, metavar="TEXT...")
 
 
 def _plot_path(path: Path | None) -> Path | None:
@@ -43,16 +57,14 @@ def _plot_path(path: Path | None) -> Path | None:
     return path
 
 
-Populations = Annotated[list[int] | None, axis("The population, N.", "500", "N")]
+Populations = Annotated[list[int] | None, whole("The population, N.", "500", "N...")]
 Replacements = Annotated[
     list[str] | None, axis("Such as oldest-elitist or kill-tournament:size=3.", "all eight")
 ]
 Selections = Annotated[list[str] | None, axis("Such as tournament:size=4.", "tournament")]
-Replicates = Annotated[int, Option(help="Runs of each configuration.", metavar="COUNT")]
-Seed = Annotated[int | None, Option(help="Fixes the results.", show_default="drawn", metavar="N")]
-Threads = Annotated[
-    int | None, Option(help="Threads to use.", show_default="all cores", metavar="N")
-]
+Replicates = Annotated[int, whole("Runs of each configuration.")]
+Seed = Annotated[int | None, whole("Fixes the results.", "drawn", "N")]
+Threads = Annotated[int | None, whole("Threads to use.", "all cores")]
 Out = Annotated[
     Path | None, Option(help="Store results here, and resume from here.", metavar="DIR")
 ]

@@ -15,7 +15,8 @@ from matplotlib.figure import Figure
 from ssga_fast.cli.options import Form, cluster
 from ssga_fast.genomes import as_text
 from ssga_fast.plots import canvas, search
-from ssga_fast.reports import display, ranking, stored, takeovers
+from ssga_fast.reports import display, takeovers
+from ssga_fast.reports.ranking import Ranking
 from ssga_fast.results import Interrupted, Results, TakeoverResults
 from ssga_fast.results.search import Over
 from ssga_fast.work.plan import Plan
@@ -61,28 +62,25 @@ def _json(cell: Any) -> Any:
 def searches(
     results: Results, form: Form, plot: Path | None, metric: str | None, over: Over
 ) -> None:
-    metric = metric or ranking.default_metric(results)
-    ranked = ranking.ranking(results, metric, over)
-    shown = dict(ranking.shown(ranked, metric))
-    sections = [f"{problem}\n{_head(table)}" for problem, table in shown.items()]
-    emit(form, ranked, stored.describe(results), sections, ranking.notes(results, ranked, metric))
+    ranking = Ranking(results, metric, over)
+    emit(form, ranking.table, results._headline(), ranking.sections(), ranking.notes)
     if plot:
-        figure, labels = Figure(), list(ranked.label.unique())
-        results.plot(canvas.panels(min(len(shown), search.MOST_PANELS), labels, figure), over=over)
+        figure, count = Figure(), min(len(ranking.shown), search.MOST_PANELS)
+        results.plot(canvas.panels(count, list(ranking.table.label.unique()), figure), over=over)
         figure.savefig(plot, dpi=150)
 
 
 def simulations(results: TakeoverResults, form: Form, plot: Path | None, models: list[str]) -> None:
     beside = takeovers.Beside(results, models)
     table = beside.table()
-    note = "Times are in steps, and brackets hold 95% intervals. A dash is a level never reached."
-    emit(form, table, stored.describe(results), [_head(takeovers.shown(table))], [note])
+    note = "Times are in steps, with 95% intervals. A dash is a level never reached."
+    emit(form, table, results._headline(), [display.to_text(takeovers.shown(table), 2)], [note])
     if plot:
         beside.figure().savefig(plot, dpi=150)
 
 
 def counts(work: dict[str, int], form: Form, note: str = "This is a dry run.") -> None:
-    lines = (f"{count:,} {name}" for name, count in work.items())
+    lines = (f"{name}: {count:,}" for name, count in work.items())
     emit(form, pd.DataFrame([work]), note, ["\n".join(lines)])
 
 
@@ -90,9 +88,3 @@ def verdicts(table: pd.DataFrame, form: Form, page: Path) -> None:
     brief = table.drop(columns=["section", "evidence"], errors="ignore")
     claim_last = brief[[*brief.columns[1:], "claim"]]
     emit(form, table, f"The report is {page}", [display.to_text(claim_last)])
-
-
-def _head(table: pd.DataFrame) -> str:
-    more = len(table) - stored.MOST_ROWS
-    rest = f"\n... and {more:,} more rows, which --format csv gives" if more > 0 else ""
-    return display.to_text(table.head(stored.MOST_ROWS)) + rest

@@ -5,9 +5,12 @@ import textwrap
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+
+from ssga_fast import check
 
 #: Okabe and Ito's palette for colour-blind readers, with grey for a yellow too pale on white.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C8C8C")
@@ -24,6 +27,12 @@ def style(index: int) -> dict[str, Any]:
 def literal(text: object, width: int = 70) -> str:
     """A user's text, wrapped, and safe from being read as mathematics."""
     return textwrap.fill(str(text), width).replace("$", r"\$")
+
+
+def require_axes(ax: object) -> None:
+    if ax is not None and not all(isinstance(each, Axes) for each in np.ravel(np.array(ax))):
+        hint = f"; write kind={ax!r}" if isinstance(ax, str) else ""
+        raise TypeError(f"ax must be matplotlib axes, not {check.quote(ax)}{hint}")
 
 
 def panels(

@@ -15,7 +15,7 @@ from ssga_fast.results.samples import Sample
 def distributions(ax: Axes, samples: Mapping[str, Sample], metric: str) -> None:
     """Box plots, the best mean at the top. The whiskers span the middle 90%."""
     values = {label: sample.values(metric) for label, sample in samples.items()}
-    shown = sorted(samples, key=lambda label: -samples[label].merit(metric))[: canvas.STYLES][::-1]
+    shown = sorted(samples, key=lambda label: samples[label].merit(metric))[-canvas.STYLES :]
     labels, finite = [], []
     for label in shown:
         finite.append(values[label][np.isfinite(values[label])])

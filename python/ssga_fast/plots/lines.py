@@ -42,7 +42,7 @@ def _draw(ax: Axes, lines: Mapping[str, Line], drawstyle: str = "default") -> No
             continue
         style = canvas.style(first + len(handles))
         style["marker"] = "o" if len(x) == 1 else ""
-        name = canvas.literal(label, 90)
+        name = canvas.literal(label + " (infinite)" * (not np.isfinite(y[-1:]).all()), 90)
         (handles[label],) = ax.plot(x, y, label=name, drawstyle=drawstyle, **style)
         if half_band is not None:
             with np.errstate(all="ignore"):
@@ -67,6 +67,10 @@ def curves(ax: Axes, samples: Mapping[str, Sample], metric: str, x: str) -> None
         half_band = statistics.t_factor(count) * error
         lines[label] = Line(traces[0][int(x == "evaluations")], mean, merit, half_band)
     _draw(ax, lines)
+    if not any(np.isfinite(line.y).any() for line in lines.values()):
+        note = 'Infinite fitness makes every mean infinite.\nSee kind="distribution".'
+        ax.text(0.5, 0.5, note, ha="center", va="center", transform=ax.transAxes)
+        ax.set(xticks=[], yticks=[])
     canvas.finish(ax, x, _TITLES[metric])
 
 

@@ -7,11 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ssga_fast import check
-from ssga_fast.labels import short_labels
 from ssga_fast.plots import canvas, finals, lines
 from ssga_fast.records import METRICS, Record
 from ssga_fast.results import tables
-from ssga_fast.results.samples import Sample, by_problem
+from ssga_fast.results.samples import by_problem, named
 
 KINDS = ("curve", "distribution", "heatmap", "fixed-target", "ecdf")
 MOST_PANELS = 48
@@ -26,6 +25,7 @@ def draw(
     x: str | None,
     y: str | None,
 ) -> Any:
+    canvas.require_axes(ax)
     _check(records, kind, metric, x, y)
     problems = {problem: named(samples) for problem, samples in by_problem(records, over).items()}
     if isinstance(ax, Axes) and len(problems) > 1 and kind in ("curve", "distribution"):
@@ -51,12 +51,6 @@ def draw(
     if ax is not None:
         return ax
     return axes[0] if len(axes) == 1 else np.array(axes)
-
-
-def named(samples: dict[str, Sample]) -> dict[str, Sample]:
-    """The samples under short labels."""
-    labels = short_labels([sample.parameters for sample in samples.values()])
-    return dict(zip(labels, samples.values(), strict=True))
 
 
 def _check(records: Sequence[Record], kind: str, metric: str, x: str | None, y: str | None) -> None:

@@ -16,6 +16,7 @@ def draw(
     kind: str,
     styles: Mapping[str, dict[str, Any]] | None = None,
 ) -> Axes:
+    canvas.require_axes(ax)
     if not curves:
         raise ValueError("there are no finished replicates to plot")
     ax = ax or canvas.panels(1, list(curves))[0]
@@ -29,7 +30,12 @@ def draw(
         else:
             steps = np.unique(np.linspace(0, end, 600).round())
             values = curve.cdf(steps)
-        style = canvas.style(index) | (styles or {}).get(label, {})
+        style = canvas.style(index)
+        if styles is not None:
+            style |= styles.get(label, {})
+        elif hasattr(curve, "method"):
+            # Dots let a simulation show through its model.
+            style |= {"linestyle": canvas.DASHES[2], "linewidth": 3}
         lines += ax.plot(steps, values, label=canvas.literal(label, 90), **style)
     measure = "share of the best class" if kind == "growth" else "probability of takeover"
     canvas.finish(ax, "steps", measure)

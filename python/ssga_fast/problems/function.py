@@ -75,7 +75,7 @@ class Function(Problem):
         return numba is not None and numba.extending.is_jitted(self.fn) and not self.vectorized
 
     def _compile(self) -> _core.Problem:
-        fn = _native(self.fn) if self.native else self.fn
+        fn = _native(self.fn, self.n) if self.native else self.fn
         address = fn.address if self.native else None  # type: ignore[union-attr]
         return _core.Problem.function(
             fn, self.label, self.n, self.minimize, self.vectorized, address
@@ -94,7 +94,7 @@ def _name_of(fn: Any) -> str:
 
 
 @lru_cache(maxsize=64)
-def _native(fn: Any) -> Any:
+def _native(fn: Any, length: int) -> Any:
     """A C entry point for a jitted function."""
     import numba
 
@@ -116,4 +116,13 @@ def _native(fn: Any) -> Any:
     inner = returned.type if isinstance(returned, types.Optional) else returned
     if not isinstance(inner, types.Integer | types.Float | types.Boolean):
         raise TypeError(f"fitness function {wanted}, not {returned}")
+    # numba checks no index, so too long a genome would be scored from whatever lies past an array.
+    try:
+        numba.njit(boundscheck=True)(fn.py_func)(np.ones(length, bool))
+    except IndexError:
+        raise ValueError(
+            f"fitness function {_name_of(fn)!r} reads past an array; is n={length} right?"
+        ) from None
+    except Exception:
+        pass  # The run reports any other, if it meets it.
     return numba.cfunc("int32(voidptr, intp, CPointer(float64))")(entry)

@@ -2,11 +2,17 @@
 
 import math
 import re
+import shutil
+import sys
 from typing import Any
 
 import pandas as pd
 
+from ssga_fast.labels import plural
+
 DASH = "-"
+#: People are shown this many rows of a table. CSV has them all.
+MOST_ROWS = 100
 
 
 def number(value: Any, decimals: int | None = None) -> str:
@@ -43,14 +49,26 @@ def is_text(column: pd.Series) -> bool:
     return any(re.search("[A-Za-z]{2}", number(cell).replace("inf", "")) for cell in column)
 
 
-def to_text(table: pd.DataFrame) -> str:
+def to_text(table: pd.DataFrame, keys: int = 0) -> str:
+    """With `keys`, a table too wide for the terminal is cut, and each part repeats that many."""
     columns = []
-    for name, column in table.items():
+    for name, column in table.head(MOST_ROWS).items():
         # Control characters in a user's text could rewrite the terminal.
         cells = [re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", number(cell)) for cell in (name, *column)]
         align = str.ljust if is_text(column) else str.rjust
         columns.append([align(cell, max(map(len, cells))) for cell in cells])
-    return "\n".join("  ".join(row).rstrip() for row in zip(*columns, strict=True))
+    room = shutil.get_terminal_size().columns if keys and sys.stdout.isatty() else math.inf
+    parts = [columns[: keys + 1]]
+    for cells in columns[keys + 1 :]:
+        if sum(len(each[0]) + 2 for each in parts[-1]) + len(cells[0]) > room:
+            parts.append(columns[:keys])
+        parts[-1].append(cells)
+    texts = [
+        "\n".join("  ".join(row).rstrip() for row in zip(*part, strict=True)) for part in parts
+    ]
+    if len(table) > MOST_ROWS:
+        texts.append(f"... and {plural(len(table) - MOST_ROWS, 'more row')}")
+    return "\n\n".join(texts)
 
 
 def to_csv(table: pd.DataFrame) -> str:

@@ -7,47 +7,36 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ssga_fast import limits
+from ssga_fast.labels import plural
 from ssga_fast.plots import canvas, finals
 from ssga_fast.records import Record
-from ssga_fast.reports import display, ranking, takeovers
+from ssga_fast.reports import display, takeovers
+from ssga_fast.reports.display import MOST_ROWS
 from ssga_fast.reports.page import Page
+from ssga_fast.reports.ranking import Ranking
 from ssga_fast.results import Results, TakeoverResults, tables
-from ssga_fast.results.samples import by_problem
 from ssga_fast.results.search import Over
 
-#: The page shows this many problems and rows of a table. Its CSV files have them all.
-MOST_PROBLEMS, MOST_ROWS = 24, 100
+#: The page shows this many problems. Its CSV file has them all.
+MOST_PROBLEMS = 24
 
 
 def page_of(results: Results | TakeoverResults, title: str, over: Over = None) -> Page:
     page = Page(title)
-    page.text(describe(results))
+    page.text(results._headline())
     if results.missing:
         page.text(
-            f"These results are incomplete: {results.missing:,} replicates are missing.", True
+            f"These results are incomplete: they lack {plural(results.missing, 'replicate')}.",
+            warning=True,
         )
     if results._records:
-        page.table(_parameters(results._records))
         if isinstance(results, Results):
             _searches(page, results, over)
         else:
             _takeovers(page, results)
+        page.heading("Parameters")
+        page.table(_parameters(results._records))
     return page
-
-
-def describe(results: Results | TakeoverResults) -> str:
-    origin, counts = results._origin, sorted({len(record) for record in results._finished} or {0})
-    replicates = " to ".join(f"{count:,}" for count in sorted({counts[0], counts[-1]}))
-    budget = [
-        f" of {value:,} {name}"
-        for name in ("evaluations", "generations")
-        if (value := getattr(origin.settings, name)) is not None
-    ]
-    target = "" if origin.settings.target is None else f", stopping at {origin.settings.target}"
-    return (
-        f"{len(results._finished):,} configurations x {replicates} replicates{''.join(budget)}"
-        f"{target}; seed {origin.settings.seed}, stream version {origin.stream_version}."
-    )
 
 
 def _parameters(records: list[Record]) -> pd.DataFrame:
@@ -81,11 +70,11 @@ def _takeovers(page: Page, results: TakeoverResults) -> None:
 
 
 def _searches(page: Page, results: Results, over: Over) -> None:
-    metric = ranking.default_metric(results)
-    ranked, groups = ranking.ranking(results, metric, over), by_problem(results._finished, over)
-    page.text(" ".join(ranking.notes(results, ranked, metric)))
-    page.csv("summary", ranked)
-    for number, (problem, table) in enumerate(ranking.shown(ranked, metric), 1):
+    ranking = Ranking(results, over=over)
+    groups = ranking.samples
+    page.text(" ".join(ranking.notes))
+    page.csv("summary", ranking.table)
+    for number, (problem, table) in enumerate(ranking.shown.items(), 1):
         if number > MOST_PROBLEMS:
             page.text(f"summary.csv has the other {len(groups) - MOST_PROBLEMS:,} problems.")
             break

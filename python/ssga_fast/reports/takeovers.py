@@ -6,7 +6,6 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ssga_fast.labels import short_labels
 from ssga_fast.models import methods, model
 from ssga_fast.plots import canvas
 from ssga_fast.plots.takeover import draw
@@ -26,7 +25,7 @@ _COLUMNS = (
 class Beside:
     def __init__(self, results: TakeoverResults, wanted: Sequence[str] = ("exact",)) -> None:
         self._results, self._takeovers = results, results.takeovers
-        self._labels = short_labels([record.parameters for record in results._records])
+        self._labels = results._labels
         self._models = [
             [model(takeover, method) for method in methods(takeover) if method in wanted]
             for takeover in self._takeovers

@@ -4,17 +4,19 @@ import itertools
 import math
 from collections.abc import Sequence
 from functools import reduce
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ssga_fast import check, limits
+from ssga_fast.labels import short_labels
 from ssga_fast.records import METRICS, Record
 from ssga_fast.results import selection, statistics
-from ssga_fast.results.samples import Sample, by_problem, solved
+from ssga_fast.results.samples import Sample, by_problem, named, solved
 
 _SUMMARY = (
+    "label",
     *("algorithm", "problem", "instances", "replicates", "mean", "mean_low", "mean_high", "median"),
     *("success_rate", "success_low", "success_high", "expected_evaluations"),
 )
@@ -33,14 +35,15 @@ class Test(NamedTuple):
 def summary(records: Sequence[Record], metric: str, over: str | None) -> pd.DataFrame:
     rows = []
     for problem, samples in by_problem(records, over).items():
-        for algorithm, sample in samples.items():
+        for label, sample in named(samples).items():
+            algorithm = sample.parameters["algorithm"]
             values, success = sample.values(metric), [math.nan] * 4
             if sample.has_goal:
                 rate = statistics.wilson(statistics.mean(sample.each(solved)), len(values))
                 success = [*rate, sample.expected_evaluations()]
             counts = len(sample.records), sum(map(len, sample.records))
             centre = *statistics.mean_interval(values), statistics.median(values)
-            rows.append((algorithm, problem, *counts, *centre, *success))
+            rows.append((label, algorithm, problem, *counts, *centre, *success))
     table = pd.DataFrame(rows, columns=list(_SUMMARY))
     return table if over else table.drop(columns="instances")
 
@@ -53,7 +56,7 @@ def compare(
     algorithms = list(dict.fromkeys(record.parameters["algorithm"] for record in records))
     if len(algorithms) < 2:
         raise ValueError(f"compare needs two algorithms or more, not {len(algorithms)}")
-    against = None if baseline is None else _baseline(baseline, algorithms, records)
+    against = None if baseline is None else _baseline(baseline, records)
     rows = []
     for problem, samples in by_problem(records, over).items():
         if against is None:
@@ -67,13 +70,17 @@ def compare(
             for pair in pairs:
                 _require_equal_budgets(*(samples[algorithm] for algorithm in pair))
         tests = paired_tests([(samples[one], samples[other]) for one, other in pairs], metric)
+        short = dict(zip(samples, named(samples), strict=True))
         for (one, other), test in zip(pairs, tests, strict=True):
-            better = {1: one, -1: other, 0: "neither"}[test.outcome]
             # A run that stagnates finds its best early too.
-            rows.append((problem, one, other, *test[:-1], None if metric == "best_at" else better))
-    return pd.DataFrame(
-        rows, columns=["problem", "algorithm", "baseline", *Test._fields[:-1], "better"]
-    )
+            better = (
+                None if metric == "best_at" else {1: one, -1: other, 0: "neither"}[test.outcome]
+            )
+            rows.append(
+                (f"{short[one]} vs {short[other]}", problem, one, other, *test[:-1], better)
+            )
+    names = ["label", "problem", "algorithm", "baseline", *Test._fields[:-1], "better"]
+    return pd.DataFrame(rows, columns=names)
 
 
 def paired_tests(pairs: Sequence[tuple[Sample, Sample]], metric: str) -> list[Test]:
@@ -106,26 +113,33 @@ def _paired_test(one: Sample, other: Sample, metric: str) -> Test:
     return Test(len(ours), difference, effect, p, p, shift * one.better(metric))
 
 
-def _baseline(given: object, algorithms: list[str], records: Sequence[Record]) -> str:
-    """The algorithm that is given, or the only one with the given replacement."""
-    having = {
-        r.parameters["algorithm"] for r in records if r.parameters.get("replacement") == str(given)
+def _baseline(given: object, records: Sequence[Record]) -> str:
+    """The algorithm that is given, in full or by its short label or its replacement."""
+    algorithms: dict[str, Any] = {
+        record.parameters["algorithm"]: record.parameters for record in records
     }
-    label = (
-        having.pop() if len(having) == 1 else selection.as_shown("algorithm", [given], records)[0]
-    )
-    return check.choice("baseline", label, algorithms)
+    short = dict(zip(short_labels(list(algorithms.values())), algorithms, strict=True))
+    having = [name for name, of in short.items() if algorithms[of].get("replacement") == str(given)]
+    if str(given) in short or len(having) == 1:
+        return short.get(str(given)) or short[having[0]]
+    if having:
+        raise ValueError(f"{len(having)} algorithms use {given}; name one, such as {having[0]!r}")
+    try:
+        return check.choice(
+            "baseline", selection.as_shown("algorithm", [given], records)[0], algorithms
+        )
+    except ValueError:
+        raise check.unknown("baseline", given, short) from None
 
 
 def budgets_match(samples: Sequence[Sample]) -> bool:
     return max(s.budget for s in samples) <= 1.05 * min(s.budget for s in samples)
 
 
-def can_compare(samples: Sequence[Sample], metric: str) -> bool:
+def can_compare(samples: Sequence[Sample]) -> bool:
     """Whether `compare` would accept every pair of these."""
     common = reduce(np.intersect1d, (sample.units for sample in samples))
-    timed = metric != "evaluations" or samples[0].has_goal
-    return len(common) > 1 and timed and budgets_match(samples)
+    return len(common) > 1 and budgets_match(samples)
 
 
 def _require_equal_budgets(*samples: Sample) -> None:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from ssga_fast.labels import plural
 from ssga_fast.records import Origin, Record, Request
 
 if TYPE_CHECKING:
@@ -36,6 +37,29 @@ class BaseResults(ABC):
         missing = f", {self.missing:,} missing" if self.missing else ""
         counts = f"configurations={len(self._records):,}, runs={runs:,}{missing}"
         return f"<{type(self).__name__}: {counts}, seed={seed}>"
+
+    def __str__(self) -> str:
+        """The table that the command line prints."""
+        return "\n\n".join(
+            [self._headline(), *(self._sections() if self._finished else [])]
+        ).rstrip()
+
+    @abstractmethod
+    def _sections(self) -> list[str]: ...
+
+    def _headline(self) -> str:
+        settings, counts = self._origin.settings, [len(r) for r in self._finished] or [0]
+        text = plural(len(self._finished), "configuration") + " x "
+        text += f"{min(counts):,} to " * (min(counts) < max(counts)) + plural(
+            max(counts), "replicate"
+        )
+        if settings.evaluations is not None:
+            text += " of " + plural(settings.evaluations, "evaluation")
+        if settings.generations is not None:
+            text += " of " + plural(settings.generations, "generation")
+        if settings.target is not None:
+            text += f", stopping at {settings.target}"
+        return f"{text}; seed {settings.seed}, stream version {self._origin.stream_version}."
 
     def _repr_html_(self) -> str:
         import html

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast import check
+from ssga_fast.labels import short_labels
 from ssga_fast.records import METRICS, Record
 from ssga_fast.results import statistics
 
@@ -65,12 +66,15 @@ class Sample:
         with np.errstate(divide="ignore"):
             return self.each(spent) / self.each(solved)  # type: ignore[no-any-return]
 
-    def merit(self, metric: str) -> float:
+    def merit(self, metric: str) -> tuple[float, ...]:
         """What ranks samples, the greatest first. A run that gave up early is not a quick one."""
         if metric == "evaluations" and self.has_goal:
-            return -self.expected_evaluations()
-        merit = self.better(metric) * statistics.mean(self.values(metric))
-        return -math.inf if math.isnan(merit) else merit
+            return (-self.expected_evaluations(),)
+        gains = self.better(metric) * self.values(metric)
+        # One infeasible run makes a mean infinite, so those runs are counted apart.
+        feasible = gains[gains > -math.inf]
+        rest = statistics.mean(feasible) if len(feasible) else -math.inf
+        return len(feasible) / len(gains), rest
 
     def expected_evaluations(self) -> float:
         rate = statistics.mean(self.each(solved))
@@ -84,6 +88,12 @@ def solved(record: Record) -> NDArray[np.bool_]:
 def spent(record: Record) -> NDArray[np.int64]:
     """The evaluations until success, or until the end."""
     return np.where(solved(record), record["solved_at"], record["evaluations"])
+
+
+def named(samples: dict[str, Sample]) -> dict[str, Sample]:
+    """The samples under short labels."""
+    labels = short_labels([sample.parameters for sample in samples.values()])
+    return dict(zip(labels, samples.values(), strict=True))
 
 
 def by_problem(records: Sequence[Record], over: str | None) -> dict[str, dict[str, Sample]]:

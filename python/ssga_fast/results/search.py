@@ -80,6 +80,12 @@ class Results(BaseResults):
         records, whole = selection.select(self._records, columns)
         return self._subset(records, whole)
 
+    def _sections(self) -> list[str]:
+        from ssga_fast.reports.ranking import Ranking
+
+        ranking = Ranking(self)
+        return [*ranking.sections(), "\n".join(ranking.notes)]
+
     def summary(self, metric: str = "best", *, over: Over = None) -> "pd.DataFrame":
         """A row for each algorithm and problem, with 95% intervals.
 

@@ -9,7 +9,8 @@ import pandas as pd
 from ssga_fast import check
 from ssga_fast.algorithms import SLOTS, Algorithm
 from ssga_fast.problems import BuiltIn
-from ssga_fast.records import STOPPED, Record
+from ssga_fast.problems.built_in import PER_REPLICATE
+from ssga_fast.records import METRICS, STOPPED, Record
 from ssga_fast.results import tables
 from ssga_fast.values import Value
 
@@ -19,10 +20,14 @@ _FAMILIES: dict[str, type[Value]] = SLOTS | {"algorithm": Algorithm, "problem": 
 def as_shown(name: str, given: Iterable[object], records: Sequence[Record]) -> list[object]:
     """Values as the column shows them. Any text form of one will do."""
     shown = dict.fromkeys(str(record.parameters.get(name)) for record in records)
+    types = {type(record.parameters.get(name)) for record in records}
+    numeric = name in ("replicate", *METRICS) or (str not in types and bool(types & {int, float}))
 
     def one(value: object) -> object:
         if isinstance(value, Value):
             return value.label
+        if isinstance(value, str) and numeric and value != PER_REPLICATE:
+            raise TypeError(f"{name} must be given as a number, not as the text {value!r}")
         if name not in _FAMILIES and name != "initial":
             return check.choice(name, value, STOPPED) if name == "stopped" else value
         if value is None or (isinstance(value, str) and (value == "none" or value in shown)):

@@ -93,6 +93,11 @@ def signed_rank(first: NDArray[Any], second: NDArray[Any]) -> tuple[float, int]:
     return min(1.0, 2 * float(tail)), (above > below) - (above < below)
 
 
+def fewest_pairs(tests: int) -> int:
+    """The pairs that a signed-rank test needs before it can stand out from a family this large."""
+    return math.ceil(math.log2(2 * tests / LEVEL))
+
+
 def vargha_delaney(first: NDArray[Any], second: NDArray[Any]) -> float:
     """The probability that a value of `first` exceeds one of `second`, a tie counting half."""
     ordered = np.sort(second)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ssga_fast import check
 from ssga_fast.algorithms import Takeover
+from ssga_fast.labels import short_labels
 from ssga_fast.records import Record
 from ssga_fast.results.base import BaseResults
 from ssga_fast.takeover_time import TakeoverTime
@@ -32,12 +33,20 @@ class TakeoverResults(BaseResults, TakeoverTime):
 
     @cached_property
     def _by_label(self) -> dict[str, Record]:
-        return {record.parameters["takeover"]: record for record in self._records}
+        short = dict(zip(self._labels, self._records, strict=True))
+        return short | {record.parameters["takeover"]: record for record in self._records}
+
+    @cached_property
+    def _labels(self) -> list[str]:
+        return short_labels([record.parameters for record in self._records])
 
     def __getitem__(self, takeover: Takeover | str) -> Self:
-        label = Takeover.parse(takeover).label
+        """The results of one takeover, or of the one with this `label` in the summary."""
+        label = str(takeover)
+        if label not in self._by_label and label.startswith(Takeover.kind):
+            label = Takeover.parse(label).label
         if label not in self._by_label:
-            raise KeyError(str(check.unknown("takeover", label, self._by_label)))
+            raise KeyError(str(check.unknown("takeover", label, self._labels)))
         return self._subset([self._by_label[label]])
 
     @cached_property
@@ -99,7 +108,14 @@ class TakeoverResults(BaseResults, TakeoverTime):
 
         rows = [type(self)([record], self._origin)._summary() for record in self._records]
         table = pd.DataFrame(rows, columns=list(_SUMMARY))
+        table.insert(0, "label", self._labels)
         return table.astype(dict.fromkeys(_SUMMARY[-6:], "Int64"))
+
+    def _sections(self) -> list[str]:
+        from ssga_fast.reports import display, takeovers
+
+        table = takeovers.shown(takeovers.Beside(self, []).table())
+        return [display.to_text(table.drop(columns="source"), 1)]
 
     def _summary(self) -> list[Any]:
         from ssga_fast.results import statistics
@@ -113,7 +129,4 @@ class TakeoverResults(BaseResults, TakeoverTime):
         return row
 
     def _curves(self) -> dict[str, TakeoverTime]:
-        from ssga_fast.labels import short_labels
-
-        labels = short_labels([record.parameters for record in self._records])
-        return {label: self._subset([r]) for label, r in zip(labels, self._records, strict=True)}
+        return {label: self[label] for label in self._labels}

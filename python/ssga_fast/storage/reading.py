@@ -1,6 +1,7 @@
 """Reads a whole store back."""
 
 import hashlib
+import itertools
 import json
 import os
 import warnings
@@ -15,7 +16,13 @@ def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
     """The records, in the order that they were asked for, and where they came from."""
     folder = Folder(directory)
     if (header := folder.header()) is None:
-        raise FileNotFoundError(f"{directory} holds no results of ssga_fast")
+        inner = (
+            path.parent
+            for depth in ("*", "*/*")
+            for path in folder.path.glob(f"{depth}/{folder.meta.name}")
+        )
+        hint = "".join(f", but {path} does" for path in itertools.islice(inner, 1))
+        raise FileNotFoundError(f"{directory} holds no results of ssga_fast{hint}")
     stored, versions = folder.read_parts(header, set_aside=False)
     records = {id: _richest(record) for id, record in stored.items()}
 

@@ -80,7 +80,11 @@ class Plan:
                 if store:
                     store.require_writable()
                 backend = Threads(threads) if executor is None else Remote(executor, threads)
-                schedule(jobs, backend, collect, store.flush_if_due if store else None, progress)
+                tick = store.flush_if_due if store else None
+                share_left = jobs.replicates / sum(
+                    len(self.share(task, shard)) for task in range(len(tasks))
+                )
+                schedule(jobs, backend, collect, tick, progress, share_left)
             return results()
         except KeyboardInterrupt:
             raise Interrupted(results()) from None

@@ -4,12 +4,14 @@ import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
 
 
 @contextmanager
 def progress_bar(wanted: bool | None, share_done: Callable[[], float]) -> Iterator[None]:
     """Shows a bar on standard error. `None` shows it after a second, where someone is watching."""
-    watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+    notebook = "ipykernel" in sys.modules
+    watched = notebook or (sys.stderr is not None and sys.stderr.isatty())
     if not (watched if wanted is None else wanted):
         yield
         return
@@ -21,9 +23,15 @@ def progress_bar(wanted: bool | None, share_done: Callable[[], float]) -> Iterat
             return
         from tqdm import tqdm
 
-        form = "{percentage:3.0f}% |{bar}| {remaining} left"
-        with tqdm(total=1, initial=share_done(), bar_format=form, leave=False, smoothing=0) as bar:
-            while not ended.wait(0.2):
+        # A notebook cannot erase the bar, so there it stays.
+        look: dict[str, Any] = {
+            "bar_format": "{percentage:3.0f}% |{bar}| {remaining} left",
+            "leave": notebook,
+        }
+        with tqdm(total=1, initial=share_done(), smoothing=0, **look) as bar:
+            last = False
+            while not last:
+                last = ended.wait(0.2)
                 bar.update(max(0, min(share_done(), 1) - bar.n))
 
     thread = threading.Thread(target=draw, daemon=True)

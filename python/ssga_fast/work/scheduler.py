@@ -28,15 +28,17 @@ def schedule(
     collect: Callable[[Done], None],
     tick: Callable[[], None] | None = None,
     progress: bool | None = False,
+    share_left: float = 1.0,
 ) -> None:
     """Runs all the jobs. After an error or Ctrl-C, it still collects what was found.
 
     Ctrl-C can come at any line, so `collect` may then see a job for the second time.
+    `share_left` is how much of a resumed study these jobs are.
     """
     collected = 0.0
 
     def share_done() -> float:
-        return (collected + backend.weight_in_progress()) / jobs.weight
+        return 1 - share_left * (1 - (collected + backend.weight_in_progress()) / jobs.weight)
 
     try:
         with progress_bar(progress, share_done):

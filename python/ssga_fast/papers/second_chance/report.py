@@ -20,8 +20,8 @@ from ssga_fast.papers.second_chance.study import (
     Study,
 )
 from ssga_fast.plots import finals, lines
-from ssga_fast.reports import stored
 from ssga_fast.reports.page import Page
+from ssga_fast.results import statistics
 
 ASSUMPTIONS = (
     "“Best fitness” is the best of the current population. We also give the best ever evaluated.",
@@ -48,7 +48,7 @@ def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
         "ones selected from k generations before; the pressure is the share that is replaced. The "
         "paper prints no numbers, so only its orderings can be tested."
     )
-    page.text("For each of 32 and 64 bits: " + stored.describe(study.results[0]))
+    page.text("For each of 32 and 64 bits: " + study.results[0]._headline())
     page.heading("What we had to assume")
     page.bullets(*ASSUMPTIONS)
 
@@ -56,6 +56,11 @@ def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
     page.text(claims.RULES)
     page.text("The first two columns are for the current population, and the third for the run.")
     comparisons = claims.comparisons(study)
+    needed = statistics.fewest_pairs(int(comparisons.groupby(["claim", "measure"]).size().max()))
+    if comparisons.pairs.max() < needed:
+        page.text(
+            f"With fewer than {needed} replicates, some claims cannot be decided.", warning=True
+        )
     verdicts = claims.verdicts(comparisons)
     page.table(verdicts)
     for n in SIZES:

@@ -11,7 +11,7 @@ from ssga_fast.papers.smith_vavak import claims
 from ssga_fast.papers.smith_vavak.study import Study, modelled
 from ssga_fast.plots import canvas
 from ssga_fast.plots.takeover import draw
-from ssga_fast.reports import display, stored, takeovers
+from ssga_fast.reports import display, takeovers
 from ssga_fast.reports.page import Page
 from ssga_fast.results import TakeoverResults
 from ssga_fast.takeover_time import TakeoverTime
@@ -25,7 +25,7 @@ def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
         'Environments". One member of the best class competes under selection alone, with binary '
         "tournaments. We follow the paper's definitions, also where its printed figures do not."
     )
-    page.text(stored.describe(results))
+    page.text(results._headline())
 
     page.heading("Table 1: steps to a 50% and a 99% probability of takeover")
     table = study.table_1()
