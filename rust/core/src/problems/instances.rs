@@ -5,6 +5,7 @@ use super::one_max;
 use crate::fitness::{Key, float_key};
 use crate::genome::bit;
 use std::ops::{BitOr, BitXor};
+use wide::u64x8;
 
 /// The number of satisfied clauses.
 pub struct MaxSat {
@@ -20,14 +21,18 @@ impl MaxSat {
         let reads = groups(&literals, &lengths).enumerate().flat_map(|(clause, literals)| {
             literals.iter().map(move |literal| (clause, literal / 2, literal % 2 == 0))
         });
-        Self { satisfied: NibbleBitsets::new(lengths.len(), reads, u64::bitor), literals, lengths }
+        Self {
+            satisfied: NibbleBitsets::new(lengths.len(), reads, u64x8::bitor),
+            literals,
+            lengths,
+        }
     }
 
     #[inline(always)]
     pub(crate) fn key(&self, genome: &[u64]) -> Key {
         let mut total = 0;
         if let Some(satisfied) = &self.satisfied {
-            for clauses in satisfied.marked(genome, u64::bitor) {
+            for clauses in satisfied.marked(genome, u64x8::bitor) {
                 total += one_max(&clauses);
             }
             return total;
@@ -56,7 +61,7 @@ impl MaxCut {
         const DIGITS: u32 = 24;
         let whole = weights.iter().all(|w| w.fract() == 0.0 && w.abs() < f64::from(1 << DIGITS));
         let reads = ends.iter().enumerate().map(|(end, &node)| (end / 2, node, true));
-        let cut = whole.then(|| NibbleBitsets::new(weights.len(), reads, u64::bitxor)).flatten();
+        let cut = whole.then(|| NibbleBitsets::new(weights.len(), reads, u64x8::bitxor)).flatten();
         let digits_of = |weights: &[f64]| {
             let holders = |digit: Key| {
                 let mut edges = Bitset::default();
@@ -76,7 +81,7 @@ impl MaxCut {
     pub(crate) fn key(&self, genome: &[u64]) -> Key {
         let mut total = 0.0;
         if let Some(cut) = &self.cut {
-            for (cut, digits) in cut.marked(genome, u64::bitxor).zip(&self.digits) {
+            for (cut, digits) in cut.marked(genome, u64x8::bitxor).zip(&self.digits) {
                 for (digit, edges) in digits {
                     let both: Bitset = std::array::from_fn(|at| cut[at] & edges[at]);
                     total += (digit * one_max(&both)) as f64;
