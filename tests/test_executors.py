@@ -92,7 +92,6 @@ def cluster(tmp_path_factory):
         yield client, workers
 
 
-@pytest.mark.xdist_group("dask")
 def test_dask_runs_functions_that_the_workers_cannot_import(cluster, cli, tmp_path):
     client, _ = cluster
     problems = [
@@ -109,7 +108,6 @@ def test_dask_runs_functions_that_the_workers_cannot_import(cluster, cli, tmp_pa
     assert json.loads(remote.stdout) == json.loads(cli(command).stdout)
 
 
-@pytest.mark.xdist_group("dask")
 def test_dask_survives_a_killed_worker(cluster, monkeypatch):
     client, workers = cluster
     monkeypatch.setattr("ssga_fast.work.executors.BATCH_SECONDS", 0.1)
