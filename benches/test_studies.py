@@ -1,5 +1,6 @@
 """Whole commands, storage and large models, each in a process of its own."""
 
+import importlib
 import os
 import subprocess
 import sys
@@ -59,6 +60,8 @@ def test_model_of_100000(in_turns, target):
 @pytest.mark.long
 def test_storage_share(in_turns, target, tmp_path):
     """The cost is far below the noise between two runs, so the store's own calls are timed."""
+    # The command loads pandas for its table in any case, and pyarrow would load it here.
+    importlib.import_module("pandas")
     spent = []
 
     def timed(method):

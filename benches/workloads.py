@@ -21,13 +21,18 @@ class Workload:
 
 def search(algorithm, problem, generations, replicates, isa=""):
     def call():
+        options = {"generations": generations, "replicates": replicates, "threads": 1}
+        return sg.run(algorithm, problem, seed=1, progress=False, **options)
+
+    def call_on_isa():
         with patch.dict(os.environ, SSGA_FAST_ISA=isa):
             # A compiled problem has its instruction set built in.
             compiled.cache_clear()
-            options = {"generations": generations, "replicates": replicates, "threads": 1}
-            return sg.run(algorithm, problem, seed=1, progress=False, **options)
+            results = call()
+        compiled.cache_clear()
+        return results
 
-    return Workload(call, generations * algorithm.children * replicates)
+    return Workload(call_on_isa if isa else call, generations * algorithm.children * replicates)
 
 
 def steady(replacement="oldest", problem="trap:n=64", population=500, replicates=512, isa=""):

@@ -47,7 +47,7 @@ def test_the_streams_are_those_of_this_stream_version(usual):
     columns = [usual.runs[name] for name in OUTCOMES[:-1]] + [usual.trace.current_mean_se]
     search = hashlib.sha256(np.concatenate(columns).tobytes()).hexdigest()[:16]
     takeover = hashlib.sha256(simulate().runs.steps.to_numpy().tobytes()).hexdigest()[:16]
-    assert (_core.STREAM_VERSION, search, takeover) == (1, "706a6c8ab5cb65aa", "fbf2233f7f8bfc56")
+    assert (_core.STREAM_VERSION, search, takeover) == (1, "de54860fefb34f6f", "fbf2233f7f8bfc56")
 
 
 @pytest.mark.parametrize("threads", [1, 2, 8])

@@ -306,7 +306,7 @@ def test_format_1_opens_whole():
         10,
         0,
     )
-    assert digest(searches.runs, searches.trace, searches.improvements) == "f6af1a0e33fcdcaf"
+    assert digest(searches.runs, searches.trace, searches.improvements) == "41ddb9ecb1ad667c"
     assert digest(takeovers.runs, takeovers["takeover:population=9"].growth()) == "c1dbfef5ee0c3364"
     traps = searches.select(problem="trap:n=12")
     np.testing.assert_array_equal(sg.Trap(12).evaluate(traps.genomes), traps.runs.best)

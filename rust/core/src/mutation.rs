@@ -60,15 +60,17 @@ impl Flips {
 }
 
 /// Sets each bit with probability `sixty_fourths / 64`, which has `DIGITS` binary digits. From the
-/// last digit up, OR with a random word takes a probability q to (1 + q) / 2, and AND to q / 2.
+/// last digit up, AND with a random word halves the chance of a one for a digit 0, and that of a
+/// zero for a digit 1. So the mask is kept complemented under each digit 1.
 #[inline(always)]
 fn by_digits<const DIGITS: usize>(streams: &mut Streams, masks: &mut [u64], sixty_fourths: u32) {
-    let digits: [u64; DIGITS] =
-        from_fn(|at| u64::from((sixty_fourths >> (6 - DIGITS + at)) & 1).wrapping_neg());
+    let changes = sixty_fourths ^ sixty_fourths >> 1;
+    let complements: [u64; DIGITS] =
+        from_fn(|at| u64::from((changes >> (6 - DIGITS + at)) & 1).wrapping_neg());
     streams.fill(masks, |words: [u64; DIGITS]| {
-        let mut mask = 0;
+        let mut mask = !0;
         for at in 0..DIGITS {
-            mask = (mask & words[at]) | (digits[at] & (mask | words[at]));
+            mask = (mask & words[at]) ^ complements[at];
         }
         mask
     });

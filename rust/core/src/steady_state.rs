@@ -12,6 +12,7 @@ use crate::replacement::{
     Conservative, KillTournament, Oldest, Replacement, Setting, Strategy, Worst,
 };
 use crate::tournament::Round;
+use std::ops::Range;
 
 /// [`Loop`] with its strategy's type hidden.
 pub trait SteadyState {
@@ -117,7 +118,8 @@ impl<'a> Members<'a> {
         Self { words, genomes: &mut genomes[..keys.len() * words], keys }
     }
 
-    /// The steady-state loop. Returns as [`SteadyState::steps`] does.
+    /// The steady-state loop. If it stops early, it returns the next step, and the key of a child
+    /// fitter than `record` if that was why.
     #[inline(always)]
     fn evolve<'b>(
         mut self,
@@ -126,18 +128,16 @@ impl<'a> Members<'a> {
         child: &mut [u64],
         record: Key,
         mut evaluate: impl FnMut(&[u64]) -> Option<Key>,
-    ) -> (usize, Option<Key>) {
-        let mut taken = 0;
+    ) -> Option<(usize, Option<Key>)> {
         for mating in matings {
             self.breed(&mating, replacement, child);
-            let Some(key) = evaluate(child) else { break };
+            let Some(key) = evaluate(child) else { return Some((mating.step, None)) };
             self.accept(mating.step, replacement, child, key);
-            taken += 1;
             if key > record {
-                return (taken, Some(key));
+                return Some((mating.step + 1, Some(key)));
             }
         }
-        (taken, None)
+        None
     }
 
     #[inline(always)]
@@ -200,7 +200,7 @@ impl<R: Replacement> Loop<R> {
     ) -> (usize, Option<Key>) {
         self.draw_if_spent();
         let (matings, child) = (&self.matings, &mut self.child[..]);
-        let (taken, improved) = self.isa.run_on(
+        let stopped = self.isa.run_on(
             &mut self.replacement,
             #[inline(always)]
             move |replacement| {
@@ -215,8 +215,10 @@ impl<R: Replacement> Loop<R> {
                 )
             },
         );
-        self.matings.unspent.start += taken;
-        (taken, improved)
+        let Range { start, end } = self.matings.unspent;
+        let (next, improved) = stopped.unwrap_or((end.min(start + limit), None));
+        self.matings.unspent.start = next;
+        (next - start, improved)
     }
 }
 

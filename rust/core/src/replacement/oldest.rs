@@ -9,6 +9,11 @@ pub struct Oldest<const ELITIST: bool> {
     elite: Elite<ELITIST>,
 }
 
+/// Keeps a branch that is always predicted from becoming a conditional move, which costs more.
+#[cold]
+#[inline(always)]
+fn rarely() {}
+
 impl<const ELITIST: bool> Oldest<ELITIST> {
     pub fn new(setting: Setting) -> Self {
         Self { oldest: 0, population: setting.population, elite: Elite::default() }
@@ -16,7 +21,11 @@ impl<const ELITIST: bool> Oldest<ELITIST> {
 
     #[inline(always)]
     fn advance(&mut self) {
-        self.oldest = if self.oldest + 1 == self.population { 0 } else { self.oldest + 1 };
+        self.oldest += 1;
+        if self.oldest == self.population {
+            rarely();
+            self.oldest = 0;
+        }
     }
 }
 
