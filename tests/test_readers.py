@@ -26,7 +26,7 @@ SAVED = {
     "tabs and blank lines": lambda text: text.replace(" ", "\t ").replace("\n", " \n\n").encode(),
     "no last newline": lambda text: text.strip().encode(),
     "comments": lambda text: ("# é\n%% x\n" + text.replace("\n", " # y\nc z\n")).encode("latin-1"),
-    "gzip": lambda text: gzip.compress(text.encode()),
+    "gzip": lambda text: gzip.compress(text.encode(), mtime=0),
 }
 
 
@@ -75,7 +75,7 @@ def test_clauses_may_span_lines_and_close_as_satlib_does(read):
         (TABLES.replace("2 0 2", "2 0 3"), "line 2: a variable must be an integer from 0 to 2"),
         (TABLES.replace('"01"', '"00"'), 'line 4: subfunction 1 has the pattern "00" twice'),
         (TABLES.replace('"11" 4000\n', ""), "line 6: expected a quoted pattern of 2 bits"),
-        (gzip.compress(CNF.encode())[:-9], "damaged or cut-off gzip"),
+        (gzip.compress(CNF.encode(), mtime=0)[:-9], "damaged or cut-off gzip"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(read, text, message):
