@@ -29,10 +29,7 @@ impl Scale {
     pub fn value(self, key: Key) -> f64 {
         match self {
             Self::Integer { divisor } => key as f64 / divisor,
-            Self::Float { minimize } => {
-                let negative = if minimize { key > 0 } else { key < 0 };
-                f64::from_bits(key.unsigned_abs() | u64::from(negative) << 63)
-            }
+            Self::Float { minimize } => float(if minimize { -key } else { key }),
         }
     }
 
@@ -52,13 +49,20 @@ impl Scale {
         let sum = match self {
             Self::Integer { divisor: 1.0 } => sum(keys, whole),
             Self::Integer { divisor } => sum(keys, |key| whole(key) / divisor),
-            Self::Float { minimize } => sum(keys, |key| Self::Float { minimize }.value(key)),
+            Self::Float { minimize: false } => sum(keys, float),
+            Self::Float { minimize: true } => sum(keys, |key| float(-key)),
         };
         let count = keys.len() as f64;
         let mean = sum / count;
         // Penalties near the largest float overflow a plain sum.
         if mean.is_finite() { mean } else { keys.iter().map(|&key| self.value(key) / count).sum() }
     }
+}
+
+/// Undoes [`float_key`] for a fitness that is maximised.
+#[inline(always)]
+fn float(key: Key) -> f64 {
+    f64::from_bits(key.unsigned_abs() | (key & Key::MIN) as u64)
 }
 
 /// A key from 0 to 2^52 as a float. Before AVX-512, a cast does not vectorise.

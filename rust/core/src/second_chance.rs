@@ -67,12 +67,11 @@ impl Reinsertion {
             self.donors.resize(left.min(self.tournaments.len() - self.spent), 0);
             self.tournaments.winners(self.spent, &self.old.keys, &mut self.donors);
             for &donor in &self.donors {
-                let victim = self.tree.worst();
-                if self.rule.sequential {
-                    self.tree.inherit_worst(self.old.keys[donor as usize], &population.keys);
+                let victim = if self.rule.sequential {
+                    self.tree.inherit_worst(self.old.keys[donor as usize], &population.keys)
                 } else {
-                    self.tree.remove_worst();
-                }
+                    self.tree.remove_worst()
+                };
                 population.copy_member(victim, &self.old, donor as usize);
             }
             self.spent += self.donors.len();

@@ -26,6 +26,11 @@ pub struct WorstTree {
     stamp_mask: u64,
     /// The stamp of the last newborn, without its slot.
     clock: u64,
+    /// The slot that node 0 stands for.
+    top: usize,
+    /// Node 0 holds a new entry that has yet to play its matches. Putting them off until the next
+    /// child is evaluated lets the processor overlap the two.
+    unsettled: bool,
 }
 
 impl WorstTree {
@@ -54,6 +59,7 @@ impl WorstTree {
         } else {
             plant(&mut self.wide, slots, members.map(|(key, stamp)| wide(key, stamp)));
         }
+        (self.top, self.unsettled) = ((self.stamp(0) & self.slot_mask) as usize, false);
     }
 
     /// Takes new keys, and keeps the order of births. The gaps between birth dates close, which
@@ -85,41 +91,55 @@ impl WorstTree {
 
     /// The slot of the worst member.
     #[inline(always)]
-    pub fn worst(&self) -> usize {
-        (self.stamp(0) & self.slot_mask) as usize
+    pub fn worst(&mut self) -> usize {
+        if std::mem::take(&mut self.unsettled) {
+            let stamp = match (&mut self.narrow[..], &mut self.wide[..]) {
+                (nodes, []) => climb(nodes, self.top) as u64,
+                (_, nodes) => climb(nodes, self.top) as u64,
+            };
+            self.top = (stamp & self.slot_mask) as usize;
+        }
+        self.top
     }
 
     /// Asks the cache for what the next replacement will read.
     #[inline(always)]
     pub fn prefetch(&self) {
-        match (self.worst(), self.narrow.is_empty()) {
-            (slot, false) => prefetch_path(&self.narrow, slot),
-            (slot, true) => prefetch_path(&self.wide, slot),
+        match self.wide.is_empty() {
+            true => prefetch_path(&self.narrow, self.top),
+            false => prefetch_path(&self.wide, self.top),
         }
     }
 
-    /// Gives the worst member's slot to a newborn. `keys` are those before the change.
+    /// Gives the worst member's slot to a newborn, and returns it. `keys` are those before.
     #[inline(always)]
-    pub fn replace_worst(&mut self, key: Key, keys: &[Key]) {
+    pub fn replace_worst(&mut self, key: Key, keys: &[Key]) -> usize {
         self.make_room(key, keys);
+        let slot = self.worst();
         self.clock += self.slot_mask + 1;
-        self.set(self.worst(), key, self.clock);
+        self.set(key, self.clock | slot as u64);
+        slot
     }
 
-    /// Gives the worst member's slot and age to one with this key. `keys` are as above.
+    /// The same, but the newcomer also takes the worst member's age.
     #[inline(always)]
-    pub fn inherit_worst(&mut self, key: Key, keys: &[Key]) {
+    pub fn inherit_worst(&mut self, key: Key, keys: &[Key]) -> usize {
         self.make_room(key, keys);
-        self.set(self.worst(), key, self.stamp(0));
+        let slot = self.worst();
+        self.set(key, self.stamp(0));
+        slot
     }
 
-    /// Takes the worst member out, until the next `rebuild`.
+    /// Takes the worst member out until the next `rebuild`, and returns its slot.
     #[inline(always)]
-    pub fn remove_worst(&mut self) {
-        match (self.worst(), self.narrow.is_empty()) {
-            (slot, false) => climb(&mut self.narrow, slot, Entry::NONE),
-            (slot, true) => climb(&mut self.wide, slot, Entry::NONE),
+    pub fn remove_worst(&mut self) -> usize {
+        let slot = self.worst();
+        match self.wide.is_empty() {
+            true => self.narrow[0] = Entry::NONE,
+            false => self.wide[0] = Entry::NONE,
         }
+        self.unsettled = true;
+        slot
     }
 
     #[inline(always)]
@@ -133,12 +153,12 @@ impl WorstTree {
     }
 
     #[inline(always)]
-    fn set(&mut self, slot: usize, key: Key, birth: u64) {
-        let stamp = birth | slot as u64;
-        match self.narrow.is_empty() {
-            false => climb(&mut self.narrow, slot, key << self.shift | stamp as i64),
-            true => climb(&mut self.wide, slot, wide(key, stamp)),
+    fn set(&mut self, key: Key, stamp: u64) {
+        match self.wide.is_empty() {
+            true => self.narrow[0] = key << self.shift | stamp as i64,
+            false => self.wide[0] = wide(key, stamp),
         }
+        self.unsettled = true;
     }
 }
 
@@ -194,17 +214,18 @@ fn plant<E: Entry>(nodes: &mut Vec<E>, slots: usize, entries: impl Iterator<Item
 fn prefetch_path<E>(nodes: &[E], slot: usize) {
     let mut node = (nodes.len() + slot) / 2;
     // The top shares its cache line with node 0.
-    while node > 1 {
+    while node > 3 {
         prefetch(nodes, node);
         node /= 2;
     }
+    prefetch(nodes, 0);
 }
 
-/// Puts an entry in the worst member's slot, and plays the matches above it again.
+/// Lets the entry in node 0 play the matches above its slot, and returns the winner.
 #[inline(always)]
-fn climb<E: Entry>(nodes: &mut [E], slot: usize, mut least: E) {
+fn climb<E: Entry>(nodes: &mut [E], slot: usize) -> E {
     assert!(slot < nodes.len());
-    let mut node = (nodes.len() + slot) / 2;
+    let (mut node, mut least) = ((nodes.len() + slot) / 2, nodes[0]);
     while node > 0 {
         // SAFETY: `node` starts below the length, since `slot` does, and only shrinks.
         let loser = unsafe { nodes.get_unchecked_mut(node) };
@@ -212,6 +233,7 @@ fn climb<E: Entry>(nodes: &mut [E], slot: usize, mut least: E) {
         node /= 2;
     }
     nodes[0] = least;
+    least
 }
 
 #[cfg(test)]
@@ -225,7 +247,7 @@ mod tests {
         #[test]
         fn agrees_with_a_scan(
             mut keys in vec(0..3 as Key, 1..20),
-            children in vec((-2..9 as Key, any::<bool>()), 1500),
+            children in vec((-2..9 as Key, any::<bool>(), any::<bool>()), 1500),
             // Narrow entries, ones whose clock runs out, wide ones, and changes between them.
             scale in select(&[1, -1, 1 << 58, (1 << 46) + 1, -1 - (1 << 49), (1 << 58) + 1][..]),
             scaled_from_the_start: bool,
@@ -235,13 +257,15 @@ mod tests {
             let mut births: Vec<usize> = (0..size).collect();
             let mut tree = WorstTree::default();
             tree.rebuild(&keys, |slot| (size - 1 - slot) as u64);
-            for (birth, (child, inherits)) in (size..).zip(children) {
+            for (birth, (child, inherits, looks_first)) in (size..).zip(children) {
                 let worst = (0..size).min_by_key(|&slot| (keys[slot], births[slot])).unwrap();
-                prop_assert_eq!(tree.worst(), worst);
+                if looks_first {
+                    prop_assert_eq!(tree.worst(), worst);
+                }
                 if inherits {
-                    tree.inherit_worst(child * scale, &keys);
+                    prop_assert_eq!(tree.inherit_worst(child * scale, &keys), worst);
                 } else {
-                    tree.replace_worst(child * scale, &keys);
+                    prop_assert_eq!(tree.replace_worst(child * scale, &keys), worst);
                     births[worst] = birth;
                 }
                 keys[worst] = child * scale;
@@ -249,8 +273,7 @@ mod tests {
             let mut order: Vec<usize> = (0..size).collect();
             order.sort_by_key(|&slot| (keys[slot], births[slot]));
             for slot in order {
-                prop_assert_eq!(tree.worst(), slot);
-                tree.remove_worst();
+                prop_assert_eq!(tree.remove_worst(), slot);
             }
         }
     }

@@ -29,12 +29,10 @@ impl Replacement for Worst {
 
     #[inline(always)]
     fn victim(&mut self, _step: usize, keys: &[Key], child: Key) -> Option<usize> {
-        let slot = self.tree.worst();
-        if self.unless_worse && child < keys[slot] {
+        if self.unless_worse && child < keys[self.tree.worst()] {
             return None;
         }
-        self.tree.replace_worst(child, keys);
-        Some(slot)
+        Some(self.tree.replace_worst(child, keys))
     }
 
     fn ages(&self) -> Vec<u64> {
