@@ -12,8 +12,8 @@ use std::hint::select_unpredictable as select;
 /// stamp in a narrow entry of one word.
 #[derive(Default)]
 pub struct WorstTree {
-    /// Node 0 is the least entry. Node `i` is the greater of the two least from below it, where
-    /// nodes `2i` and `2i + 1` are, and then the slots. One of the two trees is empty.
+    /// Once settled, node 0 is the least entry. Node `i` is the greater of the two least from below
+    /// it, where nodes `2i` and `2i + 1` are, and then the slots. One of the two trees is empty.
     narrow: Vec<i64>,
     wide: Vec<i128>,
     members: usize,
@@ -26,7 +26,7 @@ pub struct WorstTree {
     stamp_mask: u64,
     /// The stamp of the last newborn, without its slot.
     clock: u64,
-    /// The slot that node 0 stands for.
+    /// The slot that node 0 stands for. A removed member's entry does not hold it.
     top: usize,
     /// Node 0 holds a new entry that has yet to play its matches. Putting them off until the next
     /// child is evaluated lets the processor overlap the two.
@@ -213,7 +213,7 @@ fn plant<E: Entry>(nodes: &mut Vec<E>, slots: usize, entries: impl Iterator<Item
 #[inline(always)]
 fn prefetch_path<E>(nodes: &[E], slot: usize) {
     let mut node = (nodes.len() + slot) / 2;
-    // The top shares its cache line with node 0.
+    // Nodes 1 to 3 lie within a cache line's length of node 0.
     while node > 3 {
         prefetch(nodes, node);
         node /= 2;
