@@ -1,7 +1,9 @@
 """A user's own fitness."""
 
 import dataclasses
+import gc
 import traceback
+import weakref
 
 import ioh
 import iohinspector
@@ -11,6 +13,7 @@ import pandas as pd
 import pytest
 import ssga_fast as sg
 from helpers import OUTCOMES, evaluated
+from ssga_fast.work.threads import Threads
 
 ALGORITHMS = [
     *sg.grid(sg.SteadyState, population=20, replacement=sg.REPLACEMENTS),
@@ -141,6 +144,31 @@ def test_an_exception_comes_back_as_itself(vectorized):
         run(sg.Function(broken, 8, vectorized=vectorized))
     assert caught.value is mine
     assert traceback.extract_tb(mine.__traceback__)[-1].name == "broken"
+
+
+def press_ctrl_c(bits):
+    raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize(
+    ("problem", "error"),
+    [
+        (sg.Function(lambda bits: 1 / 0, 8), ZeroDivisionError),
+        (sg.Function(lambda bits: 1 / 0, 8, vectorized=True), ZeroDivisionError),
+        (sg.Function(press_ctrl_c, 8), sg.Interrupted),
+        (sg.Function(numba.njit(lambda bits: np.nan), 8), ValueError),
+    ],
+    ids=["plain", "vectorized", "interrupted", "numba"],
+)
+def test_a_failed_run_frees_its_threads(problem, error, monkeypatch):
+    backends, feed = weakref.WeakSet(), Threads.feed
+    monkeypatch.setattr(Threads, "feed", lambda self, jobs: (backends.add(self), feed(self, jobs)))
+    with pytest.raises(error) as caught:
+        run(problem)
+    assert len(backends) == 1
+    del caught
+    gc.collect()
+    assert len(backends) == 0
 
 
 @pytest.mark.parametrize(

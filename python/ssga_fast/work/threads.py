@@ -42,7 +42,7 @@ class Threads:
     def finished(self) -> Iterator[Done]:
         # Python sees Ctrl-C only between these waits.
         for ticket in self._pool.finished(0.05):
-            yield self._done(ticket)._replace(error=self._running[ticket][1].error)
+            yield self._done(ticket)
             self._queued_seconds -= self._running.pop(ticket)[0].seconds
 
     def stop(self) -> list[Done]:
@@ -62,4 +62,4 @@ class Threads:
     def _done(self, ticket: int) -> Done:
         job, engine = self._running[ticket]
         blocks = [Block(rows, trace) for rows, trace in engine.blocks()]
-        return Done(job, blocks, engine.seconds or 0.0)
+        return Done(job, blocks, engine.seconds or 0.0, engine.take_error())

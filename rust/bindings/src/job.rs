@@ -12,7 +12,7 @@ use ssga_core::pool::{self, Watch};
 use ssga_core::takeover::{self, Takeover};
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 enum Work {
@@ -24,7 +24,7 @@ enum Work {
 struct Done {
     searches: Outcome,
     takeovers: Vec<takeover::Block>,
-    error: Option<PyErr>,
+    error: Mutex<Option<PyErr>>,
     seconds: f64,
 }
 
@@ -41,6 +41,7 @@ impl Shared {
     fn run(&self) {
         let (started, mut done) = (self.started.get_or_init(Instant::now), Done::default());
         let (replicates, tuning, watch) = (self.replicates.clone(), self.tuning, &self.watch);
+        let mut error = None;
         let work = || match &self.work {
             Work::Takeover(takeover) => {
                 done.takeovers = takeover.simulate(replicates, tuning, watch)
@@ -49,14 +50,15 @@ impl Shared {
                 let job = core::Job { of, replicates, tuning, watch };
                 done.searches = match &**fitness {
                     Fitness::BuiltIn(source) => job.run(source),
-                    Fitness::Function(function) => run_function(&job, function, &mut done.error),
+                    Fitness::Function(function) => run_function(&job, function, &mut error),
                 };
             }
         };
         // On a rayon thread, a panic that got out would abort the interpreter.
         if catch_unwind(AssertUnwindSafe(work)).is_err() {
-            done.error = Some(PyRuntimeError::new_err("ssga_fast hit a bug in its own engine"));
+            error = Some(PyRuntimeError::new_err("ssga_fast hit a bug in its own engine"));
         }
+        done.error = error.into();
         done.seconds = started.elapsed().as_secs_f64();
         _ = self.done.set(done);
     }
@@ -129,9 +131,10 @@ impl Job {
         self.0.done.get().map(|done| done.seconds)
     }
 
-    #[getter]
-    fn error(&self, py: Python) -> Option<Py<PyAny>> {
-        Some(self.0.done.get()?.error.as_ref()?.clone_ref(py).into_value(py).into_any())
+    /// An error that stayed here would, by its traceback, form a cycle that Python cannot collect.
+    fn take_error(&self, py: Python) -> Option<Py<PyAny>> {
+        let error = self.0.done.get()?.error.lock().expect("taking does not panic").take()?;
+        Some(error.into_value(py).into_any())
     }
 
     fn blocks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyList>> {
