@@ -1,4 +1,5 @@
 import os
+import signal
 import subprocess
 import sys
 
@@ -6,6 +7,8 @@ import matplotlib
 import pytest
 from hypothesis import HealthCheck, settings
 
+# A shell's background job ignores SIGINT, and so would the tests and their subprocesses.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 matplotlib.use("agg")
 settings.register_profile(
     "seeded",

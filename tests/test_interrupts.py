@@ -2,7 +2,6 @@
 
 import _thread
 import itertools
-import signal
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,8 +16,6 @@ from helpers import assert_same
 @contextmanager
 def ctrl_c(after=0.4):
     """Presses Ctrl-C, which must take effect within a second."""
-    # A shell's background jobs inherit an ignored SIGINT, and would never stop.
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
     timer, started = threading.Timer(after, _thread.interrupt_main), time.monotonic()
     timer.start()
     try:
@@ -26,7 +23,6 @@ def ctrl_c(after=0.4):
             yield caught
     finally:
         timer.cancel()
-        signal.signal(signal.SIGINT, inherited)
     assert time.monotonic() - started < after + 1
 
 

@@ -130,11 +130,7 @@ def test_a_signal_saves_finished_work(tmp_path, name):
     problem = '[[problem]]\nfunction = "marks:fitness"\nn = 9\n'
     (tmp_path / "study.toml").write_text(STUDY.partition("[[problem]]")[0] + problem)
     command = [sys.executable, "-m", "ssga_fast", "sweep", "study.toml", "--out", "out"]
-    # A shell's background jobs inherit an ignored SIGINT.
-    heed = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with subprocess.Popen(
-        command, cwd=tmp_path, stderr=subprocess.PIPE, text=True, **heed
-    ) as sweep:
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as sweep:
         wait_for((tmp_path / "waiting").exists)
         sweep.send_signal(getattr(signal, name))
         assert "interrupted after 3 of 60 replicates" in sweep.communicate(timeout=30)[1]
