@@ -9,7 +9,7 @@ import pytest
 import ssga_fast as sg
 
 ROOT = Path(__file__).parent.parent
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 #: A comment before a block says who else runs it, or why nobody can.
 BLOCK = re.compile(r"(<!--[^\n]*-->\n)?```(python|sh|toml)\n(.*?)```", re.DOTALL)
 
@@ -44,7 +44,7 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_reference_names_everything_public():
-    reference = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+    reference = (ROOT / "docs/reference/api.md").read_text(encoding="utf-8")
     classes = sg.Results, sg.TakeoverModel, sg.TakeoverResults
     names = [*sg.__all__, *(name for cls in classes for name in dir(cls))]
     assert [n for n in names if not n.startswith("_") and f"`{n}" not in reference] == []

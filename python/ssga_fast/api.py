@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import Any, Literal, cast
 
 from ssga_fast.algorithms import Algorithm, Takeover
+from ssga_fast.execution import arguments
 from ssga_fast.problems import Problem
 from ssga_fast.results import Results, TakeoverResults, results_of
-from ssga_fast.work import arguments
 
 StrPath = str | os.PathLike[str]
 

@@ -8,11 +8,11 @@ from typing import Any
 
 from ssga_fast import check, limits
 from ssga_fast.algorithms import SLOTS, Algorithm, Takeover
+from ssga_fast.execution import arguments
+from ssga_fast.execution.plan import Plan
 from ssga_fast.problems import BuiltIn, Function, read_problem
 from ssga_fast.problems.importing import import_function
 from ssga_fast.values import Value, grid
-from ssga_fast.work import arguments
-from ssga_fast.work.plan import Plan
 
 _TAKEOVER_KEYS = ("seed", "replicates", "takeover")
 _SEARCH_KEYS = (

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import FrameType, TracebackType
 
 from ssga_fast.cli.commands import app
-from ssga_fast.work import scheduler
+from ssga_fast.execution import scheduler
 
 _MISTAKES = (ValueError, TypeError, OSError, MemoryError, RuntimeError)
 

@@ -11,11 +11,11 @@ from ssga_fast.algorithms import SteadyState, Takeover
 from ssga_fast.api import load
 from ssga_fast.cli import options
 from ssga_fast.cli.options import Form, axis, whole
+from ssga_fast.execution import arguments
+from ssga_fast.execution.configuration import Search
 from ssga_fast.operators import REPLACEMENTS
 from ssga_fast.study import read_study
 from ssga_fast.values import grid
-from ssga_fast.work import arguments
-from ssga_fast.work.configuration import Search
 
 app = typer.Typer(
     add_completion=False,

@@ -11,9 +11,9 @@ from typing import Annotated, Any, Literal
 from typer import BadParameter, Option
 
 from ssga_fast import check
+from ssga_fast.execution.plan import Plan
 from ssga_fast.problems import BuiltIn, Function, Problem, as_problem
 from ssga_fast.problems.importing import import_function, names_a_function
-from ssga_fast.work.plan import Plan
 
 _RANKABLE = ("best", "final_best", "final_mean", "evaluations")
 

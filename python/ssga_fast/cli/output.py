@@ -12,14 +12,15 @@ import pandas as pd
 import typer
 from matplotlib.figure import Figure
 
+from ssga_fast.analysis import display
+from ssga_fast.analysis.ranking import Ranking
 from ssga_fast.cli.options import Form, cluster
+from ssga_fast.execution.plan import Plan
 from ssga_fast.genomes import as_text
 from ssga_fast.plots import canvas, search
-from ssga_fast.reports import display, takeovers
-from ssga_fast.reports.ranking import Ranking
+from ssga_fast.reports import takeovers
 from ssga_fast.results import Interrupted, Results, TakeoverResults
 from ssga_fast.results.search import Over
-from ssga_fast.work.plan import Plan
 
 
 def execute(plan: Plan, out: Path | None, scheduler: str | None, **options: Any) -> Any:

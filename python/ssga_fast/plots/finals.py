@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ssga_fast.algorithms import SLOTS
+from ssga_fast.analysis import statistics, tables
+from ssga_fast.analysis.samples import Sample
 from ssga_fast.plots import canvas
-from ssga_fast.results import statistics, tables
-from ssga_fast.results.samples import Sample
 
 
 def distributions(ax: Axes, samples: Mapping[str, Sample], metric: str) -> None:

@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from ssga_fast.analysis import statistics, tables
+from ssga_fast.analysis.samples import Sample
+from ssga_fast.analysis.statistics import Floats
 from ssga_fast.plots import canvas
-from ssga_fast.results import statistics, tables
-from ssga_fast.results.samples import Sample
-from ssga_fast.results.statistics import Floats
 
 _TITLES = {
     "best": "best fitness so far",

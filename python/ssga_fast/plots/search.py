@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ssga_fast import check
+from ssga_fast.analysis import tables
+from ssga_fast.analysis.samples import by_problem, named
 from ssga_fast.plots import canvas, finals, lines
 from ssga_fast.records import METRICS, Record
-from ssga_fast.results import tables
-from ssga_fast.results.samples import by_problem, named
 
 KINDS = ("curve", "distribution", "heatmap", "fixed-target", "ecdf")
 MOST_PANELS = 48

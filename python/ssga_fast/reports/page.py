@@ -13,7 +13,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ssga_fast import _core
-from ssga_fast.reports import display
+from ssga_fast.analysis import display
 
 #: A page names the files that it came with, so that a later one replaces only those.
 _MANIFEST = re.compile(rb'<meta name="ssga-fast-files" content="([^"]*)">')

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ssga_fast.analysis import display
 from ssga_fast.models import methods, model
 from ssga_fast.plots import canvas
 from ssga_fast.plots.takeover import draw
-from ssga_fast.reports import display
 from ssga_fast.results import TakeoverResults
 from ssga_fast.takeover_time import TakeoverTime
 

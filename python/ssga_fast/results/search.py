@@ -29,7 +29,7 @@ class Results(BaseResults):
     @cached_property
     def runs(self) -> "pd.DataFrame":
         """A row for each replicate, with every parameter and outcome."""
-        from ssga_fast.results import tables
+        from ssga_fast.analysis import tables
 
         return tables.runs(self._records)
 
@@ -62,26 +62,26 @@ class Results(BaseResults):
     @cached_property
     def trace(self) -> "pd.DataFrame":
         """By generation, each measure's mean over replicates and its standard error (`_se`)."""
-        from ssga_fast.results import tables
+        from ssga_fast.analysis import tables
 
         return tables.trace(self._finished)
 
     @cached_property
     def improvements(self) -> "pd.DataFrame":
         """Each replicate's new bests, and the evaluations that found them."""
-        from ssga_fast.results import tables
+        from ssga_fast.analysis import tables
 
         return tables.improvements(self._records)
 
     def select(self, **columns: Any) -> Self:
         """The rows of `runs` that have these values. A list or a range allows any of several."""
-        from ssga_fast.results import selection
+        from ssga_fast.analysis import selection
 
         records, whole = selection.select(self._records, columns)
         return self._subset(records, whole)
 
     def _sections(self) -> list[str]:
-        from ssga_fast.reports.ranking import Ranking
+        from ssga_fast.analysis.ranking import Ranking
 
         ranking = Ranking(self)
         return [*ranking.sections(), "\n".join(ranking.notes)]
@@ -92,9 +92,9 @@ class Results(BaseResults):
         It gives the mean and median of `metric`, the success rate, and the expected evaluations
         to the target, for which a run that misses it counts all that it spent.
         """
-        from ssga_fast.results import analysis
+        from ssga_fast.analysis import summaries
 
-        return analysis.summary(self._finished, metric, over)
+        return summaries.summary(self._finished, metric, over)
 
     def compare(
         self,
@@ -110,9 +110,9 @@ class Results(BaseResults):
         the time to the target, in which unsolved runs rank last. Budgets that differ by more than
         5% are refused, unless `equal_budgets=False`.
         """
-        from ssga_fast.results import analysis
+        from ssga_fast.analysis import summaries
 
-        return analysis.compare(self._finished, metric, baseline, over, equal_budgets)
+        return summaries.compare(self._finished, metric, baseline, over, equal_budgets)
 
     def plot(
         self,
@@ -136,6 +136,6 @@ class Results(BaseResults):
 
     def to_iohanalyzer(self, directory: str | os.PathLike[str]) -> None:
         """Writes the improvements in IOHprofiler's format, to a new or empty folder."""
-        from ssga_fast.results import iohanalyzer
+        from ssga_fast.analysis import iohanalyzer
 
         iohanalyzer.write(self._finished, directory)

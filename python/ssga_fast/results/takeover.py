@@ -52,7 +52,7 @@ class TakeoverResults(BaseResults, TakeoverTime):
     @cached_property
     def runs(self) -> "pd.DataFrame":
         """A row for each replicate: its parameters, whether it took over, and its steps."""
-        from ssga_fast.results import tables
+        from ssga_fast.analysis import tables
 
         return tables.takeover_runs(self._records)
 
@@ -112,13 +112,14 @@ class TakeoverResults(BaseResults, TakeoverTime):
         return table.astype(dict.fromkeys(_SUMMARY[-6:], "Int64"))
 
     def _sections(self) -> list[str]:
-        from ssga_fast.reports import display, takeovers
+        from ssga_fast.analysis import display
+        from ssga_fast.reports import takeovers
 
         table = takeovers.shown(takeovers.Beside(self, []).table())
         return [display.to_text(table.drop(columns="source"), 1)]
 
     def _summary(self) -> list[Any]:
-        from ssga_fast.results import statistics
+        from ssga_fast.analysis import statistics
 
         count = len(self._record)
         row: list[Any] = [self._record.parameters["takeover"], count]

@@ -1,4 +1,4 @@
-"""Results on disk. docs/storage.md gives the format."""
+"""Results on disk. docs/reference/storage.md gives the format."""
 
 from ssga_fast.storage.reading import read
 from ssga_fast.storage.store import Store, save

@@ -6,8 +6,8 @@ use numpy::{
 use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyComplex, PyFloat, PyInt};
-use ssga_core::fitness::{Key, Scale, float_key};
-use ssga_core::genome::{unpack, words};
+use ssga_core::support::genome::{unpack, words};
+use ssga_core::support::key::{Key, Scale, float_key};
 
 /// A vectorized function gets at most this many bits in one call.
 const LARGEST_BATCH: usize = 1 << 28;

@@ -7,7 +7,7 @@ mod problem;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
-use ssga_core::isa::Isa;
+use ssga_core::support::isa::Isa;
 
 /// The fastest instruction set, or the one that `SSGA_FAST_ISA` names.
 fn isa() -> PyResult<Isa> {

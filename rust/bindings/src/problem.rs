@@ -6,8 +6,8 @@ use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use serde::Deserialize;
-use ssga_core::genome::{pack, words};
 use ssga_core::problems::{self as core, Landscape, Nk, Source, Trap};
+use ssga_core::support::genome::{pack, words};
 use std::sync::Arc;
 
 #[derive(Deserialize)]

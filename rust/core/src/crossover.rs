@@ -1,9 +1,9 @@
 //! Crossover, as masks of the bits that a child takes from its second parent.
 
-use crate::buffer::Buffer;
-use crate::genome::{Width, from_position, with_width, words};
-use crate::isa::Isa;
-use crate::random::{Purpose, Seed, Streams, below, halves, threshold};
+use crate::support::buffer::Buffer;
+use crate::support::genome::{Width, from_position, with_width, words};
+use crate::support::isa::Isa;
+use crate::support::random::{Purpose, Seed, Streams, below, halves, threshold};
 use serde::Deserialize;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -98,7 +98,7 @@ fn paint(width: impl Width, spans: &[u64], masks: &mut [u64], blend: impl Fn(u64
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::genome::bit;
+    use crate::support::genome::bit;
     use crate::testing::{SEED, assert_frequencies, fastest};
 
     /// The children of all zeros and all ones.

@@ -1,6 +1,6 @@
 //! What to run: an algorithm, a budget and a seed. Mirrors the Python values.
 
-use crate::isa::Isa;
+use crate::support::isa::Isa;
 use serde::Deserialize;
 
 pub use crate::{

@@ -1,13 +1,13 @@
 //! The generational engine: the elites carry over, and pairs of children fill the other slots.
 
 use crate::experiment::{Experiment, Tuning};
-use crate::fitness::Key;
-use crate::genome::{Width, with_width};
-use crate::isa::Isa;
 use crate::matings::{Matings, breed};
 use crate::pool::Watch;
 use crate::population::Population;
-use crate::random::Seed;
+use crate::support::genome::{Width, with_width};
+use crate::support::isa::Isa;
+use crate::support::key::Key;
+use crate::support::random::Seed;
 use std::cmp::Reverse;
 
 pub struct Generational {

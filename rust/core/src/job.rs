@@ -1,12 +1,12 @@
 //! A job runs a range of one experiment's replicates, in one of two ways with the same results.
 
 use crate::experiment::{Experiment, Tuning};
-use crate::fitness::{Key, Scale};
-use crate::genome::words;
 use crate::pool::Watch;
 use crate::problems::{Evaluator, Fitness, Problem, Source};
 use crate::recorder::{Run, Stopped};
 use crate::replicate::Replicate;
+use crate::support::genome::words;
+use crate::support::key::{Key, Scale};
 use crate::trace::{Checkpoint, Moments, checkpoints};
 use std::ops::Range;
 

@@ -2,10 +2,10 @@
 
 use crate::crossover::Swaps;
 use crate::experiment::{Experiment, Tuning};
-use crate::genome::words;
-use crate::isa::Isa;
 use crate::mutation::Flips;
-use crate::random::{Purpose, Seed};
+use crate::support::genome::words;
+use crate::support::isa::Isa;
+use crate::support::random::{Purpose, Seed};
 use crate::tournament::Draws;
 use std::ops::Range;
 

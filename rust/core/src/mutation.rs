@@ -3,10 +3,10 @@
 //! The whole 64ths of the rate are drawn a word at a time, at one random word for each binary
 //! digit. The remainder is rare enough to draw by skipping from one flip to the next.
 
-use crate::buffer::Buffer;
-use crate::genome::{trim, words};
-use crate::isa::Isa;
-use crate::random::{Purpose, Seed, Streams};
+use crate::support::buffer::Buffer;
+use crate::support::genome::{trim, words};
+use crate::support::isa::Isa;
+use crate::support::random::{Purpose, Seed, Streams};
 use std::array::from_fn;
 use std::f64::consts::{FRAC_1_SQRT_2, LN_2};
 
@@ -157,7 +157,7 @@ fn ln(x: f64) -> f64 {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::genome::bit;
+    use crate::support::genome::bit;
     use crate::testing::{SEED, assert_frequencies, fastest, seeded};
     use proptest::prelude::*;
 

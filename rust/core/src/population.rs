@@ -1,10 +1,10 @@
 //! A population: genomes and their fitness keys, by slot.
 
 use crate::experiment::Experiment;
-use crate::fitness::Key;
-use crate::genome::{pack, trim, words};
-use crate::isa::Isa;
-use crate::random::{LANES, Purpose, Seed, Streams};
+use crate::support::genome::{pack, trim, words};
+use crate::support::isa::Isa;
+use crate::support::key::Key;
+use crate::support::random::{LANES, Purpose, Seed, Streams};
 
 /// The genome that a replicate evaluates first, unless `initial` fills its population.
 pub fn first_genome(bits: usize, seed: u64, index: u64, isa: Isa) -> Vec<u64> {

@@ -1,9 +1,9 @@
 //! What one replicate keeps: its best genome, and a measurement at each checkpoint.
 
 use crate::experiment::Experiment;
-use crate::fitness::{Key, Scale, fittest};
-use crate::isa::Isa;
 use crate::population::Population;
+use crate::support::isa::Isa;
+use crate::support::key::{Key, Scale, fittest};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stopped {

@@ -1,15 +1,15 @@
 //! One replicate, as a resumable struct: it breeds, and accepts the fitness of what it bred.
 
 use crate::experiment::{Experiment, Scheme, Tuning};
-use crate::fitness::{Key, Scale};
 use crate::generational::Generational;
 use crate::pool::Watch;
 use crate::population::Population;
 use crate::problems::Evaluator;
-use crate::random::Seed;
 use crate::recorder::{Recorder, Run, Stopped};
 use crate::second_chance::Reinsertion;
 use crate::steady_state::{self, SteadyState};
+use crate::support::key::{Key, Scale};
+use crate::support::random::Seed;
 use crate::trace::Checkpoint;
 
 enum Engine {

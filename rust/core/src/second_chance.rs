@@ -1,10 +1,10 @@
 //! Second chance (Castelli, Manzoni and Vanneschi): members of an old population replace the worst.
 
 use crate::experiment::{Experiment, Tuning};
-use crate::isa::Isa;
 use crate::pool::Watch;
 use crate::population::Population;
-use crate::random::{Purpose, Seed};
+use crate::support::isa::Isa;
+use crate::support::random::{Purpose, Seed};
 use crate::tournament::Draws;
 use crate::worst_tree::WorstTree;
 use serde::Deserialize;

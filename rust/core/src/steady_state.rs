@@ -1,16 +1,16 @@
 //! The steady-state engine: one child a step, which at once replaces a member.
 
 use crate::experiment::{Experiment, Tuning};
-use crate::fitness::Key;
-use crate::genome::{Width, with_width, words};
-use crate::isa::{Isa, prefetch};
 use crate::matings::{Matings, breed};
 use crate::population::Population;
 use crate::problems::{Evaluator, Problem, one_max};
-use crate::random::Seed;
 use crate::replacement::{
     Conservative, KillTournament, Oldest, Replacement, Setting, Strategy, Worst,
 };
+use crate::support::genome::{Width, with_width, words};
+use crate::support::isa::{Isa, prefetch};
+use crate::support::key::Key;
+use crate::support::random::Seed;
 use crate::tournament::Round;
 use std::ops::Range;
 

@@ -1,10 +1,10 @@
 //! Helpers that the tests share.
 
 use crate::experiment::{Crossover, Experiment, Scheme, Strategy, Tournament};
-use crate::genome::pack;
-use crate::isa::Isa;
 use crate::problems::Problem;
-use crate::random::Seed;
+use crate::support::genome::pack;
+use crate::support::isa::Isa;
+use crate::support::random::Seed;
 use proptest::test_runner::{Config, RngSeed};
 
 pub const SEED: Seed = Seed { seed: 1, index: 0 };

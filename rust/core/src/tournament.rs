@@ -1,9 +1,9 @@
 //! Tournaments. Entrants do not depend on the population, so a block of them is drawn beforehand.
 
-use crate::buffer::Buffer;
-use crate::fitness::Key;
-use crate::isa::Isa;
-use crate::random::{Purpose, Seed, Streams, below, halves, threshold};
+use crate::support::buffer::Buffer;
+use crate::support::isa::Isa;
+use crate::support::key::Key;
+use crate::support::random::{Purpose, Seed, Streams, below, halves, threshold};
 use serde::Deserialize;
 use std::hint::select_unpredictable as select;
 

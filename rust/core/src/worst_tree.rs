@@ -3,8 +3,8 @@
 //! A tree of losers beats a heap here: the path from a slot is known beforehand, so its loads
 //! overlap and no branch depends on the data.
 
-use crate::fitness::Key;
-use crate::isa::prefetch;
+use crate::support::isa::prefetch;
+use crate::support::key::Key;
 use std::hint::select_unpredictable as select;
 
 /// An entry packs a key, a birth date and a slot, so that one comparison orders all three. The

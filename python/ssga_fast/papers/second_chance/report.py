@@ -6,6 +6,7 @@ import re
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ssga_fast.analysis import statistics
 from ssga_fast.operators import SecondChance
 from ssga_fast.papers.second_chance import claims
 from ssga_fast.papers.second_chance.study import (
@@ -21,7 +22,6 @@ from ssga_fast.papers.second_chance.study import (
 )
 from ssga_fast.plots import finals, lines
 from ssga_fast.reports.page import Page
-from ssga_fast.results import statistics
 
 ASSUMPTIONS = (
     "“Best fitness” is the best of the current population. We also give the best ever evaluated.",

@@ -6,10 +6,10 @@ from functools import cache
 from typing import NamedTuple
 
 from ssga_fast.algorithms import Generational
+from ssga_fast.analysis.samples import Sample
 from ssga_fast.operators import BitFlip, SecondChance, Tournament
 from ssga_fast.problems import NK, OneMax, Problem, Trap
 from ssga_fast.results import Results
-from ssga_fast.results.samples import Sample
 
 #: Genome lengths, each with a population of twice as many.
 SIZES = (32, 64)

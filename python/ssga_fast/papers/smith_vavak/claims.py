@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
+from ssga_fast.analysis.display import number
 from ssga_fast.papers.smith_vavak.study import POPULATIONS, Study, chance, mean, modelled, time
 from ssga_fast.papers.verdicts import WORDS, Estimate, Verdict, every
-from ssga_fast.reports.display import number
 
 CLOSE, ROUGHLY, NO_DIFFERENCE = 0.1, 0.2, 0.01
 RULES = (

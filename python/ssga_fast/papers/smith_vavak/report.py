@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from ssga_fast.analysis import display
 from ssga_fast.papers.smith_vavak import claims
 from ssga_fast.papers.smith_vavak.study import Study, modelled
 from ssga_fast.plots import canvas
 from ssga_fast.plots.takeover import draw
-from ssga_fast.reports import display, takeovers
+from ssga_fast.reports import takeovers
 from ssga_fast.reports.page import Page
 from ssga_fast.results import TakeoverResults
 from ssga_fast.takeover_time import TakeoverTime

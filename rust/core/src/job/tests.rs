@@ -1,9 +1,9 @@
 use super::*;
 use crate::crossover::Kind;
 use crate::experiment::{Crossover, Scheme, SecondChance, Strategy, Tournament};
-use crate::fitness::float_key;
-use crate::isa::Isa;
 use crate::problems::{Trap, one_max};
+use crate::support::isa::Isa;
+use crate::support::key::float_key;
 use crate::testing::{STRATEGIES, experiment, fastest, seeded};
 use proptest::{option, prelude::*, sample::select, strategy::Strategy as Generator};
 

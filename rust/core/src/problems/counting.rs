@@ -1,6 +1,6 @@
 //! Problems that count ones.
 
-use crate::fitness::Key;
+use crate::support::key::Key;
 
 #[inline(always)]
 pub fn one_max(genome: &[u64]) -> Key {

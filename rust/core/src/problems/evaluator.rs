@@ -2,10 +2,10 @@
 
 use super::Problem;
 use crate::experiment::Experiment;
-use crate::fitness::Key;
-use crate::genome::words;
-use crate::isa::Isa;
 use crate::pool::Watch;
+use crate::support::genome::words;
+use crate::support::isa::Isa;
+use crate::support::key::Key;
 
 pub enum Fitness<'a> {
     BuiltIn(&'a Problem),

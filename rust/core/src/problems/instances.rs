@@ -2,8 +2,8 @@
 
 use super::bitsets::{Bitset, ITEMS, NibbleBitsets};
 use super::one_max;
-use crate::fitness::{Key, float_key};
-use crate::genome::bit;
+use crate::support::genome::bit;
+use crate::support::key::{Key, float_key};
 use std::ops::{BitOr, BitXor};
 use wide::u64x8;
 

@@ -14,9 +14,9 @@ pub use instances::{MaxCut, MaxSat, Subfunctions};
 pub use nk::{Landscape, Nk};
 pub use trap::{FullBlocks, Trap};
 
-use crate::fitness::{Key, Scale};
-use crate::genome::{Width, with_width};
-use crate::isa::Isa;
+use crate::support::genome::{Width, with_width};
+use crate::support::isa::Isa;
+use crate::support::key::{Key, Scale};
 use std::sync::Arc;
 
 pub enum Problem {

@@ -1,8 +1,8 @@
 //! Concatenated traps (Deb and Goldberg).
 
 use super::Problem;
-use crate::fitness::{Key, float_key};
-use crate::genome::{Width, from_position, pack};
+use crate::support::genome::{Width, from_position, pack};
+use crate::support::key::{Key, float_key};
 use serde::Deserialize;
 
 /// With u ones, a block scores a(z - u)/z up to z, and b(u - z)/(block - z) beyond.

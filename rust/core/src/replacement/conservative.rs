@@ -1,5 +1,5 @@
 use super::{Oldest, Replacement, Setting};
-use crate::fitness::Key;
+use crate::support::key::Key;
 
 /// Replaces the oldest member, who is also the first entrant of both parent tournaments.
 pub struct Conservative(Oldest<false>);

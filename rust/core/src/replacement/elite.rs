@@ -1,6 +1,6 @@
 //! Elitism: the sole holder of the best fitness is never the victim.
 
-use crate::fitness::{Key, fittest};
+use crate::support::key::{Key, fittest};
 use std::hint::select_unpredictable as select;
 
 /// Counts the holders of the best key, so that no step scans for it. Does nothing unless `ON`.

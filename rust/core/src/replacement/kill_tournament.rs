@@ -1,7 +1,7 @@
 use super::{Births, Replacement, Setting, elite::Elite};
-use crate::fitness::Key;
-use crate::isa::Isa;
-use crate::random::{Purpose, Streams};
+use crate::support::isa::Isa;
+use crate::support::key::Key;
+use crate::support::random::{Purpose, Streams};
 use crate::tournament::{Draws, Tournament};
 
 /// Replaces the loser of a tournament, which a protected elite does not enter. With one entrant,

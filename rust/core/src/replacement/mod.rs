@@ -6,9 +6,9 @@ mod kill_tournament;
 mod oldest;
 mod worst;
 
-use crate::fitness::Key;
-use crate::isa::Isa;
-use crate::random::Seed;
+use crate::support::isa::Isa;
+use crate::support::key::Key;
+use crate::support::random::Seed;
 use crate::tournament::Tournament;
 use serde::Deserialize;
 

@@ -1,5 +1,5 @@
 use super::{Replacement, Setting, elite::Elite};
-use crate::fitness::Key;
+use crate::support::key::Key;
 
 /// First in, first out: the slots are a ring. A protected elite is passed over, which makes it
 /// the youngest.

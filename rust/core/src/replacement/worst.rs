@@ -1,5 +1,5 @@
 use super::{Replacement, Setting};
-use crate::fitness::Key;
+use crate::support::key::Key;
 use crate::worst_tree::WorstTree;
 
 /// Replaces the least fit member, the oldest among equals.

@@ -5,10 +5,10 @@
 //! go by age also keep the class of each slot of the ring.
 
 use super::Takeover;
-use crate::buffer::Buffer;
 use crate::experiment::{Strategy, Tournament, Tuning};
-use crate::isa::Isa;
-use crate::random::{Purpose, Seed, Streams, below, halves, threshold};
+use crate::support::buffer::Buffer;
+use crate::support::isa::Isa;
+use crate::support::random::{Purpose, Seed, Streams, below, halves, threshold};
 
 pub const LANES: usize = 32;
 /// A bit for each lane.

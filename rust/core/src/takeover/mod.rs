@@ -4,7 +4,7 @@ mod lanes;
 
 use crate::experiment::{Strategy, Tournament, Tuning};
 use crate::pool::Watch;
-use crate::random::Seed;
+use crate::support::random::Seed;
 use crate::trace::{aligned, next_mark};
 use lanes::{LANES, LaneSet, Lanes, Row};
 use serde::Deserialize;

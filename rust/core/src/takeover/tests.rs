@@ -1,5 +1,5 @@
 use super::*;
-use crate::isa::Isa;
+use crate::support::isa::Isa;
 use crate::testing::{STRATEGIES, fastest, seeded};
 use proptest::{prelude::*, sample::select};
 

@@ -1,9 +1,9 @@
 //! Ways to find each locus's row in its table. All give the same sum.
 
 use super::Landscape;
-use crate::fitness::Key;
-use crate::genome::{bit, words};
-use crate::isa::Isa;
+use crate::support::genome::{bit, words};
+use crate::support::isa::Isa;
+use crate::support::key::Key;
 use bytemuck::Pod;
 use wide::u8x16;
 

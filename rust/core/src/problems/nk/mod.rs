@@ -3,10 +3,10 @@
 mod kernels;
 mod optimum;
 
-use crate::fitness::{Key, Scale};
-use crate::genome::words;
-use crate::isa::Isa;
-use crate::random::{LANES, Purpose, Seed, Streams};
+use crate::support::genome::words;
+use crate::support::isa::Isa;
+use crate::support::key::{Key, Scale};
+use crate::support::random::{LANES, Purpose, Seed, Streams};
 use kernels::Kernel;
 use serde::Deserialize;
 

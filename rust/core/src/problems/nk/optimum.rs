@@ -1,7 +1,7 @@
 //! The exact optimum of a landscape.
 
 use super::Landscape;
-use crate::fitness::Key;
+use crate::support::key::Key;
 
 impl Landscape {
     /// Tries all 2^n genomes.

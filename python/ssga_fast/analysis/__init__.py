@@ -1,0 +1,1 @@
+"""Plain records in, tables and statistics out."""

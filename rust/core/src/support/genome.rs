@@ -1,0 +1,131 @@
+//! Genomes are packed: bit `i` is bit `i % 64` of word `i / 64`, and bits past the end are zero.
+
+/// How many words a genome takes. Short genomes get loops that are compiled for their length.
+pub(crate) trait Width: Copy {
+    fn words(self) -> usize;
+
+    /// Lets `work` write `genome`, through a local one where that can live in registers.
+    #[inline(always)]
+    fn in_registers<T>(self, genome: &mut [u64], work: impl FnOnce(&mut [u64]) -> T) -> T {
+        work(&mut genome[..self.words()])
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Fixed<const WORDS: usize>;
+
+impl<const WORDS: usize> Width for Fixed<WORDS> {
+    #[inline(always)]
+    fn words(self) -> usize {
+        WORDS
+    }
+
+    #[inline(always)]
+    fn in_registers<T>(self, genome: &mut [u64], work: impl FnOnce(&mut [u64]) -> T) -> T {
+        let mut local = [0; WORDS];
+        let result = work(&mut local);
+        genome.copy_from_slice(&local);
+        result
+    }
+}
+
+impl Width for usize {
+    #[inline(always)]
+    fn words(self) -> usize {
+        self
+    }
+}
+
+/// Evaluates `$body` with `$width` bound to the [`Width`] for `$words`.
+macro_rules! with_width {
+    ($words:expr, $width:ident => $body:expr) => {
+        match $words {
+            1 => {
+                let $width = $crate::support::genome::Fixed::<1>;
+                $body
+            }
+            2 => {
+                let $width = $crate::support::genome::Fixed::<2>;
+                $body
+            }
+            $width => $body,
+        }
+    };
+}
+pub(crate) use with_width;
+
+pub fn words(bits: usize) -> usize {
+    bits.div_ceil(64)
+}
+
+#[inline(always)]
+pub(crate) fn bit(genome: &[u64], position: usize) -> u64 {
+    (genome[position / 64] >> (position % 64)) & 1
+}
+
+/// The bits of the `word`th word that stand at `position` or later.
+#[inline(always)]
+pub(crate) fn from_position(position: u64, word: usize) -> u64 {
+    let shift = position.saturating_sub(64 * word as u64);
+    if shift < 64 { !0 << shift } else { 0 }
+}
+
+/// Zeroes the bits past the end of each genome.
+#[inline(always)]
+pub(crate) fn trim(genomes: &mut [u64], bits: usize) {
+    if !bits.is_multiple_of(64) {
+        let words = words(bits);
+        for genome in genomes.chunks_exact_mut(words) {
+            genome[words - 1] &= (1 << (bits % 64)) - 1;
+        }
+    }
+}
+
+pub fn pack(bits: impl ExactSizeIterator<Item = bool>) -> Vec<u64> {
+    let mut genome = vec![0; words(bits.len())];
+    for (position, bit) in bits.enumerate() {
+        genome[position / 64] |= u64::from(bit) << (position % 64);
+    }
+    genome
+}
+
+/// Writes a byte, 0 or 1, for each bit.
+#[inline]
+pub fn unpack(genome: &[u64], bits: &mut [u8]) {
+    static SPREAD: [[u8; 8]; 256] = {
+        let mut table = [[0; 8]; 256];
+        let mut at = 0;
+        while at < 256 * 8 {
+            table[at / 8][at % 8] = ((at / 8) >> (at % 8)) as u8 & 1;
+            at += 1;
+        }
+        table
+    };
+    let bytes: &[u8] = bytemuck::cast_slice(genome);
+    let (octets, rest) = bits.as_chunks_mut::<8>();
+    for (octet, &byte) in octets.iter_mut().zip(bytes) {
+        *octet = SPREAD[usize::from(byte)];
+    }
+    for (at, bit) in rest.iter_mut().enumerate() {
+        *bit = (bytes[octets.len()] >> at) & 1;
+    }
+}
+
+const _: () = assert!(cfg!(target_endian = "little"), "words are read as little-endian bytes");
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+    use proptest::{collection::vec, prelude::*};
+
+    proptest! {
+        #![proptest_config(seeded())]
+        #[test]
+        fn unpacking_undoes_packing(bits in vec(any::<bool>(), 1..300)) {
+            let mut bytes = vec![9; bits.len()];
+            unpack(&pack(bits.iter().copied()), &mut bytes);
+            prop_assert_eq!(bytes, bits.into_iter().map(u8::from).collect::<Vec<_>>());
+        }
+    }
+}

@@ -1,0 +1,123 @@
+"""Tests and intervals: against SciPy, and their stated error rates."""
+
+import numpy as np
+import pytest
+import ssga_fast as sg
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+from ssga_fast.analysis import statistics
+from ssga_fast.records import Record
+
+small = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=2, max_size=9)
+
+
+def assert_rate_at_most(hits, level):
+    assert np.mean(hits) <= level + 3 * np.sqrt(level * (1 - level) / len(hits))
+
+
+@given(small)
+def test_the_signed_rank_test_is_exact_with_ties(pairs):
+    first, second = np.array(pairs).T
+    shifts = (first - second)[first != second]
+    ranks = stats.rankdata(np.abs(shifts))
+    signs = 2 * (np.arange(2 ** len(ranks))[:, None] >> np.arange(len(ranks)) & 1) - 1
+    expected = np.mean(np.abs(signs @ ranks) >= abs(np.sign(shifts) @ ranks))
+    assert statistics.signed_rank(first, second)[0] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(("count", "method"), [(30, "exact"), (100, "exact"), (500, "asymptotic")])
+def test_the_signed_rank_test_agrees_with_scipy(count, method):
+    first, second = np.random.default_rng(1).normal([[0.2], [0]], size=(2, count))
+    expected = stats.wilcoxon(first, second, method=method, correction=True).pvalue
+    assert statistics.signed_rank(first, second)[0] == pytest.approx(expected)
+
+
+@given(small)
+def test_vargha_delaney_counts_ties_as_half(pairs):
+    first, second = np.array(pairs).T
+    expected = np.mean((np.sign(first[:, None] - second) + 1) / 2)
+    assert statistics.vargha_delaney(first, second) == pytest.approx(expected)
+
+
+def test_holm():
+    assert statistics.holm(np.array([0.04, 0.01, 0.035, 0.9])) == pytest.approx(
+        [0.105, 0.04, 0.105, 0.9]
+    )
+
+
+@pytest.mark.parametrize("successes", [0, 3, 20])
+def test_wilson_agrees_with_scipy(successes):
+    expected = stats.binomtest(successes, 20).proportion_ci(method="wilson")
+    assert statistics.wilson(successes / 20, 20)[1:] == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("q", [0.5, 0.99])
+@pytest.mark.parametrize("count", [1, 5, 6, 100, 400, 100_000])
+def test_a_quantiles_interval_is_the_tightest_that_covers(q, count):
+    low, high = statistics.quantile_ranks(q, count)
+    below = stats.binom(count, q)
+    assert below.cdf(low - 1) <= 0.025 < below.cdf(low)
+    assert below.sf(high - 1) <= 0.025 < below.sf(high - 2)
+
+
+def as_one_study(independent):
+    """The same algorithm under three seeds, as if it were three algorithms."""
+    records = []
+    for name, results in zip("abc", independent, strict=True):
+        for record in results._records:
+            parameters = record.parameters | {"algorithm": name}
+            description = type(record.description)(name, parameters, 99, record.description.goal)
+            records.append(Record(description, record.blocks))
+    return sg.Results(records, independent[0]._origin)
+
+
+@pytest.mark.parametrize(
+    ("problem", "metric", "replicates"),
+    [
+        ("nk:n=16,k=3", "best", 12),
+        ("onemax:n=14", "best", 30),
+        ("onemax:n=12", "best", 300),
+        ("onemax:n=12", "evaluations", 30),
+    ],
+)
+def test_identical_algorithms_differ_no_more_often_than_the_level(problem, metric, replicates):
+    def differs(trial):
+        options = {"generations": 8, "replicates": replicates}
+        runs = [
+            sg.run("steady-state:population=10", problem, seed=3 * trial + at, **options)
+            for at in range(3)
+        ]
+        return (as_one_study(runs).compare(metric).better != "neither").any()
+
+    hits = [differs(trial) for trial in range(1000)]
+    assert_rate_at_most(hits, 0.05)
+    assert np.mean(hits) > 0.01
+
+
+def test_intervals_cover_at_their_rate():
+    # The best of 8 random genomes has a known distribution.
+    at_most = stats.binom.cdf(np.arange(-1, 7), 6, 0.5) ** 8
+    mean, success = np.diff(at_most) @ np.arange(7), 1 - at_most[5]
+    options = {"generations": 0, "target": 5, "replicates": 100}
+    runs = (sg.run(sg.SteadyState(8), sg.OneMax(6), seed=seed, **options) for seed in range(2000))
+    rows = [results.summary().iloc[0] for results in runs]
+    for name, truth in ("mean", mean), ("success", success):
+        missed = [not row[f"{name}_low"] <= truth <= row[f"{name}_high"] for row in rows]
+        assert np.mean(missed) == pytest.approx(0.05, abs=0.02)
+
+
+def test_takeover_intervals_cover_at_their_rate():
+    takeover = sg.Takeover(30, "kill-tournament", "tournament:p=0.8")
+    model = sg.model(takeover)
+    rows = [
+        sg.simulate(takeover, replicates=300, seed=seed).summary().iloc[0] for seed in range(600)
+    ]
+    for name, truth in {
+        "probability": model.probability,
+        "mean": model.mean(),
+        "t50": model.quantile(0.5),
+    }.items():
+        assert_rate_at_most(
+            [not row[f"{name}_low"] <= truth <= row[f"{name}_high"] for row in rows], 0.05
+        )

@@ -1,0 +1,156 @@
+"""Study files, and the `sweep` command."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import ssga_fast as sg
+from helpers import assert_same, wait_for
+from ssga_fast.papers import smith_vavak
+from ssga_fast.papers.second_chance import study as second_chance
+from ssga_fast.study import read_study
+
+EXAMPLES = Path(__file__).parents[2] / "examples"
+STUDY = """\
+seed = 1  # Köln
+replicates = 10
+evaluations = 200
+
+[[algorithm]]
+kind = "steady-state"
+population = [10, 20]
+crossover = "none"
+replacement = ["worst", { kind = "kill-tournament", size = [2, 3] }]
+
+[[problem]]
+kind = "nk"
+n = 24
+k = [2, 6]
+"""
+
+
+def by_hand():
+    replacements = ["worst", sg.KillTournament(2), sg.KillTournament(3)]
+    algorithms = sg.grid(
+        sg.SteadyState, population=[10, 20], crossover=None, replacement=replacements
+    )
+    return sg.run(
+        algorithms, sg.grid(sg.NK, n=24, k=[2, 6]), evaluations=200, replicates=10, seed=1
+    )
+
+
+@pytest.mark.parametrize(
+    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("cp1252", "\r\n")]
+)
+def test_a_study_is_the_same_as_its_call(cli, tmp_path, encoding, newline):
+    (tmp_path / "study.toml").write_text(STUDY, encoding=encoding, newline=newline)
+    assert "nk:n=24,k=6" in cli("sweep study.toml --out out").stdout
+    assert_same(sg.load(tmp_path / "out"), by_hand())
+
+
+def test_three_shards_make_the_whole(cli, tmp_path):
+    (tmp_path / "study.toml").write_text(STUDY)
+    for shard, missing in ("3/3", 80), ("1/3", 40), ("2/3", 0):
+        assert cli("sweep study.toml --out out --shard", shard).returncode == 0
+        assert sg.load(tmp_path / "out").missing == missing
+    assert_same(sg.load(tmp_path / "out"), by_hand())
+
+
+def test_other_shards_of_a_finished_study_do_nothing(cli, tmp_path):
+    (tmp_path / "study.toml").write_text(STUDY)
+    cli("sweep study.toml --out out")
+    assert "replicates missing: 0" in cli("sweep study.toml --out out --shard 2/3").stdout
+    assert len(list(tmp_path.glob("out/parts/*"))) == 1
+
+
+def test_a_dry_run_counts_and_writes_nothing(cli, tmp_path):
+    (tmp_path / "study.toml").write_text(STUDY)
+    counts = json.loads(cli("sweep study.toml --dry-run --out out --format json").stdout)
+    assert counts == [{"configurations": 12, "replicates": 120, "evaluations": 24_000}]
+    assert not (tmp_path / "out").exists()
+
+
+def test_files_and_functions_are_found_beside_the_study(cli, tmp_path):
+    (folder := tmp_path / "study").mkdir()
+    (folder / "graph.txt").write_text("3 2\n1 2 5\n2 3 1\n")
+    (folder / "beside.py").write_text("def cost(bits):\n    return bits.sum() + 2\n")
+    problems = '[[problem]]\npath = "graph.txt"\n'
+    problems += '[[problem]]\nfunction = "beside:cost"\nn = 4\nminimize = true\n'
+    (folder / "study.toml").write_text(STUDY.partition("[[problem]]")[0] + problems)
+    rows = json.loads(cli("sweep study/study.toml --out out --format json").stdout)
+    assert {(row["problem"], row["best_found"]) for row in rows} == {("graph.txt", 6), ("cost", 2)}
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("replicates", "replicats", "unknown key 'replicats' (did you mean 'replicates'?)"),
+        ("population", "size", "[[algorithm]] 1: unknown steady-state parameter 'size'"),
+        ("[10, 20]", "[10, 0]", "[[algorithm]] 1: population must be an integer from 1 to"),
+        ("[10, 20]", "[]", "the axis population is empty"),
+        ("size = [2, 3]", "size = 2.5", "[[algorithm]] 1: replacement: size must be an integer"),
+        ('"worst"', '"wurst"', "replacement: unknown replacement 'wurst'"),
+        ('kind = "steady-state"', "", "kind is missing; choose from steady-state, generational"),
+        (
+            'kind = "nk"',
+            "",
+            "[[problem]] 1: a problem needs one of the keys kind, path and function",
+        ),
+        ('kind = "nk"', 'path = "absent.cnf"', "unknown key beside path 'n'"),
+        ("k = [2, 6]", "", "nk needs k"),
+        ("evaluations = 200", "evaluations = [200, 400]", "evaluations must be an integer"),
+        ("evaluations = 200", "", "either evaluations or generations"),
+        ("[[problem]]", "[[takeover]]", "unknown key in a study of takeovers 'evaluations'"),
+        ("seed = 1", "seed = ", "is not TOML in UTF-8: Invalid value (at line 1"),
+        ("# K", "#" * 2**20, "limit of 1 MiB"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_a_mistake_names_its_key(cli, tmp_path, old, new, message):
+    (tmp_path / "study.toml").write_text(STUDY.replace(old, new), encoding="utf-8")
+    ended = cli("sweep study.toml --out out")
+    assert (ended.returncode, ended.stderr.count("\n")) == (2, 1)
+    assert message in ended.stderr
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGINT"])
+def test_a_signal_saves_finished_work(tmp_path, name):
+    (tmp_path / "marks.py").write_text(
+        "import itertools, pathlib, time\ncalls = itertools.count()\n"
+        "def fitness(bits):\n"
+        "    if next(calls) == 700:\n"
+        "        pathlib.Path('waiting').touch()\n"
+        "        time.sleep(100)\n"
+        "    return bits.sum()\n"
+    )
+    problem = '[[problem]]\nfunction = "marks:fitness"\nn = 9\n'
+    (tmp_path / "study.toml").write_text(STUDY.partition("[[problem]]")[0] + problem)
+    command = [sys.executable, "-m", "ssga_fast", "sweep", "study.toml", "--out", "out"]
+    with subprocess.Popen(command, cwd=tmp_path, stderr=subprocess.PIPE, text=True) as sweep:
+        wait_for((tmp_path / "waiting").exists)
+        sweep.send_signal(getattr(signal, name))
+        assert "interrupted after 3 of 60 replicates" in sweep.communicate(timeout=30)[1]
+    assert (sweep.returncode, len(sg.load(tmp_path / "out").runs)) == (130, 3)
+
+
+@pytest.mark.parametrize("path", sorted(EXAMPLES.glob("*.toml")), ids=lambda path: path.stem)
+def test_the_examples_run(path):
+    plan = read_study(path)
+    plan.replicates = range(2)
+    assert len(plan.execute().runs) == 2 * len(plan.configurations)
+
+
+def test_the_papers_examples_are_the_papers_grids():
+    takeovers = [each.takeover for each in read_study(EXAMPLES / "smith-vavak.toml").configurations]
+    assert takeovers == smith_vavak.TAKEOVERS
+    for n in second_chance.SIZES:
+        configurations = read_study(EXAMPLES / f"second-chance-{n}.toml").configurations
+        assert [(each.problem, each.algorithm) for each in configurations] == [
+            (second_chance.problem_of(n, name), second_chance.algorithm_of(n, method))
+            for name in second_chance.PROBLEMS
+            for method in second_chance.METHODS
+        ]
