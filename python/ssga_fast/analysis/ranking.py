@@ -6,9 +6,9 @@ import math
 import numpy as np
 import pandas as pd
 
-from ssga_fast.analysis import display
+from ssga_fast.analysis import display, statistics, summaries, tables
 from ssga_fast.analysis.samples import Sample, by_problem
-from ssga_fast.results import Results, analysis, statistics, tables
+from ssga_fast.results import Results
 from ssga_fast.results.search import Over
 
 #: Past this many algorithms, testing every pair is slow and says little.
@@ -60,7 +60,7 @@ class Ranking:
             self._note("Equal means are ranked by time, which the metric evaluations would test.")
         if not np.isfinite(summary["mean"]).all():
             self._note("Infinite means are ranked by their share of finite runs, then by those.")
-        if not analysis.budgets_match(samples):
+        if not summaries.budgets_match(samples):
             self._note("Budgets differ by more than 5%. To even them, give one in evaluations.")
         found = [s.sign * (s.sign * tables.joined(s.records, "best")).max() for s in samples]
         p_holm = self._against(int(ranks.argmin()), samples, order[0])
@@ -70,10 +70,10 @@ class Ranking:
     def _against(self, leader: int, samples: list[Sample], metric: str) -> list[float]:
         """Holm's p for each against the leader. The data chose it, so all pairs are the family."""
         p_values = [math.nan] * len(samples)
-        if not 1 < len(samples) <= MOST_TESTED or not analysis.can_compare(samples):
+        if not 1 < len(samples) <= MOST_TESTED or not summaries.can_compare(samples):
             return p_values
         pairs = list(itertools.combinations(range(len(samples)), 2))
-        tests = analysis.paired_tests([(samples[a], samples[b]) for a, b in pairs], metric)
+        tests = summaries.paired_tests([(samples[a], samples[b]) for a, b in pairs], metric)
         for pair, test in zip(pairs, tests, strict=True):
             if leader in pair:
                 p_values[sum(pair) - leader] = test.p_holm
