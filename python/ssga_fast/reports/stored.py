@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ssga_fast import limits
-from ssga_fast.analysis import display
+from ssga_fast.analysis import display, tables
 from ssga_fast.analysis.display import MOST_ROWS
 from ssga_fast.analysis.ranking import Ranking
 from ssga_fast.labels import plural
@@ -15,7 +15,7 @@ from ssga_fast.plots import canvas, finals
 from ssga_fast.records import Record
 from ssga_fast.reports import takeovers
 from ssga_fast.reports.page import Page
-from ssga_fast.results import Results, TakeoverResults, tables
+from ssga_fast.results import Results, TakeoverResults
 from ssga_fast.results.search import Over
 
 #: The page shows this many problems. Its CSV file has them all.
