@@ -7,7 +7,7 @@ import warnings
 from pathlib import Path
 from types import FrameType, TracebackType
 
-from ssga_fast.cli.commands import app
+from ssga_fast.cli.app import app
 from ssga_fast.execution import scheduler
 
 _MISTAKES = (ValueError, TypeError, OSError, MemoryError, RuntimeError)

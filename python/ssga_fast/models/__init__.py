@@ -1,5 +1,8 @@
-"""Markov models of takeover, after Smith and Vavak."""
+"""The theory of selection pressure: Markov models of takeover, after Smith and Vavak."""
 
-from ssga_fast.models.takeover_model import TakeoverModel, methods, model
+from ssga_fast.models.markov_model import MarkovModel, methods
+from ssga_fast.models.takeover_time import TakeoverTime
 
-__all__ = ["TakeoverModel", "methods", "model"]
+TakeoverModel = model = MarkovModel
+
+__all__ = ["MarkovModel", "TakeoverModel", "TakeoverTime", "methods", "model"]

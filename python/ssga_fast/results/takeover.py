@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from ssga_fast import check
 from ssga_fast.algorithms import Takeover
 from ssga_fast.labels import short_labels
+from ssga_fast.models.takeover_time import TakeoverTime
 from ssga_fast.records import Record
 from ssga_fast.results.base import BaseResults
-from ssga_fast.takeover_time import TakeoverTime
+from ssga_fast.results.takeover_curves import TakeoverCurves
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -24,7 +25,7 @@ _SUMMARY = (
 )
 
 
-class TakeoverResults(BaseResults, TakeoverTime):
+class TakeoverResults(BaseResults, TakeoverCurves):
     """Simulated takeovers. With several, `results[takeover]` picks one."""
 
     @property

@@ -10,8 +10,8 @@ from ssga_fast.algorithms import Takeover
 from ssga_fast.models.age_chain import LARGEST_POPULATION, AgeChain
 from ssga_fast.models.count_chain import CountChain
 from ssga_fast.models.rates import Floats
+from ssga_fast.models.takeover_time import TakeoverTime
 from ssga_fast.operators import Conservative, ReplaceOldest
-from ssga_fast.takeover_time import TakeoverTime
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,8 +51,8 @@ def methods(takeover: Takeover) -> list[Method]:
     return [method for method in both if _obstacle(takeover, method) is None]
 
 
-class TakeoverModel(TakeoverTime):
-    """What `model` returns."""
+class MarkovModel(TakeoverTime):
+    """A takeover's time, by the chain that suits it."""
 
     def __init__(self, takeover: Takeover | str, method: Method = "exact") -> None:
         self.takeover = Takeover.parse(takeover)
@@ -113,16 +113,3 @@ class TakeoverModel(TakeoverTime):
             middle = math.isqrt((low + 1) * high)
             low, high = (low, middle) if reached(middle) else (middle, high)
         return high
-
-    def _curves(self) -> dict[str, TakeoverTime]:
-        return {f"{self.takeover} ({self.method} model)": self}
-
-
-def model(takeover: Takeover | str, method: Method = "exact") -> TakeoverModel:
-    """The Markov model of a takeover.
-
-    `"exact"` covers worst, random and kill-tournament at any size, and oldest and conservative up
-    to a population of 20. `"linear"` is Smith and Vavak's approximation for those two. It gives
-    replace-oldest a takeover probability of 0.995 where the truth is 0.80.
-    """
-    return TakeoverModel(takeover, method)
