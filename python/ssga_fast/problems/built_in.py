@@ -25,7 +25,11 @@ class BuiltIn(Problem):
         self._set(n=check.integer("n", self.n, 1, limits.BITS))
 
     def _compile(self) -> _core.Problem:
-        return _core.Problem.built_in(json.dumps(self._description))
+        return _core.Problem.built_in(json.dumps({"kind": self.kind} | self._spec()))
+
+    def _spec(self) -> dict[str, Any]:
+        """What the engine needs to know, beside the kind."""
+        return self.parameters
 
 
 class OneMax(BuiltIn):
@@ -37,11 +41,92 @@ class OneMax(BuiltIn):
     def optimum(self) -> float:
         return float(self.n)
 
+    def _spec(self) -> dict[str, Any]:
+        return {}
+
 
 class LeadingOnes(BuiltIn):
     """The number of ones before the first zero."""
 
     kind = "leading-ones"
+
+    @property
+    def optimum(self) -> float:
+        return float(self.n)
+
+    def _spec(self) -> dict[str, Any]:
+        return {}
+
+
+@dataclass(frozen=True, repr=False)
+class Jump(BuiltIn):
+    """OneMax with a gap: the last k bits must be gained at once.
+
+    With u ones, the fitness is k + u if u <= n - k or u = n, else n - u.
+
+    Args:
+        n: The number of bits.
+        k: The width of the gap, from 1 to n.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.Jump(4, k=2).evaluate(["0011", "0111", "1111"]).tolist()
+        [4.0, 1.0, 6.0]
+    """
+
+    kind = "jump"
+    k: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._set(k=check.integer(f"k for n={self.n}", self.k, 1, self.n))
+
+    @property
+    def optimum(self) -> float:
+        return float(self.n + self.k)
+
+
+class TwoMax(BuiltIn):
+    """The number of ones or of zeros, whichever is greater: two equal peaks, far apart.
+
+    Args:
+        n: The number of bits.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.TwoMax(4).evaluate(["0000", "0011", "0111"]).tolist()
+        [4.0, 2.0, 3.0]
+    """
+
+    kind = "twomax"
+
+    @property
+    def optimum(self) -> float:
+        return float(self.n)
+
+
+@dataclass(frozen=True, repr=False)
+class RoyalRoad(BuiltIn):
+    """Consecutive blocks, each of which scores its length if it is all ones, and else nothing.
+
+    Args:
+        n: The number of bits.
+        block: The bits in a block. It must divide n.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.RoyalRoad(6, block=3).evaluate("111011")
+        3.0
+    """
+
+    kind = "royal-road"
+    block: int = 8
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._set(block=check.integer("block", self.block, 1, limits.BITS))
+        if self.n % self.block:
+            raise ValueError(f"block={self.block} must divide n={self.n}")
 
     @property
     def optimum(self) -> float:
@@ -92,6 +177,9 @@ class Trap(BuiltIn):
     @cached_property
     def _description(self) -> dict[str, Any]:
         return {"kind": self.kind} | self._columns
+
+    def _spec(self) -> dict[str, Any]:
+        return self.parameters | self._shape()
 
     @cached_property
     def optimum(self) -> float:
@@ -158,9 +246,15 @@ class NK(BuiltIn):
 
     def _compile(self) -> _core.Problem:
         limits.require_memory(self._bytes, str(self))
-        instance = None if self.instance == PER_REPLICATE else self.instance
-        spec = self._description | {"adjacent": self.neighbors == "adjacent", "instance": instance}
-        return _core.Problem.built_in(json.dumps(spec))
+        return super()._compile()
+
+    def _spec(self) -> dict[str, Any]:
+        return {
+            "n": self.n,
+            "k": self.k,
+            "adjacent": self.neighbors == "adjacent",
+            "instance": None if self.instance == PER_REPLICATE else self.instance,
+        }
 
     @property
     def _nanoseconds(self) -> float:

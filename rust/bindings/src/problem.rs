@@ -6,15 +6,18 @@ use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use serde::Deserialize;
-use ssga_core::problems::{self as core, Landscape, Nk, Source, Trap};
+use ssga_core::problems::{self as core, Jump, Landscape, Nk, RoyalRoad, Source, Trap, TwoMax};
 use ssga_core::support::genome::{pack, words};
 use std::sync::Arc;
 
 #[derive(Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 enum Spec {
-    Onemax,
-    LeadingOnes,
+    Onemax {},
+    LeadingOnes {},
+    Jump(Jump),
+    Twomax(TwoMax),
+    RoyalRoad { n: usize, block: usize },
     Trap(Trap),
     Nk { n: usize, k: usize, adjacent: bool, instance: Option<u64> },
 }
@@ -42,8 +45,13 @@ impl Problem {
     fn built_in(py: Python, spec: &str) -> PyResult<Self> {
         let (spec, isa) = (parse(spec)?, isa()?);
         Ok(py.detach(|| match spec {
-            Spec::Onemax => core::Problem::OneMax.into(),
-            Spec::LeadingOnes => core::Problem::LeadingOnes.into(),
+            Spec::Onemax {} => core::Problem::OneMax.into(),
+            Spec::LeadingOnes {} => core::Problem::LeadingOnes.into(),
+            Spec::Jump(jump) => core::Problem::Jump(jump).into(),
+            Spec::Twomax(peaks) => core::Problem::TwoMax(peaks).into(),
+            Spec::RoyalRoad { n, block } => {
+                core::Problem::RoyalRoad(RoyalRoad::new(n, block)).into()
+            }
             Spec::Trap(trap) => trap.compile().into(),
             Spec::Nk { n, k, adjacent, instance: Some(instance) } => {
                 core::Problem::Nk(Landscape::new(Nk { n, k, adjacent }, instance, isa)).into()
@@ -111,6 +119,14 @@ impl Problem {
             problem.scale()
         };
         Ok(PyArray1::from_iter(py, keys.into_iter().map(|key| scale.value(key))))
+    }
+
+    /// Roughly what evaluating `count` genomes at once costs. Unknown for a user's function.
+    fn nanoseconds(&self, count: usize) -> PyResult<Option<f64>> {
+        Ok(match &*self.0 {
+            Fitness::BuiltIn(source) => Some(source.nanoseconds(isa()?, count)),
+            Fitness::Function(_) => None,
+        })
     }
 
     fn nk_optimum(&self, py: Python, ring: bool) -> PyResult<f64> {

@@ -1,6 +1,7 @@
 //! The built-in problems.
 
 mod bitsets;
+mod blocks;
 mod counting;
 mod evaluator;
 mod instances;
@@ -9,6 +10,7 @@ mod trap;
 
 use counting::leading_ones;
 pub(crate) use counting::one_max;
+pub use counting::{Jump, RoyalRoad, TwoMax};
 pub(crate) use evaluator::{Evaluator, Fitness};
 pub use instances::{MaxCut, MaxSat, Subfunctions};
 pub use nk::{Landscape, Nk};
@@ -22,6 +24,9 @@ use std::sync::Arc;
 pub enum Problem {
     OneMax,
     LeadingOnes,
+    Jump(Jump),
+    TwoMax(TwoMax),
+    RoyalRoad(RoyalRoad),
     Trap(Trap),
     FullBlocks(FullBlocks),
     Nk(Landscape),
@@ -36,6 +41,7 @@ impl Problem {
             Self::OneMax | Self::LeadingOnes | Self::FullBlocks(_) | Self::MaxSat(_) => {
                 Scale::COUNT
             }
+            Self::Jump(_) | Self::TwoMax(_) | Self::RoyalRoad(_) => Scale::COUNT,
             Self::Nk(landscape) => landscape.scale(),
             Self::Trap(_) | Self::MaxCut(_) | Self::Subfunctions(_) => {
                 Scale::Float { minimize: false }
@@ -47,12 +53,30 @@ impl Problem {
     pub fn cost(&self) -> usize {
         match self {
             Self::OneMax | Self::LeadingOnes | Self::FullBlocks(_) => 0,
+            Self::Jump(_) | Self::TwoMax(_) | Self::RoyalRoad(_) => 0,
             Self::Trap(trap) => trap.bits / trap.block,
             Self::Nk(landscape) => landscape.loci.len(),
             Self::MaxSat(formula) => formula.literals.len(),
             Self::MaxCut(graph) => graph.ends.len(),
             Self::Subfunctions(sum) => sum.variables.len(),
         }
+    }
+
+    /// Roughly what one call of [`Self::evaluate`] on `count` genomes costs, beyond a pass over
+    /// their words. It guides choices that change the speed alone.
+    pub fn nanoseconds(&self, _isa: Isa, count: usize) -> f64 {
+        if let Self::Nk(landscape) = self {
+            return count as f64 * 0.3 * landscape.loci.len() as f64 / 5.0;
+        }
+        let reads = self.cost() as f64;
+        let in_batches = count.div_ceil(32) as f64 * reads;
+        (count as f64 * 0.1 * reads).min(in_batches)
+    }
+
+    /// The key of `child`, from only the terms that read a bit in which it differs from `parent`.
+    /// `None` where that is not exact, or no cheaper than evaluating `child` alone.
+    pub fn key_near(&self, _parent: &[u64], _parent_key: Key, _child: &[u64]) -> Option<Key> {
+        None
     }
 
     /// Writes the key of each genome of `words` words.
@@ -73,6 +97,15 @@ impl Problem {
         match self {
             Self::OneMax => with_width!(words, width => each!(width, one_max)),
             Self::LeadingOnes => each!(words, leading_ones),
+            Self::Jump(jump) => {
+                with_width!(words, width => each!(width, |genome| jump.key(genome)))
+            }
+            Self::TwoMax(peaks) => {
+                with_width!(words, width => each!(width, |genome| peaks.key(genome)))
+            }
+            Self::RoyalRoad(road) => {
+                with_width!(words, width => each!(width, road.fitness(width)))
+            }
             Self::Trap(trap) => each!(
                 words,
                 #[inline(always)]
@@ -109,6 +142,14 @@ pub enum Source {
 }
 
 impl Source {
+    /// [`Problem::nanoseconds`] for any replicate's problem, without building it.
+    pub fn nanoseconds(&self, isa: Isa, count: usize) -> f64 {
+        match self {
+            Self::Fixed(problem) => problem.nanoseconds(isa, count),
+            Self::NkPerReplicate(nk) => count as f64 * 0.3 * nk.n as f64,
+        }
+    }
+
     pub fn for_replicate(&self, index: u64, isa: Isa) -> Arc<Problem> {
         match self {
             Self::Fixed(problem) => problem.clone(),

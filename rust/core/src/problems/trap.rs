@@ -1,12 +1,14 @@
 //! Concatenated traps (Deb and Goldberg).
 
 use super::Problem;
-use crate::support::genome::{Width, from_position, pack};
+use super::blocks::{BlockEdges, Counts};
+use crate::support::genome::{Width, from_position};
 use crate::support::key::{Key, float_key};
 use serde::Deserialize;
 
 /// With u ones, a block scores a(z - u)/z up to z, and b(u - z)/(block - z) beyond.
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Trap {
     #[serde(rename = "n")]
     pub bits: usize,
@@ -42,8 +44,7 @@ impl Trap {
 /// The usual trap, with z = block - 1 and whole-number scores. Its fitness is linear in the ones
 /// and in the full blocks, and one addition finds all of those.
 pub struct FullBlocks {
-    /// For each word, the first and the last bits of the blocks.
-    edges: Vec<[u64; 2]>,
+    edges: BlockEdges,
     all_zeros: Key,
     per_one: Key,
     per_full_block: Key,
@@ -54,10 +55,9 @@ impl FullBlocks {
         let whole = |x: f64| (x.fract() == 0.0 && x.abs() <= 1e9).then_some(x as Key);
         let (a, b) = (whole(a)?, whole(b)?);
         let slope = (z == block - 1 && a % z as Key == 0).then_some(a / z as Key)?;
-        let edge = |offset| pack((0..bits).map(|position| position % block == offset));
         let all_zeros = a * (bits / block) as Key;
         Some(Self {
-            edges: edge(0).into_iter().zip(edge(block - 1)).map(Into::into).collect(),
+            edges: BlockEdges::new(bits, block),
             all_zeros,
             per_one: -slope,
             per_full_block: b + slope,
@@ -68,18 +68,11 @@ impl FullBlocks {
     #[inline(always)]
     pub(crate) fn fitness(&self, width: impl Width) -> impl Fn(&[u64]) -> Key {
         let Self { all_zeros, per_one, per_full_block, .. } = *self;
-        let edges = &self.edges[..width.words()];
+        let count = self.edges.counter(width);
         #[inline(always)]
         move |genome| {
-            let (mut ones, mut full, mut carry) = (0, 0, 0);
-            for (&word, &[first, last]) in genome.iter().zip(edges) {
-                // Adding one to a block carries into its last bit only if all before it are set.
-                let sum = u128::from(word & !last) + u128::from(first) + carry;
-                carry = sum >> 64;
-                full += Key::from((sum as u64 & word & last).count_ones());
-                ones += Key::from(word.count_ones());
-            }
-            all_zeros + per_one * ones + per_full_block * full
+            let Counts { ones, full_blocks } = count(genome);
+            all_zeros + per_one * ones + per_full_block * full_blocks
         }
     }
 }
