@@ -1,0 +1,308 @@
+"""Named integer, real and categorical parameters, Gray-coded as one genome."""
+
+import math
+import operator
+from collections.abc import Iterable, Mapping, Set
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+from urllib.parse import quote, unquote
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ssga_fast import check, limits
+from ssga_fast.genomes import as_bits, as_text
+from ssga_fast.values import Value
+
+#: With more bits, neighbouring codes of a real parameter would be the same float.
+REAL_BITS = 52
+LARGEST_INTEGER = 2**63 - 1
+
+
+class Parameter(Value):
+    """An ordered list of values, of which a few bits of a genome pick one."""
+
+    family = "parameter"
+
+    @property
+    def _count(self) -> int:
+        """How many values there are."""
+        raise NotImplementedError
+
+    def _value(self, index: int) -> Any:
+        raise NotImplementedError
+
+    def _index(self, name: str, value: Any) -> int:
+        raise NotImplementedError
+
+    @cached_property
+    def _width(self) -> int:
+        return (self._count - 1).bit_length()
+
+    def _read(self, digits: str) -> int:
+        """The index that these Gray-coded digits pick. Spare codes are spread evenly."""
+        code, shift = int(digits or "0", 2), 1
+        while shift < self._width:
+            code ^= code >> shift
+            shift *= 2
+        return (code * self._count) >> self._width
+
+    def _write(self, index: int) -> str:
+        """The first Gray code that picks this index."""
+        code = -(-(index << self._width) // self._count)
+        return format(code ^ (code >> 1), f"0{self._width}b") if self._width else ""
+
+
+@dataclass(frozen=True, repr=False)
+class Integer(Parameter):
+    """A whole number in a `Space`. Its text form is `integer:low=1,high=99`.
+
+    Args:
+        low: The least value.
+        high: The greatest value, which is included.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.Space(depth=sg.Integer(1, 8)).decode("100")
+        {'depth': 8}
+    """
+
+    kind = "integer"
+    low: int
+    high: int
+
+    def __post_init__(self) -> None:
+        low = check.integer("low", self.low, -LARGEST_INTEGER, LARGEST_INTEGER)
+        self._set(low=low, high=check.integer("high", self.high, low, LARGEST_INTEGER))
+
+    @property
+    def _count(self) -> int:
+        return self.high - self.low + 1
+
+    def _value(self, index: int) -> int:
+        return self.low + index
+
+    def _index(self, name: str, value: Any) -> int:
+        return check.integer(name, value, self.low, self.high) - self.low
+
+
+@dataclass(frozen=True, repr=False)
+class Real(Parameter):
+    """A real number in a `Space`. Its text form is `real:low=0.001,high=1,log=true`.
+
+    Args:
+        low: The least value.
+        high: The greatest value, which is included.
+        log: Whether the values are evenly spaced in their logarithm. It needs `low` above 0.
+        bits: The parameter takes 2^bits values. From 1 to 52.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.Space(share=sg.Real(0, 3, bits=2)).decode("11")
+        {'share': 2.0}
+    """
+
+    kind = "real"
+    low: float
+    high: float
+    log: bool = False
+    bits: int = 16
+
+    def __post_init__(self) -> None:
+        self._set(
+            low=check.real("low", self.low),
+            high=check.real("high", self.high),
+            log=check.flag("log", self.log),
+            bits=check.integer("bits", self.bits, 1, REAL_BITS),
+        )
+        if self.low >= self.high:
+            raise ValueError(f"high must be above low={self.low:g}, not {self.high:g}")
+        if self.log and self.low <= 0:
+            raise ValueError(f"log=True needs low above 0, not {self.low:g}")
+
+    @property
+    def _count(self) -> int:
+        return 1 << self.bits
+
+    def _scaled(self, value: float) -> float:
+        return math.log(value) if self.log else value
+
+    def _value(self, index: int) -> float:
+        share = index / (self._count - 1)
+        if share in (0, 1):
+            return self.high if share else self.low
+        scaled = (1 - share) * self._scaled(self.low) + share * self._scaled(self.high)
+        return min(max(math.exp(scaled) if self.log else scaled, self.low), self.high)
+
+    def _index(self, name: str, value: Any) -> int:
+        value = check.real(name, value, self.low, self.high)
+        # Halved, so that no difference overflows.
+        low, high, at = (self._scaled(each) / 2 for each in (self.low, self.high, value))
+        return round((at - low) / (high - low) * (self._count - 1))
+
+
+class Options(tuple[Any, ...]):
+    """A choice's options. The text form joins them with `/`, and escapes text as a URL does."""
+
+    __slots__ = ()
+
+    @classmethod
+    def parse(cls, given: object) -> Self:
+        if isinstance(given, str) and "/" in given:
+            return cls(map(cls._read, given.removesuffix("/").split("/")))
+        # A set's order can differ between processes, which would decode one genome in two ways.
+        if isinstance(given, str | Set | Mapping) or not isinstance(given, Iterable):
+            raise TypeError(f"options must be a list, or text as a/b/c, not {check.quote(given)}")
+        return cls(given.tolist() if isinstance(given, np.ndarray) else given)
+
+    def __str__(self) -> str:
+        return "/".join(map(self._write, self)) + "/" * (len(self) == 1)
+
+    @staticmethod
+    def _read(text: str) -> object:
+        for number in (int, float):
+            with suppress(ValueError):
+                return number(text)
+        return {"true": True, "false": False, "none": None}.get(text.lower(), unquote(text))
+
+    @classmethod
+    def _write(cls, option: object) -> str:
+        if not isinstance(option, str):
+            return quote(str(getattr(option, "__name__", option)), safe="+")
+        text = quote(option, safe="")
+        # Text such as "1" or "none" must not be read back as anything else.
+        return text if cls._read(text) == option else f"%{ord(text[0]):02X}{text[1:]}"
+
+
+@dataclass(frozen=True, repr=False, init=False)
+class Choice(Parameter):
+    """One of a list of options in a `Space`. Its text form is `choice:options=gini/entropy`.
+
+    Args:
+        options: Any objects. Neighbours in the list are one bit apart, so put like beside like.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.Space(kernel=sg.Choice(["linear", "rbf"])).decode("1")
+        {'kernel': 'rbf'}
+    """
+
+    kind = "choice"
+    options: Options
+
+    def __init__(self, options: Iterable[Any]) -> None:
+        self._set(options=Options.parse(options))
+        if not self.options:
+            raise ValueError("options is empty")
+
+    def __hash__(self) -> int:
+        # An option may be a list, or anything else that has no hash.
+        return len(self.options)
+
+    @property
+    def _count(self) -> int:
+        return len(self.options)
+
+    def _value(self, index: int) -> Any:
+        return self.options[index]
+
+    def _index(self, name: str, value: Any) -> int:
+        # By identity first, since True equals 1.
+        for same in (operator.is_, operator.eq):
+            for index, option in enumerate(self.options):
+                if same(option, value):
+                    return index
+        raise check.unknown(name, value, [str(option) for option in self.options])
+
+
+class Space:
+    """Named parameters as one genome. `Function(fn, space)` calls `fn(**parameters)`.
+
+    Each parameter takes the fewest bits that can tell its values apart, in the order given, most
+    significant first. They are Gray-coded, so the next value is always one flip from a code of
+    this one. Where the count of values is no power of two, some values have two codes.
+
+    Args:
+        **parameters: An `Integer`, a `Real` or a `Choice` for each name, or its text form.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> space = sg.Space(depth=sg.Integer(1, 8), kernel=sg.Choice(["linear", "rbf"]))
+        >>> space.n, space.decode("0011")
+        (4, {'depth': 2, 'kernel': 'rbf'})
+    """
+
+    def __init__(self, /, **parameters: Parameter | str) -> None:
+        self._fields: list[tuple[str, Parameter, slice]] = []
+        end = 0
+        for name, given in parameters.items():
+            if not name.isidentifier():
+                raise ValueError(f"a parameter needs a name that Python allows, not {name!r}")
+            parameter = Parameter.parse(given)
+            start, end = end, end + parameter._width
+            self._fields.append((name, parameter, slice(start, end)))
+        if end == 0:
+            raise ValueError("a Space needs a parameter with two values or more")
+        limits.refuse_above(limits.BITS, end, "bits")
+
+    @property
+    def n(self) -> int:
+        """The length of a genome."""
+        return self._fields[-1][2].stop  # type: ignore[no-any-return]
+
+    @property
+    def parameters(self) -> dict[str, Parameter]:
+        """Each parameter, by name."""
+        return {name: parameter for name, parameter, _ in self._fields}
+
+    def decode(self, genome: ArrayLike) -> dict[str, Any]:
+        """The values that one genome stands for, by name."""
+        bits = as_bits("genome", genome)
+        if bits.shape != (self.n,):
+            raise ValueError(f"decode takes one genome of {self.n} bits, not shape {bits.shape}")
+        digits = as_text(bits)
+        return {name: each._value(each._read(digits[at])) for name, each, at in self._fields}
+
+    def encode(self, /, **values: Any) -> NDArray[np.bool_]:
+        """A genome for these values, such as for `initial=`. A real goes to its nearest step."""
+        if values.keys() != self.parameters.keys():
+            wanted, given = ", ".join(self.parameters), ", ".join(values) or "nothing"
+            raise ValueError(f"encode needs {wanted}, not {given}")
+        codes = (each._write(each._index(name, values[name])) for name, each, _ in self._fields)
+        return as_bits("genome", "".join(codes))
+
+    def _canonical(self, digits: str) -> str:
+        """One genome for all that decode as this one does."""
+        return "".join(each._write(each._read(digits[at])) for _, each, at in self._fields)
+
+    @classmethod
+    def parse(cls, given: object) -> "Space":
+        """The space that `given` is, or is the text form of, or holds as a table of text forms."""
+        if isinstance(given, Space):
+            return given
+        if isinstance(given, Mapping):
+            return cls(**given)
+        parameters: dict[str, str] = {}
+        for item in str(given).split(";"):
+            name, equals, text = (part.strip() for part in item.partition("="))
+            if not equals or ":" in name:
+                example = "depth=integer:low=1,high=9;kernel=choice:options=linear/rbf"
+                raise ValueError(f"a space is written as {example}, not {check.quote(given)}")
+            if name in parameters:
+                raise ValueError(f"{check.quote(given)} sets {name} twice")
+            parameters[name] = text
+        return cls(**parameters)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Space) and self._fields == other._fields
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.parameters.items()))
+
+    def __repr__(self) -> str:
+        return f"Space({', '.join(f'{name}={each!r}' for name, each, _ in self._fields)})"
+
+    def __str__(self) -> str:
+        return ";".join(f"{name}={each}" for name, each, _ in self._fields)
