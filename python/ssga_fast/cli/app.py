@@ -10,6 +10,7 @@ from typer import Option
 
 from ssga_fast import _core
 from ssga_fast.cli.compare import compare
+from ssga_fast.cli.groups import register
 from ssga_fast.cli.report import report
 from ssga_fast.cli.reproduce import reproduce
 from ssga_fast.cli.sweep import sweep
@@ -36,4 +37,4 @@ def root(
 
 
 for command in (compare, takeover, sweep, report, reproduce):
-    app.command()(command)
+    register(app, command)

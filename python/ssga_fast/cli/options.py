@@ -1,7 +1,10 @@
 """The options that commands share, and what their text means."""
 
+import itertools
+import math
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from decimal import Decimal
 from enum import StrEnum
@@ -10,10 +13,8 @@ from typing import Annotated, Any, Literal
 
 from typer import BadParameter, Option
 
-from ssga_fast import check
+from ssga_fast import check, limits
 from ssga_fast.execution.plan import Plan
-from ssga_fast.problems import BuiltIn, Function, Problem, as_problem
-from ssga_fast.problems.importing import import_function, names_a_function
 
 _RANKABLE = ("best", "final_best", "final_mean", "evaluations")
 
@@ -46,9 +47,14 @@ def axis(help: str, default: str | bool = False) -> Any:
     return Option(help=help, show_default=default, metavar="TEXT...")
 
 
+def expanded(path: Path | None) -> Path | None:
+    """A shell leaves `~` alone in quotes, and after `--out=`."""
+    return path and path.expanduser()
+
+
 def _plot_path(path: Path | None) -> Path | None:
     """Refuses now what would fail only after the work is done."""
-    if path is not None:
+    if path := expanded(path):
         check.choice("--plot file type", path.suffix.lower(), (".png", ".pdf", ".svg"))
         if path.is_dir() or not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
             raise ValueError(
@@ -66,7 +72,8 @@ Replicates = Annotated[int, whole("Runs of each configuration.")]
 Seed = Annotated[int | None, whole("Fixes the results.", "drawn", "N")]
 Threads = Annotated[int | None, whole("Threads to use.", "all cores")]
 Out = Annotated[
-    Path | None, Option(help="Store results here, and resume from here.", metavar="DIR")
+    Path | None,
+    Option(help="Store results here, and resume from here.", metavar="DIR", callback=expanded),
 ]
 Scheduler = Annotated[str | None, Option(help="Run on this Dask scheduler.", metavar="ADDRESS")]
 Format = Annotated[Form, Option(help="The form of the table on standard output.")]
@@ -90,29 +97,35 @@ def given(**axes: list[Any] | None) -> dict[str, list[Any]]:
     return {name: values for name, values in axes.items() if values}
 
 
-def problems(texts: list[str], n: int | None, minimize: bool, vectorized: bool) -> list[Problem]:
-    kinds = [member.kind for member in BuiltIn._members()]
-    functions = [t for t in texts if names_a_function(t) and t.partition(":")[0] not in kinds]
-    if functions and n is None:
-        raise ValueError(f"--problem {functions[0]} needs --n, the length of its genomes")
-    if not functions and (n is not None or minimize or vectorized):
-        raise ValueError(
-            "--n, --minimize and --vectorized are for --problem module:function; "
-            "a built-in problem takes its length as in onemax:n=64"
-        )
-    return [
-        Function(import_function(text, Path.cwd()), n, minimize, vectorized)
-        if n is not None and text in functions
-        else as_problem(text)
-        for text in texts
-    ]
+def number_or_word(text: str | None) -> int | float | str | None:
+    """A whole number stays exact, however it is written."""
+    if text is None:
+        return None
+    with suppress(BadParameter):
+        return _whole(text)
+    with suppress(ValueError):
+        return float(text)
+    return text
 
 
-def number_or_word(text: str | None) -> float | str | None:
-    try:
-        return None if text is None else float(text)
-    except ValueError:
-        return text
+def each_in_ranges(texts: Iterable[str]) -> list[str]:
+    """Spells out ranges: `nk:instance=0..4` is five texts, since both ends count."""
+    spelt = []
+    for text in texts:
+        # Every other piece is a range.
+        pieces = re.split(r"(?<==)(\d+\.\.\d+)(?=[,)]|$)", text)
+        choices = [_range(piece) if at % 2 else [piece] for at, piece in enumerate(pieces)]
+        limits.refuse_above(limits.CONFIGURATIONS, math.prod(map(len, choices)), "configurations")
+        spelt += ["".join(map(str, chosen)) for chosen in itertools.product(*choices)]
+    return spelt
+
+
+def _range(text: str) -> range:
+    first, last = map(int, text.split(".."))
+    if last < first:
+        raise ValueError(f"the range {text} must rise, as in {last}..{first}")
+    limits.refuse_above(limits.CONFIGURATIONS, last + 1 - first, "configurations")
+    return range(first, last + 1)
 
 
 def pooling(over: Pooling | None, plan: Plan) -> Literal["instance"] | None:

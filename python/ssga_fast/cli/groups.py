@@ -1,0 +1,53 @@
+"""Lets commands share groups of options, and lists them under headings in `--help`.
+
+A group is a dataclass whose fields are options, and whose `heading` titles them. A command takes
+it as one parameter.
+"""
+
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+import typer
+from typer.core import TyperCommand
+
+
+def register(app: typer.Typer, command: Callable[..., None]) -> None:
+    """Adds the command, with each of its groups spread out into options."""
+    groups: dict[str, Any] = {}
+    headings: dict[str | None, str] = {}
+    parameters = []
+    for name, parameter in inspect.signature(command).parameters.items():
+        if dataclasses.is_dataclass(parameter.annotation):
+            group = groups[name] = parameter.annotation
+            fields = inspect.signature(groups[name]).parameters
+            headings |= dict.fromkeys(fields, group.heading)  # type: ignore[union-attr]
+            parameters += fields.values()
+        else:
+            parameters.append(parameter)
+
+    @functools.wraps(command)
+    def spread(**given: Any) -> None:
+        for name, group in groups.items():
+            fields = inspect.signature(group).parameters
+            given[name] = group(**{field: given.pop(field) for field in fields})
+        command(**given)
+
+    keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
+    spread.__signature__ = inspect.Signature(keywords)  # type: ignore[attr-defined]
+    spread.__annotations__ = {parameter.name: parameter.annotation for parameter in keywords}
+
+    class Command(TyperCommand):
+        def format_options(self, context: Any, formatter: Any) -> None:
+            sections: dict[str, list[tuple[str, str]]] = {}
+            for option in self.get_params(context):
+                if record := option.get_help_record(context):
+                    other = "Arguments" if option.param_type_name == "argument" else "Options"
+                    sections.setdefault(headings.get(option.name, other), []).append(record)
+            for heading, records in sections.items():
+                with formatter.section(heading):
+                    formatter.write_dl(records)
+
+    app.command(cls=Command)(spread)
