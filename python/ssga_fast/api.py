@@ -1,24 +1,29 @@
 """The calls that compute and load results."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any, Literal, cast
 
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.execution import arguments
+from ssga_fast.execution.execution import Execution
+from ssga_fast.execution.plan import Plan
 from ssga_fast.problems import Problem
-from ssga_fast.results import Results, TakeoverResults, results_of
+from ssga_fast.results import Interrupted, Results, TakeoverResults, results_of
 
 StrPath = str | os.PathLike[str]
+Target = float | Literal["optimum"]
 
 
 def run(
     algorithms: Algorithm | str | Iterable[Algorithm | str],
     problems: Problem | StrPath | Iterable[Problem | StrPath],
     *,
-    evaluations: int | None = None,
-    generations: int | None = None,
-    target: float | Literal["optimum"] | None = None,
+    evaluations: float | str | Mapping[Any, float | str] | None = None,
+    generations: int | Mapping[Any, int] | None = None,
+    target: Target | Mapping[Any, Target] | None = None,
+    stagnation: int | None = None,
     replicates: int | range = 1,
     seed: int | None = None,
     diversity: bool = False,
@@ -52,12 +57,13 @@ def run(
         evaluations=evaluations,
         generations=generations,
         target=target,
+        stagnation=stagnation,
         replicates=replicates,
         seed=seed,
         diversity=diversity,
         improvements=improvements,
     )
-    results = plan.execute(threads=threads, out=out, executor=executor, progress=progress)
+    results = execute(plan, threads=threads, out=out, executor=executor, progress=progress)
     return cast(Results, results)
 
 
@@ -76,7 +82,7 @@ def simulate(
     The other arguments are those of `run`.
     """
     plan = arguments.simulations(takeovers, replicates=replicates, seed=seed)
-    results = plan.execute(threads=threads, out=out, executor=executor, progress=progress)
+    results = execute(plan, threads=threads, out=out, executor=executor, progress=progress)
     return cast(TakeoverResults, results)
 
 
@@ -85,3 +91,23 @@ def load(directory: StrPath) -> Results | TakeoverResults:
     from ssga_fast import storage
 
     return results_of(*storage.read(directory))
+
+
+def execute(plan: Plan, **options: Any) -> Results | TakeoverResults:
+    """Carries out a plan, with the options of `Execution`, and wraps its records as results."""
+    execution = Execution(plan, **options)
+
+    def results() -> Results | TakeoverResults:
+        return results_of(execution.records(), execution.origin)
+
+    try:
+        execution.run()
+        return results()
+    except KeyboardInterrupt:
+        raise Interrupted(results()) from None
+    except Exception as error:
+        # An exception of the user's own may be frozen, or use this name already.
+        with suppress(AttributeError):
+            if isinstance(getattr(error, "results", None), Results | TakeoverResults | None):
+                error.results = results()  # type: ignore[attr-defined]
+        raise

@@ -3,16 +3,19 @@
 import itertools
 import secrets
 from collections.abc import Callable, Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from ssga_fast import check, limits
 from ssga_fast.algorithms import Algorithm, Takeover
-from ssga_fast.execution.configuration import Search, Simulation
+from ssga_fast.execution import stopping
+from ssga_fast.execution.configuration import SearchConfiguration, TakeoverConfiguration
 from ssga_fast.execution.plan import Plan
-from ssga_fast.problems import Function, Problem, as_problem
-from ssga_fast.records import Recording, Settings
+from ssga_fast.problems import as_problem
+from ssga_fast.records import TAKEOVER, Recording, Settings, describe
+from ssga_fast.records.namesakes import with_distinct_labels
+from ssga_fast.values import Value
 
-T = TypeVar("T")
+V = TypeVar("V", bound=Value)
 
 
 def searches(
@@ -22,69 +25,123 @@ def searches(
     evaluations: object = None,
     generations: object = None,
     target: object = None,
+    stagnation: object = None,
     replicates: object = 1,
     seed: object = None,
     diversity: object = False,
     improvements: object = False,
 ) -> Plan:
-    if (evaluations is None) == (generations is None):
-        raise TypeError("give one budget: either evaluations or generations")
-    most = limits.EVALUATIONS
-    if isinstance(target, str):
-        target = check.choice("target", target, ["optimum"])
-    elif target is not None:
-        target = check.real("target", target)
-    settings = Settings(
-        _seed(seed),
-        None if evaluations is None else check.integer("evaluations", evaluations, 1, most),
-        None if generations is None else check.integer("generations", generations, 0, most),
-        target,
-    )
+    """The plan of a call of `run`. A problem may come as a `stopping.OwnRule`."""
+    rules = stopping.Rules(evaluations, generations, target, stagnation)
+    settings = rules.settings(seed_or_drawn(seed))
     recording = Recording(
         check.flag("diversity", diversity), check.flag("improvements", improvements)
     )
-    each_algorithm = _distinct("algorithms", algorithms, Algorithm.parse)
-    each_problem = _distinct("problems", problems, as_problem)
+    wanted, fingerprint = _replicates(replicates), _Fingerprints()
+    each_algorithm = [
+        describe.DescribedAlgorithm(algorithm, fingerprint)
+        for algorithm in distinct("algorithms", algorithms, Algorithm.parse)
+    ]
+    each_problem = _described_problems(problems, rules, settings, fingerprint)
     count = len(each_algorithm) * len(each_problem)
     limits.refuse_above(limits.CONFIGURATIONS, count, "configurations")
-    pairs = itertools.product(each_problem, each_algorithm)
-    configurations = [Search(algorithm, on, settings, recording) for on, algorithm in pairs]
-    return Plan(configurations, _replicates(replicates), settings, seed is not None)
+
+    configurations, descriptions = [], []
+    for problem in each_problem:
+        for algorithm in each_algorithm:
+            configuration = SearchConfiguration(
+                algorithm.value,
+                problem.value,
+                problem.stopping,
+                problem.goal,
+                settings.seed,
+                recording,
+            )
+            configurations.append(configuration)
+            descriptions.append(describe.describe_search(algorithm, problem, configuration.budget))
+    return Plan(
+        configurations, with_distinct_labels(descriptions), wanted, settings, seed is not None
+    )
 
 
 def simulations(takeovers: object, *, replicates: object = 1000, seed: object = None) -> Plan:
-    settings = Settings(_seed(seed))
-    each = _distinct("takeovers", takeovers, Takeover.parse)
-    configurations = [Simulation(takeover, settings) for takeover in each]
-    return Plan(configurations, _replicates(replicates), settings, seed is not None)
+    """The plan of a call of `simulate`."""
+    settings, fingerprint = Settings(seed_or_drawn(seed), call=TAKEOVER.call), _Fingerprints()
+    each = distinct("takeovers", takeovers, Takeover.parse)
+    configurations = [TakeoverConfiguration(takeover, settings.seed) for takeover in each]
+    descriptions = [describe.describe_takeover(takeover, fingerprint) for takeover in each]
+    return Plan(configurations, descriptions, _replicates(replicates), settings, seed is not None)
 
 
-def _distinct(name: str, given: object, parse: Callable[[object], T]) -> list[T]:
+def distinct(name: str, given: object, parse: Callable[[object], V]) -> list[V]:
     """One value or many, in order. A value that is given twice counts once."""
-    many = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
-    by_label: dict[str, T] = {}
-    labels: dict[T, str] = {}
-    for value in map(parse, many):
-        label = str(value)
-        if by_label.setdefault(label, value) != value:
-            hint = "; give each Function its own name=" if isinstance(value, Function) else ""
-            raise ValueError(f"two different {name} are both labelled {label!r}{hint}")
-        if isinstance(value, Problem) and labels.setdefault(value, label) != label:
-            raise ValueError(f"{labels[value]} and {label} hold the same problem")
-        limits.refuse_above(limits.CONFIGURATIONS, len(by_label), "configurations")
-    if not by_label:
-        raise ValueError(f"{name} is empty")
+    by_label: dict[str, V] = {}
+    for value in map(parse, one_or_many(name, given)):
+        if by_label.setdefault(value.label, value) != value:
+            raise _same_label(name, value)
     return list(by_label.values())
 
 
-def _seed(seed: object) -> int:
+def one_or_many(name: str, given: object) -> list[object]:
+    if not isinstance(given, Iterable) or isinstance(given, str):
+        return [given]
+    many = list(itertools.islice(given, limits.CONFIGURATIONS + 1))
+    limits.refuse_above(limits.CONFIGURATIONS, len(many), "configurations")
+    if not many:
+        raise ValueError(f"{name} is empty")
+    return many
+
+
+def seed_or_drawn(seed: object) -> int:
     # 63 bits, so that a drawn seed fits a study file.
     return secrets.randbits(63) if seed is None else check.integer("seed", seed, 0, 2**64 - 1)
 
 
+def _described_problems(
+    given: object, rules: stopping.Rules, settings: Settings, fingerprint: describe.Fingerprint
+) -> list[describe.DescribedProblem]:
+    by_id: dict[str, describe.DescribedProblem] = {}
+    for one in one_or_many("problems", given):
+        posed = one if isinstance(one, stopping.OwnRule) else stopping.OwnRule(as_problem(one))
+        problem, usual = posed.problem, settings.stopping(posed.problem.n)
+        described = describe.DescribedProblem(problem, fingerprint, rules.on(posed, usual), usual)
+        earlier = by_id.setdefault(described.id, described).value
+        if earlier != problem:
+            raise _same_label("problems", problem)
+        if earlier.label != problem.label:
+            raise ValueError(f"{earlier} and {problem} hold the same problem")
+    rules.refuse_unused()
+    return list(by_id.values())
+
+
+def _same_label(name: str, value: Value) -> ValueError:
+    code = next(iter(describe.own_code([value]).values()), None)
+    hint = f"; give each {type(code).__name__} its own name=" if code else ""
+    return ValueError(f"two different {name} are both labelled {value.label!r}{hint}")
+
+
+class _Fingerprints:
+    """Takes each function's and rule's fingerprint once, however many configurations hold it."""
+
+    def __init__(self) -> None:
+        self._by_key: dict[str, tuple[Any, str | None]] = {}
+
+    def __call__(self, key: str, code: Any) -> str | None:
+        first, fingerprint = self._by_key.get(key, (None, None))
+        if first is None or first.fn is not code.fn:
+            ours = getattr(code, "_fingerprint", lambda: None)()
+            if first is not None and ours != fingerprint:
+                raise ValueError(
+                    f"two different functions are both named {code.name!r}; "
+                    f"give each {type(code).__name__} its own name="
+                )
+            self._by_key[key] = code, ours
+        return self._by_key[key][1]
+
+
 def _replicates(given: object) -> range:
     if not isinstance(given, range):
-        return range(check.integer("replicates", given, 1, limits.ROWS))
+        return range(check.integer("replicates", stopping.whole(given), 1, limits.ROWS))
     if not given or given.step < 0 or given.start < 0 or given.stop > limits.REPLICATE_INDEX:
         raise ValueError(
             f"replicates must be a rising range of indices from 0 to 2^53, not {given}"

@@ -1,24 +1,26 @@
 """A configuration: everything but the index that decides a replicate's result."""
 
-import hashlib
 import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
+
+import numpy as np
 
 from ssga_fast import _core, limits
 from ssga_fast.algorithms import Algorithm, Generational, SteadyState, Takeover
 from ssga_fast.problems import NK, Function, Problem
 from ssga_fast.problems.base import compiled
 from ssga_fast.problems.built_in import PER_REPLICATE
-from ssga_fast.records import Description, Recording, Settings
-from ssga_fast.values import Value
+from ssga_fast.records import SEARCH, TAKEOVER, Block, Recording, Schema, Stopping
 
 
 class Configuration(ABC):
+    schema: ClassVar[Schema]
+    seed: int
     #: Whether its jobs need the GIL, and so run on the calling thread.
-    inline: bool = False
+    needs_gil: bool = False
     #: The fewest and the most replicates that make an efficient job.
     job_sizes: tuple[int, int] = (1, 2**16)
     recording: Recording = Recording()
@@ -26,9 +28,8 @@ class Configuration(ABC):
     @abstractmethod
     def job(self, replicates: range) -> _core.Job: ...
 
-    @property
-    @abstractmethod
-    def description(self) -> Description: ...
+    def blocks(self, job: _core.Job) -> list[Block]:
+        return [Block(rows, trace) for rows, trace in job.blocks()]
 
     @property
     @abstractmethod
@@ -44,18 +45,16 @@ class Configuration(ABC):
     def result_bytes(self, rows: int, blocks: int) -> int: ...
 
 
-def _digest(*values: Value) -> str:
-    key = json.dumps([value._description for value in values], sort_keys=True)
-    return hashlib.sha256(key.encode()).hexdigest()[:32]
-
-
 @dataclass
-class Search(Configuration):
+class SearchConfiguration(Configuration):
     """An algorithm on a problem."""
 
+    schema = SEARCH
     algorithm: Algorithm
     problem: Problem
-    settings: Settings
+    stopping: Stopping
+    goal: float | None
+    seed: int
     recording: Recording = field(default_factory=Recording)
 
     def __post_init__(self) -> None:
@@ -64,8 +63,6 @@ class Search(Configuration):
         if algorithm.initial and len(algorithm.initial[0]) != problem.n:
             bits = len(algorithm.initial[0])
             raise ValueError(f"initial genomes have {bits} bits, but {problem} takes {problem.n}")
-        if self.settings.target == "optimum" and problem.optimum is None:
-            raise ValueError(f"the optimum of {problem} is not known; give target as a number")
         self.genome_bytes = 8 * -(-problem.n // 64)
         copies = 1 + isinstance(algorithm, Generational) + (algorithm.second_chance is not None)
         populations = copies * algorithm.population * (self.genome_bytes + 8)
@@ -79,7 +76,7 @@ class Search(Configuration):
         draws = 128 * (self.genome_bytes + 3 * algorithm.selection.size + kill_size)
         self.replicate_bytes: int = populations + 136 * algorithm.population + draws + 2**15
         if isinstance(problem, Function):
-            self.inline = not problem.native
+            self.needs_gil = not problem.native
             if problem.vectorized:
                 # Replicates go in lock step, each adding its children to the batch.
                 self.replicate_bytes += algorithm.population * (self.genome_bytes + problem.n)
@@ -90,7 +87,7 @@ class Search(Configuration):
 
     def _budget(self) -> int:
         first, children = self.algorithm.population, self.algorithm.children
-        evaluations, generations = self.settings.evaluations, self.settings.generations
+        evaluations, generations = self.stopping.evaluations, self.stopping.generations
         if evaluations is None:
             evaluations = first + children * (generations or 0)
             limits.refuse_above(limits.EVALUATIONS, evaluations, "evaluations")
@@ -102,17 +99,12 @@ class Search(Configuration):
         return evaluations - (unspent if isinstance(self.algorithm, Generational) else 0)
 
     @property
-    def _goal(self) -> float | None:
-        target = self.settings.target
-        return target if isinstance(target, float) else self.problem.optimum
-
-    @property
     def _mutation_rate(self) -> float:
         if (mutation := self.algorithm.mutation) is None:
             return 0.0
         return 1 / self.problem.n if mutation.rate is None else mutation.rate
 
-    @cached_property
+    @property
     def _spec(self) -> str:
         algorithm = self.algorithm
         spec: dict[str, Any] = algorithm._description | {
@@ -120,9 +112,9 @@ class Search(Configuration):
             "mutation_rate": self._mutation_rate,
             "initial": algorithm.initial or (),
             "evaluations": self.budget,
-            "goal": self._goal,
-            "stop_at_goal": self.settings.target is not None,
-            "seed": self.settings.seed,
+            "goal": self.goal,
+            "stop_at_goal": self.stopping.target is not None,
+            "seed": self.seed,
             "diversity": self.recording.diversity,
             "improvements": self.recording.improvements,
         }
@@ -137,21 +129,6 @@ class Search(Configuration):
 
     def job(self, replicates: range) -> _core.Job:
         return _core.Job(self._spec, compiled(self.problem), replicates.start, replicates.stop)
-
-    @cached_property
-    def description(self) -> Description:
-        algorithm, problem = self.algorithm, self.problem
-        parameters = {
-            "algorithm": algorithm.label,
-            "problem": problem.label,
-            "algorithm_kind": algorithm.kind,
-            **algorithm._columns,
-            "problem_kind": problem.kind,
-            **problem._columns,
-        }
-        if algorithm.mutation:
-            parameters["mutation_rate"] = self._mutation_rate
-        return Description(_digest(algorithm, problem), parameters, self.budget, self._goal)
 
     @cached_property
     def seconds(self) -> float | None:
@@ -175,23 +152,25 @@ class Search(Configuration):
 
 
 @dataclass
-class Simulation(Configuration):
+class TakeoverConfiguration(Configuration):
     """A takeover."""
 
+    schema = TAKEOVER
     takeover: Takeover
-    settings: Settings
+    seed: int
     # Vector lanes idle while a job's last replicates end.
     job_sizes = (512, 2**20)
 
     def job(self, replicates: range) -> _core.Job:
-        extra = {"random_start": self.takeover.start == "random", "seed": self.settings.seed}
+        extra = {"random_start": self.takeover.start == "random", "seed": self.seed}
         spec = json.dumps(self.takeover._description | extra)
         return _core.Job(spec, None, replicates.start, replicates.stop)
 
-    @cached_property
-    def description(self) -> Description:
-        parameters = {"takeover": self.takeover.label, **self.takeover._columns}
-        return Description(_digest(self.takeover), parameters)
+    def blocks(self, job: _core.Job) -> list[Block]:
+        blocks = super().blocks(job)
+        for block in blocks:
+            block.rows.setdefault("unfinished", np.zeros(len(block), bool))
+        return blocks
 
     @property
     def seconds(self) -> float:
@@ -209,3 +188,6 @@ class Simulation(Configuration):
 
     def result_bytes(self, rows: int, blocks: int) -> int:
         return 34 * rows + 4000 * blocks
+
+
+Search = SearchConfiguration

@@ -11,10 +11,10 @@ from contextlib import suppress
 from typing import Any
 
 from ssga_fast import _core, check
-from ssga_fast.execution.jobs import Done, Job, Jobs, Task
-from ssga_fast.execution.scheduler import schedule
+from ssga_fast.execution.backlog import Assignment, Backlog, Delivery, Task
+from ssga_fast.execution.scheduler import Harvest, schedule
 from ssga_fast.execution.threads import Threads
-from ssga_fast.records import Block, coalesce
+from ssga_fast.records import Block
 
 BATCH_SECONDS = 1.0
 
@@ -41,23 +41,23 @@ class Remote:
         self._threads = threads
         # A task in this process can be told to stop. Else shutting the pool down would wait for it.
         self._stopped = threading.Event() if isinstance(executor, ThreadPoolExecutor) else None
-        self._running: dict[Future[Any], list[Job]] = {}
+        self._running: dict[Future[Any], list[Assignment]] = {}
         self._ended: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
         self._workers, self._counted_at = 1, -60.0
 
     def __bool__(self) -> bool:
         return bool(self._running)
 
-    def feed(self, jobs: Jobs) -> None:
+    def feed(self, backlog: Backlog) -> None:
         workers = self._count_workers()
         # An executor of unknown size, or a cluster that is still growing, needs a long queue.
-        while jobs and len(self._running) < max(64, 4 * workers):
-            left = seconds = jobs.fair_seconds(workers, BATCH_SECONDS * self._threads)
-            batch: list[Job] = []
-            while jobs and left > seconds / 2 and len(batch) < 1000:
-                batch.append(jobs.take(workers, left))
+        while backlog and len(self._running) < max(64, 4 * workers):
+            left = seconds = backlog.fair_seconds(workers, BATCH_SECONDS * self._threads)
+            batch: list[Assignment] = []
+            while backlog and left > seconds / 2 and len(batch) < 1000:
+                batch.append(backlog.take(workers, left))
                 left -= batch[-1].seconds
-            tasks: Any = [(job.configuration, [job.replicates]) for job in batch]
+            tasks: Any = [Task(job.configuration, [job.replicates]) for job in batch]
             if self._client:
                 import cloudpickle
 
@@ -68,24 +68,24 @@ class Remote:
             self._running[future] = batch
             future.add_done_callback(self._ended.put)
 
-    def finished(self) -> Iterator[Done]:
+    def finished(self) -> Iterator[Delivery]:
         with suppress(queue.Empty):
             future = self._ended.get(timeout=0.05)
-            yield from self._done(future)
+            yield from self._delivery(future)
             del self._running[future]
 
-    def stop(self) -> list[Done]:
+    def stop(self) -> list[Delivery]:
         if self._stopped:
             self._stopped.set()
         ended = [future for future in self._running if future.done() and not future.cancelled()]
         for future in self._running:
             future.cancel()
-        return [done for future in ended for done in self._done(future)]
+        return [delivery for future in ended for delivery in self._delivery(future)]
 
     def weight_in_progress(self) -> float:
         return 0.0
 
-    def _done(self, future: Future[Any]) -> list[Done]:
+    def _delivery(self, future: Future[Any]) -> list[Delivery]:
         batch = self._running[future]
         if (error := future.exception()) is None and isinstance(version := future.result(), int):
             error = ValueError(
@@ -93,8 +93,8 @@ class Remote:
                 "install the same release of ssga_fast on both"
             )
         if error is not None:
-            return [Done(batch[0], [], 0.0, error)]
-        return [Done(job, *found) for job, found in zip(batch, future.result(), strict=True)]
+            return [Delivery(batch[0], [], 0.0, error)]
+        return [Delivery(job, *found) for job, found in zip(batch, future.result(), strict=True)]
 
     def _count_workers(self) -> int:
         if not self._client:
@@ -112,16 +112,11 @@ def run_batch(
     if stream_version != _core.STREAM_VERSION:
         return _core.STREAM_VERSION
     wanted: list[Task] = pickle.loads(tasks) if isinstance(tasks, bytes) else tasks
-    blocks: list[list[Block]] = [[] for _ in wanted]
-    seconds = [0.0] * len(wanted)
-
-    def collect(done: Done) -> None:
-        blocks[done.job.task] += done.blocks
-        seconds[done.job.task] += done.seconds
+    harvest = Harvest(wanted)
 
     def tick() -> None:
         if stopped and stopped.is_set():
             raise CancelledError
 
-    schedule(Jobs(wanted), Threads(threads), collect, tick)
-    return list(zip(map(coalesce, blocks), seconds, strict=True))
+    schedule(Backlog(wanted), Threads(threads), harvest.collect, tick)
+    return harvest.by_task()

@@ -9,17 +9,17 @@ import shutil
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, fields
+from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from ssga_fast.records import Record, Request, Settings
 from ssga_fast.storage import parts
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 #: A file's name holds a digest of its content, which shows any damage.
-_NAME = re.compile(r"(part|request)-[0-9a-f]{8}-(?P<digest>[0-9a-f]{32})\.(parquet|json)")
+_NAME = re.compile(r"(?P<kind>[a-z]+)-[0-9a-f]{8}-(?P<digest>[0-9a-f]{32})\.(parquet|json)")
 
 
 def _digest(content: bytes) -> str:
@@ -28,13 +28,14 @@ def _digest(content: bytes) -> str:
 
 def header_of(settings: Settings, stream_version: int) -> dict[str, Any]:
     """What all the results in one folder must share."""
-    call = "simulate" if settings.is_takeover else "run"
     versions = {"format_version": FORMAT_VERSION, "stream_version": stream_version}
-    return {**versions, "call": call, **asdict(settings)}
+    return {**versions, "call": settings.call, **asdict(settings)}
 
 
 def settings_of(header: dict[str, Any]) -> Settings:
-    return Settings(**{field.name: header[field.name] for field in fields(Settings)})
+    # Format 1 has no stagnation.
+    stored = {"stagnation": None} | header
+    return Settings(**{field.name: stored[field.name] for field in fields(Settings)})
 
 
 def refuse_other(
@@ -43,13 +44,32 @@ def refuse_other(
     if name := next((name for name in header if header[name] != wanted[name]), None):
         raise ValueError(
             f"{where} holds results with {name.replace('_', ' ')} {header[name]!r}, not "
-            f"{wanted[name]!r}; a folder keeps one budget, seed and stream version{hint}"
+            f"{wanted[name]!r}; a folder keeps one seed, stream version and rule for stopping{hint}"
         )
+
+
+def request_as_json(request: Request) -> dict[str, Any]:
+    ids, wanted = request
+    return {"replicates": [wanted.start, wanted.stop, wanted.step], "configurations": list(ids)}
+
+
+def _request_of(stored: dict[str, Any]) -> Request:
+    return Request(dict.fromkeys(stored["configurations"]), range(*stored["replicates"]))
+
+
+@dataclass(frozen=True)
+class Part:
+    #: Of its content.
+    digest: str
+    records: list[Record]
+    #: What the call that wrote it asked for.
+    requests: list[Request]
+    package_version: str
 
 
 class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path)
+        self.path = Path(path).expanduser()
         self._parts = self.path / "parts"
         self.meta = self.path / "ssga-meta"
         self._header = self.meta / "settings.json"
@@ -64,7 +84,7 @@ class Folder:
                     f"{self._header} is damaged; remove the folder {self.meta}, and its settings "
                     "will be taken from the parts"
                 ) from None
-        for _, content in self._intact(self._parts, set_aside=False):
+        for _, content in self._intact(self._parts, "part", set_aside=False):
             return self._checked(parts.metadata_of(content))
         return None
 
@@ -100,49 +120,50 @@ class Folder:
             self._parts.mkdir(exist_ok=True)
             draft.write_bytes(b"?")
 
-    def read_parts(
-        self, header: dict[str, Any], set_aside: bool
-    ) -> tuple[dict[str, Record], set[str]]:
-        """Every stored block by configuration, and the package versions that wrote them."""
-        records: dict[str, Record] = {}
-        versions = set()
-        for path, content in self._intact(self._parts, set_aside):
+    def read_parts(self, header: dict[str, Any], set_aside: bool) -> list[Part]:
+        found = []
+        for path, content in self._intact(self._parts, "part", set_aside):
             metadata = parts.metadata_of(content)
             refuse_other(self._checked(metadata), header, path)
-            versions.add(metadata["package_version"])
-            for record in parts.decode(content):
-                known = records.setdefault(record.description.id, Record(record.description, []))
-                known.blocks.extend(record.blocks)
-        return records, versions
+            records = parts.decode(content, metadata, settings_of(header))
+            requests = list(map(_request_of, metadata.get("requests", ())))
+            digest = path.stem.rpartition("-")[2]
+            found.append(Part(digest, records, requests, metadata["package_version"]))
+        return found
 
-    def write_part(self, records: list[Record], header: dict[str, Any], version: str) -> None:
-        content = parts.encode(records, header | {"package_version": version})
-        self._write(
-            self._parts / f"part-{secrets.token_hex(4)}-{_digest(content)}.parquet", content
-        )
+    def write_part(self, records: list[Record], metadata: dict[str, Any]) -> None:
+        content = parts.encode(records, metadata)
+        name = f"part-{secrets.token_hex(4)}-{_digest(content)}.parquet"
+        self._write(self._parts / name, content)
 
     def read_requests(self) -> list[Request]:
         """What each call asked for, the largest first."""
-        stored = [json.loads(content) for _, content in self._intact(self.meta, set_aside=False)]
-        return [
-            Request(dict.fromkeys(r["configurations"]), range(*r["replicates"]))
-            for r in reversed(stored)
-        ]
+        return list(map(_request_of, reversed(self.read_notes("request"))))
 
-    def write_request(self, request: Request) -> None:
-        ids, wanted = request
-        bounds = [wanted.start, wanted.stop, wanted.step]
-        content = json.dumps({"replicates": bounds, "configurations": list(ids)}).encode()
-        path = self.meta / f"request-{len(ids):08x}-{_digest(content)}.json"
-        if path not in dict(self._intact(self.meta, set_aside=True)):
-            self._write(path, content)
+    def write_request(self, request: Request) -> Path | None:
+        return self.write_note("request", request_as_json(request), len(request.ids))
 
-    def _intact(self, folder: Path, set_aside: bool) -> Iterator[tuple[Path, bytes]]:
-        """Our files in `folder`. A damaged one is named in a warning."""
-        for path in sorted(folder.glob("*-*")):
+    def read_notes(self, kind: str) -> list[Any]:
+        """The JSON files of one kind that lie beside the settings."""
+        return [json.loads(content) for _, content in self._intact(self.meta, kind, False)]
+
+    def write_note(self, kind: str, note: object, order: int = 0) -> Path | None:
+        """Returns the new file, or `None` if the folder had this note."""
+        content = json.dumps(note).encode()
+        path = self.meta / f"{kind}-{order:08x}-{_digest(content)}.json"
+        with suppress(FileNotFoundError):
+            if path.read_bytes() == content:
+                return None
+        self._write(path, content)
+        return path
+
+    def _intact(self, folder: Path, kind: str, set_aside: bool) -> Iterator[tuple[Path, bytes]]:
+        """Our files of one kind in `folder`. A damaged one is named in a warning."""
+        # `glob` would take a folder that cannot be read for an empty one.
+        for path in sorted(folder.iterdir()) if folder.is_dir() else ():
             # Another process may have just set it aside.
             with suppress(FileNotFoundError):
-                if not (name := _NAME.fullmatch(path.name)):
+                if not (name := _NAME.fullmatch(path.name)) or name["kind"] != kind:
                     continue
                 if _digest(content := path.read_bytes()) == name["digest"]:
                     yield path, content

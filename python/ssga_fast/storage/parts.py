@@ -1,7 +1,7 @@
 """A part: some blocks as one Parquet file, with a row for each replicate."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,129 +9,144 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ssga_fast.records import METRICS, STOPPED, Block, Description, Record
+from ssga_fast.records import SEARCH, STOPPED, TRUTH, Block, Description, Record, Settings, Stopping
+from ssga_fast.storage import format_1, matrices
 
 _METADATA_KEY = b"ssga_fast"
-_LABELS = ("algorithm", "problem", "takeover")
-_SEARCH = ("replicate", "first", *METRICS)
-_TAKEOVER = ("replicate", "taken_over", "steps")
+#: In these columns 0 means missing, which Parquet has a null for.
+_NULL_FOR_ZERO = ("best_at", "solved_at")
+#: The fields of a description that the column `facts` holds.
+_FACTS = (
+    *("algorithm_id", "problem_id", "problem_names", "n", "minimize", "every", "noisy"),
+    *("stopping", "fingerprints"),
+)
 
 
 def encode(records: Sequence[Record], metadata: dict[str, Any]) -> bytes:
+    descriptions = [record.description for record in records]
     blocks = [block for record in records for block in record.blocks]
-    owner = np.repeat(np.arange(len(records), dtype=np.int32), [len(r) for r in records])
+    schema, firsts = descriptions[0].schema, matrices.offsets(list(map(len, blocks))).tolist()
+    owner = np.repeat(np.arange(len(records), dtype=np.int32), list(map(len, records)))
 
-    def shared(values: list[Any]) -> Any:
+    def shared(texts: list[str]) -> Any:
         """A column with one text for each record."""
-        texts = pa.array(values, pa.string()).dictionary_encode()
-        return texts.take(owner)
+        return pa.array(texts, pa.string()).dictionary_encode().take(owner)
 
-    def joined(name: str) -> NDArray[Any]:
-        return np.concatenate([block.rows[name] for block in blocks])
-
-    labels = [name for name in _LABELS if name in records[0].parameters]
-    columns = {name: shared([record.parameters[name] for record in records]) for name in labels}
-    if "takeover" in labels:
-        columns |= {name: joined(name) for name in _TAKEOVER}
-    else:
-        solved_at = joined("solved_at")
-        columns |= {name: joined(name) for name in _SEARCH} | {
-            "solved_at": pa.array(solved_at, mask=solved_at == 0),
-            "stopped": pa.DictionaryArray.from_arrays(joined("stopped"), STOPPED[:2]),
-            "genome": _genomes(blocks),
-            "budget": pa.array([r.description.budget for r in records], pa.int64()).take(owner),
-            "goal": pa.array([r.description.goal for r in records], pa.float64()).take(owner),
-            "improvements": _matrices(
-                {
-                    first + row: matrix
-                    for first, block in _by_first_row(blocks).items()
-                    for row, matrix in enumerate(block.rows.get("improvements", ()))
-                },
-                len(owner),
-            ),
+    columns = {name: shared([d.parameters[name] for d in descriptions]) for name in schema.labels}
+    columns |= {name: _outcome(blocks, name) for name in schema.outcomes}
+    if schema is SEARCH:
+        observed = np.array([d.observed for d in descriptions])[owner]
+        for name in TRUTH:
+            columns[name] = pa.array(np.concatenate([r[name] for r in records]), mask=~observed)
+        columns["budget"] = pa.array([d.budget for d in descriptions], pa.int64()).take(owner)
+        columns["goal"] = pa.array([d.goal for d in descriptions], pa.float64()).take(owner)
+        improvements = {
+            first + row: matrix
+            for first, block in zip(firsts, blocks, strict=False)
+            for row, matrix in enumerate(block.rows.get("improvements", ()))
         }
-    traces = {first: block.trace for first, block in _by_first_row(blocks).items()}
+        columns["improvements"] = matrices.encode(improvements, len(owner))
+    traces = {first: block.trace for first, block in zip(firsts, blocks, strict=False)}
     columns |= {
-        "parameters": shared([json.dumps(record.parameters) for record in records]),
-        "configuration": shared([record.description.id for record in records]),
-        "trace": _matrices(traces, len(owner)),
+        "parameters": shared([json.dumps(d.parameters) for d in descriptions]),
+        "facts": shared([json.dumps({k: getattr(d, k) for k in _FACTS}) for d in descriptions]),
+        "configuration": shared([d.id for d in descriptions]),
+        "trace": matrices.encode(traces, len(owner)),
     }
-    table = pa.table(columns, metadata={_METADATA_KEY: json.dumps(metadata)})
-    sink = pa.BufferOutputStream()
-    repeated = [*labels, "stopped", "budget", "goal", "parameters", "configuration"]
-    pq.write_table(table, sink, compression="zstd", use_dictionary=repeated)
+    initials = {d.parameters["initial"]: d.long_initial for d in descriptions if d.long_initial}
+    table, sink = pa.table(columns), pa.BufferOutputStream()
+    repeated = [*schema.labels, "stopped", "budget", "goal", "parameters", "facts", "configuration"]
+    with pq.ParquetWriter(sink, table.schema, compression="zstd", use_dictionary=repeated) as file:
+        file.write_table(table)
+        file.add_key_value_metadata({_METADATA_KEY: json.dumps(metadata | {"initial": initials})})
     return bytes(sink.getvalue())
 
 
-def _by_first_row(blocks: Sequence[Block]) -> dict[int, Block]:
-    return dict(zip(_offsets([len(block) for block in blocks]).tolist(), blocks, strict=False))
-
-
-def _offsets(lengths: Any) -> NDArray[np.int64]:
-    return np.concatenate([[0], np.cumsum(lengths)]).astype(np.int64)
-
-
-def _genomes(blocks: Sequence[Block]) -> Any:
-    genomes = [block.rows["genome"] for block in blocks]
-    lengths = np.repeat([g.shape[1] for g in genomes], [len(g) for g in genomes])
-    buffers = _offsets(lengths), np.concatenate([g.reshape(-1) for g in genomes])
-    return pa.Array.from_buffers(
-        pa.large_binary(), len(lengths), [None, *map(pa.py_buffer, buffers)]
-    )
-
-
-def _matrices(by_row: dict[int, Any], rows: int) -> Any:
-    """A column of lists of lists, which is null but in these rows."""
-    heights = np.zeros(rows, np.int64)
-    heights[list(by_row)] = [len(matrix) for matrix in by_row.values()]
-    widths = np.repeat([matrix.shape[1] for matrix in by_row.values()], heights[heights > 0])
-    values = np.concatenate([np.empty(0), *(matrix.reshape(-1) for matrix in by_row.values())])
-    inner = pa.LargeListArray.from_arrays(_offsets(widths), values)
-    return pa.LargeListArray.from_arrays(_offsets(heights), inner, mask=pa.array(heights == 0))
-
-
-def _read_matrices(column: Any) -> dict[int, NDArray[np.float64]]:
-    outer, inner = column.offsets.to_numpy(), column.values.offsets.to_numpy()
-    values = column.values.values.to_numpy()
-    return {
-        row: values[inner[outer[row]] : inner[outer[row + 1]]].reshape(
-            outer[row + 1] - outer[row], -1
-        )
-        for row in np.flatnonzero(np.diff(outer)).tolist()
-    }
+def _outcome(blocks: Sequence[Block], name: str) -> Any:
+    arrays = [block.rows[name] for block in blocks]
+    joined = np.concatenate([array.reshape(-1) for array in arrays])
+    if name == "genome":
+        lengths = np.repeat([array.shape[1] for array in arrays], list(map(len, arrays)))
+        buffers = [None, pa.py_buffer(matrices.offsets(lengths)), pa.py_buffer(joined)]
+        return pa.Array.from_buffers(pa.large_binary(), len(lengths), buffers)
+    if name == "stopped":
+        return pa.DictionaryArray.from_arrays(joined, STOPPED)
+    return pa.array(joined, mask=joined == 0 if name in _NULL_FOR_ZERO else None)
 
 
 def metadata_of(content: bytes) -> dict[str, Any]:
     return dict(json.loads(pq.read_metadata(pa.BufferReader(content)).metadata[_METADATA_KEY]))
 
 
-def decode(content: bytes) -> list[Record]:
+def decode(content: bytes, metadata: dict[str, Any], settings: Settings) -> list[Record]:
+    """The records of a part of any format, as today's release would have made them."""
     # Arrow's own threads would hang in a forked child.
     table = pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False)
-    column = {name: table[name].combine_chunks() for name in table.column_names}
-    takeover = "takeover" in column
-    names = _TAKEOVER if takeover else _SEARCH
-    rows = {name: column[name].to_numpy(zero_copy_only=False) for name in names}
-    if not takeover:
-        rows["solved_at"] = column["solved_at"].fill_null(0).to_numpy()
-        codes = np.array([*map(STOPPED.index, column["stopped"].dictionary.to_pylist())], np.int8)
-        rows["stopped"] = codes[column["stopped"].indices.to_numpy()]
-        _, offsets, genomes = column["genome"].buffers()
-        offsets, genomes = np.frombuffer(offsets, np.int64), np.frombuffer(genomes, np.uint8)
-        improvements = _read_matrices(column["improvements"])
+    columns = {name: table[name].combine_chunks() for name in table.column_names}
+    if metadata["format_version"] == 1:
+        columns |= format_1.lacking_columns(settings, table.num_rows)
+    searches = settings.schema is SEARCH
+    rows = {name: _read(columns, name) for name in settings.schema.outcomes if name != "genome"}
+    if searches:
+        _, genome_offsets, genomes = columns["genome"].buffers()
+        genome_offsets = np.frombuffer(genome_offsets, np.int64)
+        genomes = np.frombuffer(genomes, np.uint8)
+        improvements = matrices.decode(columns["improvements"])
+        truth = {name: _read(columns, name) for name in TRUTH if name in columns}
 
-    traces = _read_matrices(column["trace"])
+    traces = matrices.decode(columns["trace"])
+    starts = list(traces)
     records: dict[str, Record] = {}
-    for start, stop in zip(traces, [*traces, table.num_rows][1:], strict=True):
+    described = _descriptions(columns, starts, metadata, settings)
+    for start, stop, description in zip(
+        starts, [*starts[1:], table.num_rows], described, strict=True
+    ):
         block = {name: values[start:stop] for name, values in rows.items()}
-        if not takeover:
-            block["genome"] = genomes[offsets[start] : offsets[stop]].reshape(stop - start, -1)
+        if searches:
+            packed = genomes[genome_offsets[start] : genome_offsets[stop]]
+            block["genome"] = packed.reshape(stop - start, -1)
+            if description.observed:
+                block |= {name: values[start:stop] for name, values in truth.items()}
             if start in improvements:
                 each = map(improvements.__getitem__, range(start, stop))
                 block["improvements"] = np.fromiter(each, object)
-        if (id := column["configuration"][start].as_py()) not in records:
-            parameters = json.loads(column["parameters"][start].as_py())
-            facts = [] if takeover else [column[name][start].as_py() for name in ("budget", "goal")]
-            records[id] = Record(Description(id, parameters, *facts), [])
-        records[id].blocks.append(Block(block, traces[start]))
+        record = records.setdefault(description.id, Record(description, []))
+        record.blocks.append(Block(block, traces[start]))
     return list(records.values())
+
+
+def _read(columns: dict[str, Any], name: str) -> NDArray[Any]:
+    column = columns[name]
+    if name == "stopped":
+        codes = np.array([*map(STOPPED.index, column.dictionary.to_pylist())], np.int8)
+        return codes[column.indices.to_numpy()]  # type: ignore[no-any-return]
+    filled = column.fill_null(0) if name in _NULL_FOR_ZERO else column
+    return filled.to_numpy(zero_copy_only=False)  # type: ignore[no-any-return]
+
+
+def _descriptions(
+    columns: dict[str, Any], starts: list[int], metadata: dict[str, Any], settings: Settings
+) -> Iterator[Description]:
+    """The description of the configuration in each of these rows."""
+    known: dict[str, Description] = {}
+    cells = (
+        _cells(columns[name], starts) if name in columns else [None] * len(starts)
+        for name in ("configuration", "parameters", "budget", "goal", "facts")
+    )
+    for id, parameters, budget, goal, facts in zip(*cells, strict=True):
+        if id not in known:
+            parameters = json.loads(parameters)
+            if metadata["format_version"] == 1:
+                known[id] = format_1.describe(id, parameters, budget, goal, settings)
+            else:
+                facts = json.loads(facts)
+                facts["problem_names"] = tuple(facts["problem_names"])
+                facts["stopping"] = Stopping(*facts["stopping"])
+                facts["long_initial"] = metadata["initial"].get(parameters.get("initial"))
+                known[id] = Description(id, parameters, budget, goal, settings.schema, **facts)
+        yield known[id]
+
+
+def _cells(column: Any, rows: list[int]) -> list[Any]:
+    taken = column.take(rows)
+    return list((taken.dictionary_decode() if hasattr(taken, "dictionary") else taken).to_pylist())

@@ -1,15 +1,16 @@
 """Reads a whole store back."""
 
-import hashlib
 import itertools
-import json
 import os
 import warnings
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 
 from ssga_fast.records import Block, Origin, Record, Recording, coalesce
+from ssga_fast.records.namesakes import with_distinct_labels
+from ssga_fast.records.record import by_configuration
 from ssga_fast.storage.folder import Folder, settings_of
+from ssga_fast.storage.provenance import Provenance
 
 
 def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
@@ -23,31 +24,50 @@ def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
         )
         hint = "".join(f", but {path} does" for path in itertools.islice(inner, 1))
         raise FileNotFoundError(f"{directory} holds no results of ssga_fast{hint}")
-    stored, versions = folder.read_parts(header, set_aside=False)
-    records = {id: _richest(record) for id, record in stored.items()}
+    parts = folder.read_parts(header, set_aside=False)
+    pieces = [record for part in parts for record in part.records]
+    goals = {d.problem_id: d.goal for r in pieces if (d := r.description).goal is not None}
+    stored = by_configuration(r.with_goal(goals.get(r.description.problem_id)) for r in pieces)
+    shared_code = Provenance(folder, parts).shared_fingerprints()
 
-    requests = folder.read_requests()
-    order = dict.fromkeys([*(id for ids, _ in requests for id in ids), *sorted(records)])
-    ordered, settings = [records[id] for id in order if id in records], settings_of(header)
-    origin = Origin(settings, requests, header["stream_version"], ", ".join(sorted(versions)))
-    return ordered if settings.is_takeover else _by_problem(ordered), origin
+    # The parts repeat the requests, so that they can be copied alone.
+    noted = [*folder.read_requests(), *(request for part in parts for request in part.requests)]
+    requests = list({(tuple(each.ids), each.replicates): each for each in noted}.values())
+    order = dict.fromkeys([*(id for ids, _ in requests for id in ids), *sorted(stored)])
+    records = [_of_code(_richest(stored[id]), shared_code) for id in order if id in stored]
+
+    settings = settings_of(header)
+    versions = ", ".join(sorted({part.package_version for part in parts}))
+    origin = Origin(settings, requests, header["stream_version"], versions)
+    return records if settings.is_takeover else _by_problem(records), origin
+
+
+def _of_code(record: Record, shared: dict[str, str | None]) -> Record:
+    """The record, with the fingerprints that hold for the whole store."""
+    if not record.description.fingerprints:
+        return record
+    fingerprints = {key: shared[key] for key in record.description.fingerprints}
+    return Record(replace(record.description, fingerprints=fingerprints), record.blocks)
 
 
 def _richest(record: Record) -> Record:
     """Each replicate once, with diversity and improvements if every replicate has them."""
 
     def cover(recording: Recording) -> list[Block]:
-        return coalesce(block.only(recording) for block in record.blocks if block.has(recording))
+        blocks = (block.only(recording) for block in record.blocks if block.has(recording))
+        return coalesce(blocks, record.description.schema)
 
     def size(blocks: list[Block]) -> int:
         return sum(map(len, blocks))
 
     plain = cover(Recording())
+    if all(block.recording == Recording() for block in record.blocks):
+        return Record(record.description, plain)
     rows = max(cover(Recording(improvements=True)), plain, key=size)
     traces = max(cover(Recording(diversity=True)), plain, key=size)
     blocks = [Block(a.rows, b.trace) for a, b in zip(rows, traces, strict=True)]
     if not all(blocks[0].has(block.recording) for block in record.blocks):
-        what = "{algorithm} on {problem}".format_map(record.parameters)
+        what = record.description.title
         advice = "they load once all do, or by running just those with out="
         warnings.warn(
             f"only some replicates of {what} have diversity or improvements; {advice}", stacklevel=1
@@ -56,26 +76,9 @@ def _richest(record: Record) -> Record:
 
 
 def _by_problem(records: list[Record]) -> list[Record]:
-    """Groups the records by problem, and gives each problem a label of its own.
-
-    A file or a function may have changed under one name between two calls.
-    """
+    """Groups the records by problem. Separate calls may have given two problems one label."""
     groups: dict[str, list[Record]] = defaultdict(list)
-    for record in records:
-        parameters = record.parameters
-        facts = [parameters.get(name) for name in ("problem_kind", "n", "minimize")]
-        groups[json.dumps([parameters.get("sha256") or parameters["problem"], *facts])].append(
-            record
-        )
-    labels = [group[0].parameters["problem"] for group in groups.values()]
-    uses = Counter(labels)
-    ordered = []
-    for label, (key, group) in zip(labels, groups.items(), strict=True):
-        if uses[label] > 1:
-            label += "#" + hashlib.sha256(key.encode()).hexdigest()[:8]
-        for record in group:
-            parameters = record.parameters | {"problem": label}
-            ordered.append(
-                Record(replace(record.description, parameters=parameters), record.blocks)
-            )
-    return ordered
+    descriptions = with_distinct_labels([record.description for record in records])
+    for description, record in zip(descriptions, records, strict=True):
+        groups[description.problem_id].append(Record(description, record.blocks))
+    return [record for group in groups.values() for record in group]

@@ -1,4 +1,4 @@
-"""Cuts work into jobs: long enough to be efficient, and short enough to share out and to lose."""
+"""Cuts work into assignments: long enough to be efficient, and short enough to share or to lose."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -7,11 +7,17 @@ from typing import NamedTuple
 from ssga_fast.execution.configuration import Configuration
 from ssga_fast.records import Block
 
-#: A configuration, and the stretches of its replicates that are wanted.
-Task = tuple[Configuration, Sequence[range]]
+
+class Task(NamedTuple):
+    """A configuration, and the stretches of its replicates that are wanted."""
+
+    configuration: Configuration
+    stretches: Sequence[range]
 
 
-class Job(NamedTuple):
+class Assignment(NamedTuple):
+    """Some replicates of one task, which one thread runs as one of the engine's jobs."""
+
     #: The place of its task.
     task: int
     configuration: Configuration
@@ -24,8 +30,10 @@ class Job(NamedTuple):
         return weight(self.configuration) * len(self.replicates)
 
 
-class Done(NamedTuple):
-    job: Job
+class Delivery(NamedTuple):
+    """What came of an assignment. After an error, its blocks hold what was found before."""
+
+    assignment: Assignment
     blocks: list[Block]
     seconds: float
     error: BaseException | None = None
@@ -36,41 +44,43 @@ def weight(configuration: Configuration) -> float:
     return configuration.seconds or 0.01
 
 
-class Jobs:
-    """The work not yet handed out. Jobs shrink towards the end, so that workers finish together."""
+class Backlog:
+    """The work not yet handed out. Assignments shrink at the end, so workers finish together."""
 
     def __init__(self, tasks: Sequence[Task]) -> None:
+        self._configurations = [task.configuration for task in tasks]
+        weights = list(map(weight, self._configurations))
         # A slow replicate cannot be shared, so it must not come last.
-        order = sorted(range(len(tasks)), key=lambda task: -weight(tasks[task][0]))
-        self._stretches = deque((task, span) for task in order for span in tasks[task][1])
-        self._tasks = tasks
+        order = sorted(range(len(tasks)), key=lambda task: -weights[task])
+        self._stretches = deque((task, span) for task in order for span in tasks[task].stretches)
         self._measured: dict[int, tuple[int, float]] = {}
         self.replicates = sum(len(span) for _, span in self._stretches)
-        self.weight = sum(weight(tasks[task][0]) * len(span) for task, span in self._stretches)
+        self.weight = sum(weights[task] * len(span) for task, span in self._stretches)
         self._weight_left = self.weight
 
     def __bool__(self) -> bool:
         return bool(self._stretches)
 
     @property
-    def next_is_inline(self) -> bool:
-        return self._tasks[self._stretches[0][0]][0].inline
+    def next_needs_gil(self) -> bool:
+        return self._configurations[self._stretches[0][0]].needs_gil
 
-    def measure(self, done: Done) -> None:
-        count, seconds = self._measured.get(done.job.task, (0, 0.0))
-        self._measured[done.job.task] = count + len(done.job.replicates), seconds + done.seconds
+    def measure(self, delivery: Delivery) -> None:
+        task, replicates = delivery.assignment.task, delivery.assignment.replicates
+        count, seconds = self._measured.get(task, (0, 0.0))
+        self._measured[task] = count + len(replicates), seconds + delivery.seconds
 
     def fair_seconds(self, workers: int, longest: float) -> float:
         """How long the next piece of work should be."""
         task, span = self._stretches[0]
-        guess = weight(self._tasks[task][0])
+        guess = weight(self._configurations[task])
         left = self._weight_left + len(span) * ((self._pace(task) or guess) - guess)
         return longest if workers == 1 else min(longest, max(longest / 200, left / (2 * workers)))
 
-    def take(self, workers: int, seconds: float) -> Job:
-        """The next job, of about this many seconds."""
+    def take(self, workers: int, seconds: float) -> Assignment:
+        """The next assignment, of about this many seconds."""
         task, span = self._stretches.popleft()
-        configuration, pace = self._tasks[task][0], self._pace(task)
+        configuration, pace = self._configurations[task], self._pace(task)
         size = int(seconds / pace) if pace else 1
         if task in self._measured:
             # A few replicates that reached their target early say little about the rest.
@@ -84,13 +94,13 @@ class Jobs:
             stop = (span.start // node + 1) * node
             self._stretches.appendleft((task, range(stop, span.stop)))
             span = range(span.start, stop)
-        job = Job(task, configuration, span, len(span) * pace if pace else seconds)
-        self._weight_left -= job.weight
-        return job
+        assignment = Assignment(task, configuration, span, len(span) * pace if pace else seconds)
+        self._weight_left -= assignment.weight
+        return assignment
 
     def _pace(self, task: int) -> float | None:
         """The seconds that a replicate takes."""
         if task in self._measured:
             count, seconds = self._measured[task]
             return max(seconds / count, 1e-9)
-        return self._tasks[task][0].seconds
+        return self._configurations[task].seconds

@@ -1,0 +1,134 @@
+"""Carries out a plan: resumes it, computes what is missing, and stores that as it comes."""
+
+import os
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from ssga_fast import check
+from ssga_fast.execution import memory, resume
+from ssga_fast.execution.backlog import Backlog, Delivery, Task
+from ssga_fast.execution.executors import Remote, check_executor
+from ssga_fast.execution.plan import WHOLE, Plan, Shard
+from ssga_fast.execution.rerun import Rerunner, retrace
+from ssga_fast.execution.scheduler import schedule
+from ssga_fast.execution.threads import Threads
+from ssga_fast.records import Block, Origin, Record, Request, coalesce
+
+if TYPE_CHECKING:
+    from ssga_fast.storage import Store
+
+#: Shards that are given no seed cannot agree on a drawn one, since they may share no folder.
+SHARD_SEED = 271_828_182
+
+
+class Execution:
+    """Whatever can be refused is refused on building one. After `run`, or an error in it,
+    `records` holds what was found."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        *,
+        threads: int | None = None,
+        out: str | os.PathLike[str] | None = None,
+        executor: Any = None,
+        progress: bool | None = None,
+        shard: Shard = WHOLE,
+    ) -> None:
+        check_executor(executor)
+        self._plan, self._executor, self._shard = plan, executor, shard
+        self._progress = None if progress is None else check.flag("progress", progress)
+        self._threads = memory.threads_that_fit(plan, threads, local=executor is None)
+        self._recording = plan.configurations[0].recording
+
+        settings = plan.settings
+        if shard != WHOLE and not plan.seed_given:
+            settings = replace(settings, seed=SHARD_SEED)
+        request = Request(dict.fromkeys(each.id for each in plan.descriptions), plan.replicates)
+        self._store = None if out is None else _open(out, Origin(settings, [request]), plan)
+        settings = self._store.settings if self._store else settings
+        rerun = Rerunner(plan.descriptions, settings.seed, self._threads)
+        self.origin = Origin(settings, [request], rerun=rerun)
+        if self._store:
+            self._store.refuse_changed_code(plan.descriptions, rerun)
+
+        self._found: list[list[Block]] = []
+        self._tasks = [self._resume(index) for index in range(len(plan.configurations))]
+        self._uncollected = [sum(map(len, task.stretches)) for task in self._tasks]
+        self._guard = memory.ImprovementsGuard()
+
+    def run(self) -> None:
+        store = self._store
+        try:
+            if backlog := Backlog(self._tasks):
+                self._compute(backlog)
+            elif store:
+                # A finished study can be read from a folder that cannot be written.
+                with suppress(OSError):
+                    store.note_requests()
+            if store:
+                store.flush()
+        except Exception:
+            if store:
+                store.withdraw_requests()
+            raise
+        finally:
+            if store:
+                store.flush()
+
+    def records(self) -> list[Record]:
+        found = zip(self._plan.descriptions, self._found, strict=True)
+        return [Record(description, blocks).coalesced() for description, blocks in found if blocks]
+
+    def _resume(self, index: int) -> Task:
+        """Takes what the store holds of a configuration, and returns what is left to do."""
+        plan = self._plan
+        configuration = copy(plan.configurations[index])
+        configuration.seed = self.origin.settings.seed
+        reused = []
+        if self._store and (stored := self._store.blocks(plan.descriptions[index])):
+            trace_of = partial(retrace, configuration)
+            reused = resume.reusable(stored, plan.replicates, self._recording, trace_of)
+            # New replicates record as much as the stored ones did, so that they load as a whole.
+            for block in stored:
+                configuration.recording |= block.recording
+        self._found.append(reused)
+        return Task(configuration, resume.gaps(plan.share(index, self._shard), reused))
+
+    def _compute(self, backlog: Backlog) -> None:
+        if self._store:
+            self._store.require_writable()
+            self._store.note_requests()
+        local = self._executor is None
+        backend = Threads(self._threads) if local else Remote(self._executor, self._threads)
+        share_left = backlog.replicates / self._plan.work(self._shard)["replicates"]
+        schedule(backlog, backend, self._collect, self._tick, self._progress, share_left)
+
+    def _collect(self, delivery: Delivery) -> None:
+        task, description = (
+            delivery.assignment.task,
+            self._plan.descriptions[delivery.assignment.task],
+        )
+        found, rows = self._found[task], len(delivery.assignment.replicates)
+        found += (block.only(self._recording) for block in delivery.blocks)
+        if self._store:
+            self._store.add(description, delivery.blocks)
+        self._uncollected[task] -= rows
+        if self._uncollected[task] == 0 and len(found) > len(delivery.blocks):
+            self._found[task] = coalesce(found, description.schema)
+        if self._recording.improvements:
+            self._guard.add(delivery.blocks, self._uncollected[task])
+
+    def _tick(self) -> None:
+        if self._store:
+            self._store.flush_if_due()
+        self._guard.check()
+
+
+def _open(directory: str | os.PathLike[str], origin: Origin, plan: Plan) -> "Store":
+    from ssga_fast.storage import Store
+
+    return Store(directory, origin, adopt_seed=not plan.seed_given)

@@ -1,0 +1,30 @@
+"""Results as plain data, in the form that jobs return, stores keep and tables are built from."""
+
+from ssga_fast.records.blocks import Block, Excerpt, Recording, coalesce, outermost
+from ssga_fast.records.description import Description, Stopping
+from ssga_fast.records.origin import Origin, Request, Rerun, Settings, count_missing
+from ssga_fast.records.record import Record
+from ssga_fast.records.schema import MEASURES, METRICS, SEARCH, STOPPED, TAKEOVER, TRUTH, Schema
+
+__all__ = [
+    "MEASURES",
+    "METRICS",
+    "SEARCH",
+    "STOPPED",
+    "TAKEOVER",
+    "TRUTH",
+    "Block",
+    "Description",
+    "Excerpt",
+    "Origin",
+    "Record",
+    "Recording",
+    "Request",
+    "Rerun",
+    "Schema",
+    "Settings",
+    "Stopping",
+    "coalesce",
+    "count_missing",
+    "outermost",
+]

@@ -1,0 +1,74 @@
+"""Knows which code of the user's wrote each part, and which later code gives the same results."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ssga_fast.records import Record, Recording
+from ssga_fast.records.record import by_configuration
+from ssga_fast.storage.folder import Folder, Part
+
+
+class _Use(NamedTuple):
+    """What one part holds of one function or rule."""
+
+    records: list[Record]
+    #: Those of the code that wrote it, and of any that was found to give the same.
+    fingerprints: set[str]
+
+
+class Provenance:
+    def __init__(self, folder: Folder, parts: Iterable[Part]) -> None:
+        self._folder = folder
+        #: By the key of a function or rule, and then by the digest of a part.
+        self._uses: dict[str, dict[str, _Use]] = defaultdict(dict)
+        for part in parts:
+            for record in part.records:
+                for key, fingerprint in record.description.fingerprints.items():
+                    use = self._uses[key].setdefault(part.digest, _Use([], set()))
+                    use.records.append(record)
+                    use.fingerprints.update([fingerprint] if fingerprint else [])
+        for note in folder.read_notes("verified") if self._uses else ():
+            for digest in self._uses[note["code"]].keys() & note["parts"]:
+                self._uses[note["code"]][digest].fingerprints.add(note["fingerprint"])
+
+    def _doubtful(self, key: str, fingerprint: str | None) -> dict[str, _Use]:
+        uses = self._uses.get(key, {})
+        return {digest: use for digest, use in uses.items() if fingerprint not in use.fingerprints}
+
+    def doubtful_records(self, key: str, fingerprint: str | None) -> list[Record]:
+        """The stored results of a function or rule that this code is not known to give."""
+        uses = self._doubtful(key, fingerprint).values()
+        records = by_configuration(record for use in uses for record in use.records).values()
+        return [
+            Record(r.description, [block.only(Recording()) for block in r.blocks]).coalesced()
+            for r in records
+        ]
+
+    def is_other_code(self, key: str, fingerprint: str | None) -> bool:
+        """Whether some part is known to come from code with another fingerprint."""
+        uses = self._doubtful(key, fingerprint).values()
+        return fingerprint is not None and any(use.fingerprints for use in uses)
+
+    def note_verified(self, key: str, fingerprint: str) -> None:
+        """Spares later calls the check that this code gives the doubtful records."""
+        parts = sorted(self._doubtful(key, fingerprint))
+        self._folder.write_note(
+            "verified", {"code": key, "fingerprint": fingerprint, "parts": parts}
+        )
+
+    def shared_fingerprints(self) -> dict[str, str | None]:
+        """For each function or rule, that of some code which gives all its results, if any does."""
+        shared = {}
+        for key, by_part in self._uses.items():
+            each = [use.fingerprints for use in by_part.values()]
+            shared[key] = min(set.intersection(*each), default=None) if each else None
+            if any(each) and not set.intersection(*filter(None, each)):
+                example = next(iter(by_part.values())).records[0].description.title
+                warnings.warn(
+                    f"{self._folder.path} holds results from different versions of your code, as "
+                    f"for {example}; run the study again with out=, which checks that they agree",
+                    stacklevel=1,
+                )
+        return shared
