@@ -78,6 +78,7 @@ def test_an_interrupted_study_resumes_to_the_same_results(tmp_path):
         "budget": 12,
         "interrupted": 1,
         "target": 0,
+        "stagnation": 0,
     }
     assert caught.value.results.summary().replicates.sum() == len(sg.load(tmp_path).runs) == 12
     assert_same(run(out=tmp_path), run())

@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 import ssga_fast as sg
 from helpers import assert_same, python
-from ssga_fast.execution.configuration import Search
+from ssga_fast.execution.configuration import SearchConfiguration as Search
 from ssga_fast.storage import parts
 
 ALGORITHMS = [sg.SteadyState(10), sg.SteadyState(12, replacement="oldest"), sg.Generational(10)]
@@ -186,9 +186,9 @@ def test_another_stream_version_loads_but_does_not_resume(tmp_path, monkeypatch)
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as newer:
-        newer.setattr("ssga_fast.storage.folder.FORMAT_VERSION", 2)
+        newer.setattr("ssga_fast.storage.folder.FORMAT_VERSION", 3)
         run(out=tmp_path)
-    with pytest.raises(ValueError, match="format version 2"):
+    with pytest.raises(ValueError, match="format version 3"):
         sg.load(tmp_path)
 
 

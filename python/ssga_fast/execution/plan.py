@@ -26,7 +26,7 @@ class Plan:
     def __post_init__(self) -> None:
         rows = len(self.configurations) * len(self.replicates)
         limits.refuse_above(limits.ROWS, rows, "result rows")
-        for configuration, description in zip(self.configurations, self.descriptions):
+        for configuration, description in zip(self.configurations, self.descriptions, strict=True):
             configuration.description = description  # SHIM
 
     def share(self, index: int, shard: Shard) -> range:

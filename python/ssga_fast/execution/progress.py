@@ -8,8 +8,13 @@ from typing import Any
 
 
 @contextmanager
-def progress_bar(wanted: bool | None, share_done: Callable[[], float]) -> Iterator[None]:
-    """Shows a bar on standard error. `None` shows it after a second, where someone is watching."""
+def progress_bar(
+    wanted: bool | None, share_done: Callable[[], float] | None, text: Callable[[], str] = str
+) -> Iterator[None]:
+    """Shows a bar on standard error. `None` shows it after a second, where someone is watching.
+
+    `text` follows the bar. Where the end is unknown, only that and the time passed are shown.
+    """
     notebook = "ipykernel" in sys.modules
     watched = notebook or (sys.stderr is not None and sys.stderr.isatty())
     if not (watched if wanted is None else wanted):
@@ -23,16 +28,16 @@ def progress_bar(wanted: bool | None, share_done: Callable[[], float]) -> Iterat
             return
         from tqdm import tqdm
 
+        share = share_done or float
+        bar_format = "{percentage:3.0f}% |{bar}| {remaining} left" if share_done else "{elapsed}"
         # A notebook cannot erase the bar, so there it stays.
-        look: dict[str, Any] = {
-            "bar_format": "{percentage:3.0f}% |{bar}| {remaining} left",
-            "leave": notebook,
-        }
-        with tqdm(total=1, initial=share_done(), smoothing=0, **look) as bar:
+        look: dict[str, Any] = {"bar_format": bar_format + "{postfix}", "leave": notebook}
+        with tqdm(total=1, initial=share(), smoothing=0, **look) as bar:
             last = False
             while not last:
                 last = ended.wait(0.2)
-                bar.update(max(0, min(share_done(), 1) - bar.n))
+                bar.n = max(bar.n, min(share(), 1))
+                bar.set_postfix_str(text())
 
     thread = threading.Thread(target=draw, daemon=True)
     thread.start()

@@ -17,7 +17,7 @@ class Backend(Protocol):
         """Takes as many assignments as keep it busy."""
 
     def finished(self) -> Iterator[Delivery]:
-        """Waits a moment for assignments to end. It forgets one only once that has been consumed."""
+        """Waits a moment for deliveries. It forgets one only once that has been consumed."""
 
     def stop(self) -> list[Delivery]: ...
 
@@ -45,7 +45,7 @@ def schedule(
     try:
         with progress_bar(progress, share_done):
             while backlog or backend:
-                backend.feed(jobs)
+                backend.feed(backlog)
                 for delivery in backend.finished():
                     if delivery.error is not None:
                         raise delivery.error

@@ -67,8 +67,8 @@ class Record:
     def require_whole(self, action: str) -> None:
         if any(block.trace is None for block in self.blocks):
             raise ValueError(
-                f"a selection of a configuration's rows cannot be {action}, since traces are pooled "
-                "as they are made; run with replicates=range(start, stop) instead"
+                f"a selection of a configuration's rows cannot be {action}, since traces are "
+                "pooled as they are made; run with replicates=range(start, stop) instead"
             )
 
     def trace(self) -> NDArray[np.float64]:

@@ -1,4 +1,4 @@
-"""Parquet columns of lists of lists, in which only some rows have a matrix and the rest are null."""
+"""Parquet columns of lists of lists, in which some rows have a matrix and the rest are null."""
 
 from typing import Any
 
