@@ -6,7 +6,7 @@ import ssga_fast as sg
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
-from ssga_fast.analysis import statistics
+from ssga_fast.analysis import significance, statistics
 from ssga_fast.records import Record
 
 small = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=2, max_size=9)
@@ -23,14 +23,18 @@ def test_the_signed_rank_test_is_exact_with_ties(pairs):
     ranks = stats.rankdata(np.abs(shifts))
     signs = 2 * (np.arange(2 ** len(ranks))[:, None] >> np.arange(len(ranks)) & 1) - 1
     expected = np.mean(np.abs(signs @ ranks) >= abs(np.sign(shifts) @ ranks))
-    assert statistics.signed_rank(first, second)[0] == pytest.approx(expected)
+    assert significance.signed_rank(1.0 * np.array([first - second]))[0][0] == pytest.approx(
+        expected
+    )
 
 
 @pytest.mark.parametrize(("count", "method"), [(30, "exact"), (100, "exact"), (500, "asymptotic")])
 def test_the_signed_rank_test_agrees_with_scipy(count, method):
     first, second = np.random.default_rng(1).normal([[0.2], [0]], size=(2, count))
     expected = stats.wilcoxon(first, second, method=method, correction=True).pvalue
-    assert statistics.signed_rank(first, second)[0] == pytest.approx(expected)
+    assert significance.signed_rank(1.0 * np.array([first - second]))[0][0] == pytest.approx(
+        expected
+    )
 
 
 @given(small)
@@ -41,7 +45,7 @@ def test_vargha_delaney_counts_ties_as_half(pairs):
 
 
 def test_holm():
-    assert statistics.holm(np.array([0.04, 0.01, 0.035, 0.9])) == pytest.approx(
+    assert significance.holm(np.array([0.04, 0.01, 0.035, 0.9])) == pytest.approx(
         [0.105, 0.04, 0.105, 0.9]
     )
 

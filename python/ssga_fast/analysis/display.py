@@ -1,9 +1,13 @@
-"""Tables as text for people, and as CSV for spreadsheets."""
+"""Tables as text and HTML for people, and as CSV for spreadsheets."""
 
+import html
+import itertools
 import math
 import re
 import shutil
+import statistics
 import sys
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -13,6 +17,35 @@ from ssga_fast.labels import plural
 DASH = "-"
 #: People are shown this many rows of a table. CSV has them all.
 MOST_ROWS = 100
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: str) -> str:
+    """A user's text without what could rewrite a terminal, reorder a line or fail to encode."""
+    return _CONTROLS.sub("?", text)
+
+
+def printable(text: str) -> str:
+    """A user's text as one line that standard output can take."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    return plain(text).encode(encoding, "backslashreplace").decode(encoding)
+
+
+def fitness(value: float) -> str:
+    """A single fitness. A whole number keeps every digit, since the last may be what is lacking."""
+    return f"{value:,.0f}" if abs(value) <= 2**53 and value == int(value) else f"{value:,.7g}"
+
+
+def renamed(label: str, names: Mapping[Any, str] | None) -> str:
+    """A label under the user's names, each of which stands for a whole label or a part of one."""
+    texts = {str(key): str(name) for key, name in (names or {}).items()}
+    if label in texts:
+        return texts[label]
+    return ", ".join(texts.get(part, part) for part in label.split(", "))
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else number(p, 3)
 
 
 def number(value: Any, decimals: int | None = None) -> str:
@@ -27,11 +60,12 @@ def number(value: Any, decimals: int | None = None) -> str:
     return f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:.4g}"
 
 
-def decimals_for(low: pd.Series, high: pd.Series) -> int:
+def decimals_for(low: Iterable[float], high: Iterable[float]) -> int:
     """Enough decimals to show two digits of a typical interval's width."""
-    widths = (high - low).astype(float)
-    width = widths[(widths > 0) & (widths < math.inf)].median()
-    scale = width if width > 0 else float(low.abs().max()) / 100
+    ends = [(float(start), float(end)) for start, end in zip(low, high, strict=True)]
+    widths = [end - start for start, end in ends if 0 < end - start < math.inf]
+    sizes = [abs(start) for start, _ in ends if math.isfinite(start)]
+    scale = statistics.median(widths) if widths else max(sizes, default=0) / 100
     return max(0, 1 - math.floor(math.log10(scale))) if 0 < scale < math.inf else 3
 
 
@@ -46,17 +80,17 @@ def with_interval(
 
 def is_text(column: pd.Series) -> bool:
     """Whether a column of a shown table holds words, which align left."""
-    return any(re.search("[A-Za-z]{2}", number(cell).replace("inf", "")) for cell in column)
+    return any(re.search("[A-Za-z]{2}|=", number(cell).replace("inf", "")) for cell in column)
 
 
 def to_text(table: pd.DataFrame, keys: int = 0) -> str:
     """With `keys`, a table too wide for the terminal is cut, and each part repeats that many."""
     columns = []
     for name, column in table.head(MOST_ROWS).items():
-        # Control characters in a user's text could rewrite the terminal.
-        cells = [re.sub(r"[\x00-\x1f\x7f-\x9f]", "?", number(cell)) for cell in (name, *column)]
+        cells = [printable(number(cell)) for cell in (name, *column)]
         align = str.ljust if is_text(column) else str.rjust
-        columns.append([align(cell, max(map(len, cells))) for cell in cells])
+        width = max(map(len, cells))
+        columns.append([align(cell, width) for cell in cells])
     room = shutil.get_terminal_size().columns if keys and sys.stdout.isatty() else math.inf
     parts = [columns[: keys + 1]]
     for cells in columns[keys + 1 :]:
@@ -66,9 +100,7 @@ def to_text(table: pd.DataFrame, keys: int = 0) -> str:
     texts = [
         "\n".join("  ".join(row).rstrip() for row in zip(*part, strict=True)) for part in parts
     ]
-    if len(table) > MOST_ROWS:
-        texts.append(f"... and {plural(len(table) - MOST_ROWS, 'more row')}")
-    return "\n\n".join(texts)
+    return "\n\n".join(texts + _rest(table))
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -77,6 +109,37 @@ def to_csv(table: pd.DataFrame) -> str:
     def inert(cell: Any) -> Any:
         return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[-=+@]|[\t\r]", cell) else cell
 
-    texts = [name for name, column in table.items() if not pd.api.types.is_numeric_dtype(column)]
-    safe = table.assign(**{str(name): table[name].astype(object).map(inert) for name in texts})
+    safe = table.rename(columns=inert)
+    for at, (_, column) in enumerate(table.items()):
+        if not pd.api.types.is_numeric_dtype(column):
+            safe.isetitem(at, [inert(cell) for cell in column])
     return safe.to_csv(index=False, lineterminator="\n")
+
+
+def to_html(table: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
+    """The table for a notebook. `bold` is true for the cells to set in bold."""
+
+    def row(tag: str, cells: Iterable[Any], marks: Iterable[bool]) -> str:
+        texts = (html.escape(plain(number(cell))) for cell in cells)
+        marked = (f"<b>{text}</b>" if on else text for text, on in zip(texts, marks, strict=False))
+        return "<tr>" + "".join(f"<{tag}>{text}</{tag}>" for text in marked) + "</tr>"
+
+    never = itertools.repeat(False)
+    marks = itertools.repeat(never) if bold is None else bold.itertuples(index=False)
+    rows = zip(table.head(MOST_ROWS).itertuples(index=False), marks, strict=False)
+    body = "".join(row("td", *each) for each in rows)
+    # These classes keep a notebook from reading text between dollar signs as mathematics.
+    start = '<table class="tex2jax_ignore mathjax_ignore">'
+    head = row("th", table.columns, never)
+    return f"{start}<thead>{head}</thead><tbody>{body}</tbody></table>" + paragraphs(_rest(table))
+
+
+def paragraphs(texts: Iterable[str]) -> str:
+    """Each text as a paragraph of HTML."""
+    start = '<p class="tex2jax_ignore mathjax_ignore">'
+    return "".join(f"{start}{html.escape(plain(text))}</p>" for text in texts)
+
+
+def _rest(table: pd.DataFrame) -> list[str]:
+    hidden = len(table) - MOST_ROWS
+    return [f"... and {plural(hidden, 'more row')}"] if hidden > 0 else []

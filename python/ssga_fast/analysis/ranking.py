@@ -1,105 +1,152 @@
-"""Ranks the algorithms on each problem."""
+"""The ranking on each problem, as a table for programs and as text for people."""
 
-import itertools
-import math
+from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from ssga_fast.analysis import display, statistics, summaries, tables
-from ssga_fast.analysis.samples import Sample, by_problem
-from ssga_fast.results import Results
-from ssga_fast.results.search import Over
+from ssga_fast.analysis import display, notes, summaries, tables
+from ssga_fast.analysis.contests import Columns, Contest, contests_of
+from ssga_fast.analysis.samples import Sample
+from ssga_fast.analysis.standings import Standings
+from ssga_fast.labels import plural
+from ssga_fast.records import Record
 
-#: Past this many algorithms, testing every pair is slow and says little.
-MOST_TESTED = 50
+#: People are shown this many problems. The table has them all.
+MOST_PROBLEMS = 100
+_OUTCOMES = ("best_found", "ranked_by", "p_value", "p_holm", "contender")
 
 
 class Ranking:
-    def __init__(self, results: Results, metric: str | None = None, over: Over = None) -> None:
-        # Runs that stop at a target all end near it, so only their time tells them apart.
-        self._metric = metric or (
-            "best" if results._origin.settings.target is None else "evaluations"
-        )
-        # Time has columns of its own, which leaves the mean for the fitness.
-        self._fitness = "best" if self._metric == "evaluations" else self._metric
-        self._notes: dict[str, None] = {}
-        self.samples = by_problem(results._finished, over)
-        summaries = results.summary(self._fitness, over=over).groupby("problem", sort=False)
-        ranked = {
-            problem: self._rank(summary, list(samples.values()))
-            for (problem, samples), (_, summary) in zip(
-                self.samples.items(), summaries, strict=True
-            )
+    """The standings of finished records on each problem. `caveats` open its notes."""
+
+    def __init__(
+        self,
+        records: Sequence[Record],
+        metric: str | None = None,
+        over: str | None = None,
+        by: Columns = None,
+        caveats: Sequence[str] = (),
+    ) -> None:
+        self._pooled, self._caveats = over is not None, list(caveats)
+        self.standings = {
+            contest: Standings(contest.samples.values(), metric)
+            for contest in contests_of(records, over, by)
         }
-        #: For each problem, its ranking as people read it.
-        self.shown = {problem: self._show(table) for problem, table in ranked.items()}
-        table = pd.concat(ranked.values(), ignore_index=True)
-        #: The summary by rank, with the best fitness found and each row's test against the first.
-        self.table = table[["problem", "rank", *table.columns.drop(["problem", "rank"])]]
+
+    @property
+    def samples(self) -> dict[str, dict[str, Sample]]:
+        """By heading, then by algorithm."""
+        return {contest.heading: contest.samples for contest in self.standings}
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """The summary by rank, with the best fitness found and each test against the first."""
+        return self._table(list(self.standings))
+
+    @cached_property
+    def shown(self) -> dict[str, pd.DataFrame]:
+        """By heading, the ranking on each of the first problems as people read it."""
+        contests = list(self.standings)[:MOST_PROBLEMS]
+        table, start, shown = self._table(contests), 0, {}
+        for contest in contests:
+            stop = start + len(contest.samples)
+            shown[contest.heading] = self._show(contest, table[start:stop])
+            start = stop
+        return shown
 
     @property
     def notes(self) -> list[str]:
         """What a reader of this ranking must know."""
-        return list(self._notes)
+        each = {
+            contest: contest.notes + standings.notes + _column_notes(standings)
+            for contest, standings in self.standings.items()
+        }
+        whole = self._caveats + notes.uneven(list(self.standings))
+        return [display.printable(note) for note in whole + notes.gathered(each)]
+
+    @property
+    def warnings(self) -> list[str]:
+        """The notes without which the order itself could mislead."""
+        each = {contest: contest.notes + of.cautions for contest, of in self.standings.items()}
+        return self._caveats + notes.gathered(each)
+
+    def annotated(self) -> pd.DataFrame:
+        """A copy of `table` that carries the notes."""
+        table = self.table.copy()
+        table.attrs["notes"] = self.notes
+        return table
 
     def sections(self) -> list[str]:
-        return [f"{problem}\n{display.to_text(table, 2)}" for problem, table in self.shown.items()]
+        """Each problem's heading and table, for a terminal."""
+        return [
+            f"{display.printable(heading)}\n{display.to_text(table, 2)}"
+            for heading, table in self.shown.items()
+        ] + self._rest()
 
-    def _note(self, text: str) -> None:
-        self._notes[text] = None
+    def to_html(self) -> str:
+        """The sections, for a notebook."""
+        sections = (display.paragraphs([h]) + display.to_html(t) for h, t in self.shown.items())
+        return "".join(sections) + display.paragraphs(self._rest())
 
-    def _rank(self, summary: pd.DataFrame, samples: list[Sample]) -> pd.DataFrame:
-        # Time decides where all reach the optimum, and fitness where none does.
-        order = [self._metric, "evaluations", "best"] if samples[0].has_goal else [self._fitness]
-        merits = [tuple(sample.merit(metric) for metric in order) for sample in samples]
-        ranks = pd.Series(merits).rank(method="min", ascending=False).to_numpy(int)
-        if order[0] == "evaluations":
-            self._note("Ranks are by the evaluations to solve.")
-        elif len({merit[0] for merit in merits}) < len(set(merits)):
-            self._note("Equal means are ranked by time, which the metric evaluations would test.")
-        if not np.isfinite(summary["mean"]).all():
-            self._note("Infinite means are ranked by their share of finite runs, then by those.")
-        if not summaries.budgets_match(samples):
-            self._note("Budgets differ by more than 5%. To even them, give one in evaluations.")
-        found = [s.sign * (s.sign * tables.joined(s.records, "best")).max() for s in samples]
-        p_holm = self._against(int(ranks.argmin()), samples, order[0])
-        table = summary.assign(rank=ranks, best_found=found, p_holm=p_holm)
-        return table.sort_values("rank", kind="stable")
+    def _rest(self) -> list[str]:
+        hidden = len(self.standings) - MOST_PROBLEMS
+        return [f"... and {plural(hidden, 'more problem')}"] if hidden > 0 else []
 
-    def _against(self, leader: int, samples: list[Sample], metric: str) -> list[float]:
-        """Holm's p for each against the leader. The data chose it, so all pairs are the family."""
-        p_values = [math.nan] * len(samples)
-        if not 1 < len(samples) <= MOST_TESTED or not summaries.can_compare(samples):
-            return p_values
-        pairs = list(itertools.combinations(range(len(samples)), 2))
-        tests = summaries.paired_tests([(samples[a], samples[b]) for a, b in pairs], metric)
-        for pair, test in zip(pairs, tests, strict=True):
-            if leader in pair:
-                p_values[sum(pair) - leader] = test.p_holm
-        self._note(f"p is Wilcoxon's paired test of {metric}, Holm-corrected over all pairs.")
-        if tests[0].pairs < (needed := statistics.fewest_pairs(len(pairs))):
-            units = "instances" if samples[0].pooled else "replicates"
-            self._note(f"No p here can reach 0.05: that takes {needed} {units} or more.")
-        return p_values
+    def _table(self, contests: list[Contest]) -> pd.DataFrame:
+        rows, within = [], []
+        for contest in contests:
+            standings = self.standings[contest]
+            # Time and success have columns of their own, which leaves the mean for the fitness.
+            timed = standings.metric in ("evaluations", "success_rate")
+            summary = list(summaries.summary_rows(contest, "best" if timed else standings.metric))
+            tests = np.array([standings.p_value, standings.p_holm]).T.tolist()
+            contenders = standings.contenders.tolist()
+            for at in standings.order:
+                found = _best_found(standings.samples[at])
+                outcomes = found, standings.metric, *tests[at], contenders[at]
+                rows.append((standings.ranks[at], *summary[at], *outcomes))
+            within += [contest.within] * len(summary)
+        table = pd.DataFrame(rows, columns=["rank", *summaries.COLUMNS, *_OUTCOMES])
+        table.insert(0, "problem", table.pop("problem"))
+        for name in reversed([name for name in within[0] if name not in table] if within else []):
+            table.insert(1, name, [values[name] for values in within])
+        return table if self._pooled else table.drop(columns="instances")
 
-    def _show(self, t: pd.DataFrame) -> pd.DataFrame:
-        columns = {
-            "rank": t["rank"],
-            "algorithm": t.label,
-            f"mean {self._fitness} [95%]": display.with_interval(
-                t["mean"], t.mean_low, t.mean_high
-            ),
-            "best found": [f"{value:,.7g}" for value in t.best_found],
-        }
-        if t.success_rate.notna().any():
-            solved = t.success_rate, t.success_low, t.success_high
-            columns["solved [95%]"] = display.with_interval(*solved, decimals=3)
-            columns["evaluations to solve"] = [display.number(e, 0) for e in t.expected_evaluations]
-        if t.p_holm.notna().any():
-            columns["p against first"] = [
-                "<0.001" if p < 0.001 else display.number(p, 3) for p in t.p_holm
-            ]
-        if t.replicates.nunique() > 1:
-            columns["replicates"] = t.replicates
-        return pd.DataFrame(columns)
+    def _show(self, contest: Contest, table: pd.DataFrame) -> pd.DataFrame:
+        standings, first = self.standings[contest], contest.first
+        metric = table.metric.iloc[0]
+        means = display.with_interval(table["mean"], table.mean_low, table.mean_high)
+        shown = {"rank": table["rank"], "algorithm": table.label, f"mean {metric} [95%]": means}
+        if first.description.observed:
+            beside = "online" if first.description.every else "best_observed"
+            if beside != metric and contest.has(beside):
+                others = [standings.samples[at].estimate(beside).value for at in standings.order]
+                decimals = display.decimals_for(table.mean_low, table.mean_high)
+                shown[f"mean {beside}"] = [display.number(mean, decimals) for mean in others]
+        else:
+            shown["best found"] = [display.fitness(value) for value in table.best_found]
+        if first.has_goal:
+            solved = table.success_rate, table.success_low, table.success_high
+            times = table.expected_evaluations, table.expected_low, table.expected_high
+            shown["solved [95%]"] = display.with_interval(*solved, decimals=3)
+            shown["expected evaluations [95%]"] = display.with_interval(*times, decimals=0)
+        if standings.is_tested:
+            shown["p against first"] = [display.p_value(p) for p in table.p_holm]
+            shown["contender"] = ["yes" if contends else "" for contends in table.contender]
+        if table.replicates.nunique() > 1:
+            shown["replicates"] = table.replicates
+        return pd.DataFrame(shown)
+
+
+def _best_found(sample: Sample) -> float:
+    return sample.sign * float((sample.sign * tables.joined(sample.records, "best")).max())
+
+
+def _column_notes(standings: Standings) -> list[str]:
+    texts = ["A contender is not shown to be worse than the first."] if standings.is_tested else []
+    solved = [s.estimate("evaluations") for s in standings.samples if s.has_goal and s.solved.all()]
+    if any(time.high > 2 * time.value for time in solved):
+        texts.append("Where all runs solved it, the interval still allows for a rare failure.")
+    return texts

@@ -1,26 +1,43 @@
-"""Groups records into the samples that statistics and plots work on."""
+"""A sample: the runs of one algorithm on one problem, and what is estimated from them."""
 
 import math
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast import check
-from ssga_fast.analysis import statistics
+from ssga_fast.analysis import expected, statistics
+from ssga_fast.analysis.statistics import Estimate
 from ssga_fast.labels import short_labels
-from ssga_fast.records import METRICS, Record
+from ssga_fast.records import METRICS, TRUTH, Description, Record
+
+#: Every metric that some problem has.
+ALL_METRICS = (*METRICS, *TRUTH)
+#: The metrics of which no value is the better, and why.
+NO_MERIT = {
+    "best_at": "a run that stagnates finds its best early too",
+    "best_observed": "it is what the algorithm believed, lucky noise and stale scores included",
+}
+#: The kinds of problem that have no local optimum.
+_UNIMODAL = ("onemax", "leading-ones", "royal-road")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Sample:
     """One algorithm on one problem. If `pooled`, its units are instances, else replicates."""
 
     records: list[Record]
     pooled: bool
+    #: Which of the replicates count, if not all.
+    counted: NDArray[np.bool_] | None = None
+
+    @property
+    def description(self) -> Description:
+        return self.records[0].description
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -28,57 +45,95 @@ class Sample:
 
     @property
     def budget(self) -> int:
-        return self.records[0].description.budget or 0
+        return self.description.budget or 0
 
-    @property
+    @cached_property
     def has_goal(self) -> bool:
+        """Whether its runs can be solved, by reaching a target or the known optimum."""
         return all(record.description.goal is not None for record in self.records)
 
     @property
     def sign(self) -> int:
         """1 if greater fitness is better, else -1."""
-        return -1 if self.parameters.get("minimize") else 1
+        return -1 if self.description.minimize else 1
 
     def better(self, metric: str) -> int:
         """1 if greater values of the metric are better, else -1."""
+        if metric == "success_rate":
+            return 1
         return -1 if metric in ("best_at", "evaluations") else self.sign
 
+    def has(self, metric: str) -> bool:
+        """Whether the metric is known here. A time is known only where there is a goal."""
+        if metric in ("evaluations", "success_rate"):
+            return self.has_goal
+        return not np.isnan(self.values(metric)).any()
+
     @property
+    def fitness_metric(self) -> str:
+        """The measure of fitness that suits the problem."""
+        return "offline" if self.description.every and self.has("offline") else "best"
+
+    @cached_property
     def units(self) -> NDArray[np.int64]:
         """What pairs each observation with another sample's."""
         if self.pooled:
             return np.array([record.parameters["instance"] for record in self.records])
-        return self.records[0]["replicate"]
+        return self.each(lambda record: record["replicate"])
+
+    @property
+    def unit_name(self) -> str:
+        return "instance" if self.pooled else "replicate"
+
+    @property
+    def replicates(self) -> int:
+        return sum(map(len, self.records)) if self.pooled else len(self.units)
 
     def each(self, of_runs: Callable[[Record], NDArray[Any]]) -> NDArray[Any]:
         """An observation for each unit."""
         if self.pooled:
             return np.array([statistics.mean(of_runs(record)) for record in self.records])
-        return of_runs(self.records[0])
+        observations = of_runs(self.records[0])
+        return observations if self.counted is None else observations[self.counted]
+
+    @cached_property
+    def spent(self) -> NDArray[Any]:
+        return self.each(spent)
+
+    @cached_property
+    def solved(self) -> NDArray[Any]:
+        return self.each(solved)
 
     def values(self, metric: str) -> NDArray[Any]:
-        check.choice("metric", metric, METRICS)
-        timed = metric == "evaluations" and self.has_goal
-        return self.each(spent if timed else lambda record: record[metric])
-
-    def times(self) -> NDArray[Any]:
-        """Each unit's expected evaluations to the target: infinite if it never got there."""
-        with np.errstate(divide="ignore"):
-            return self.each(spent) / self.each(solved)  # type: ignore[no-any-return]
-
-    def merit(self, metric: str) -> tuple[float, ...]:
-        """What ranks samples, the greatest first. A run that gave up early is not a quick one."""
+        """Each unit's value: NaN if it is unknown, and for a time infinite if it was not solved."""
+        check.choice("metric", metric, ALL_METRICS)
         if metric == "evaluations" and self.has_goal:
-            return (-self.expected_evaluations(),)
-        gains = self.better(metric) * self.values(metric)
-        # One infeasible run makes a mean infinite, so those runs are counted apart.
-        feasible = gains[gains > -math.inf]
-        rest = statistics.mean(feasible) if len(feasible) else -math.inf
-        return len(feasible) / len(gains), rest
+            with np.errstate(divide="ignore"):
+                return self.spent / self.solved  # type: ignore[no-any-return]
+        if metric == "best_at" and self.description.observed:
+            return np.full(len(self.units), math.nan)
+        return self.each(lambda record: record[metric])
 
-    def expected_evaluations(self) -> float:
-        rate = statistics.mean(self.each(solved))
-        return statistics.mean(self.each(spent)) / rate if rate else math.inf
+    def estimate(self, metric: str) -> Estimate:
+        """A metric's mean, the expected `"evaluations"` to the goal, or the `"success_rate"`."""
+        if metric == "success_rate":
+            rate = statistics.mean(self.solved)
+            return statistics.wilson(rate, len(self.solved)) if self.has_goal else Estimate()
+        if metric == "evaluations" and self.has_goal:
+            return self._expected_evaluations
+        return statistics.mean_interval(self.values(metric))
+
+    @cached_property
+    def _expected_evaluations(self) -> Estimate:
+        mutates = (
+            self.parameters.get("mutation_rate") != 0 and self.parameters["mutation"] != "none"
+        )
+        trapped = not (mutates and self.parameters["problem_kind"] in _UNIMODAL)
+        if not self.pooled:
+            return expected.of_runs(self.spent, self.solved, self.budget, trapped)
+        runs = (np.concatenate([of(record) for record in self.records]) for of in (spent, solved))
+        within = expected.of_runs(next(runs), next(runs), self.budget, trapped)
+        return expected.of_instances(self.spent, self.solved, within)
 
 
 def solved(record: Record) -> NDArray[np.bool_]:
@@ -87,7 +142,8 @@ def solved(record: Record) -> NDArray[np.bool_]:
 
 def spent(record: Record) -> NDArray[np.int64]:
     """The evaluations until success, or until the end."""
-    return np.where(solved(record), record["solved_at"], record["evaluations"])
+    solved_at = record["solved_at"]
+    return np.where(solved_at > 0, solved_at, record["evaluations"])
 
 
 def named(samples: dict[str, Sample]) -> dict[str, Sample]:
@@ -96,18 +152,7 @@ def named(samples: dict[str, Sample]) -> dict[str, Sample]:
     return dict(zip(labels, samples.values(), strict=True))
 
 
-def by_problem(records: Sequence[Record], over: str | None) -> dict[str, dict[str, Sample]]:
-    """The samples by problem, then by algorithm."""
-    if over is not None:
-        check.choice("over", over, ["instance"])
-        if records and not any("instance" in record.parameters for record in records):
-            raise ValueError('over="instance" needs problems with an instance, such as NK')
-    groups: dict[str, dict[str, Sample]] = {}
-    for record in records:
-        problem, algorithm = record.parameters["problem"], record.parameters["algorithm"]
-        pooled = over is not None and isinstance(record.parameters.get("instance"), int)
-        if pooled:
-            problem = re.sub(r",instance=\d+", "", problem)
-        group = groups.setdefault(problem, {})
-        group.setdefault(algorithm, Sample([], pooled)).records.append(record)
-    return groups
+def budgets_match(*samples: Sample) -> bool:
+    """Whether the budgets are within 5% of each other, which makes a comparison fair."""
+    budgets = [sample.budget for sample in samples]
+    return max(budgets) <= 1.05 * min(budgets)

@@ -7,10 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ssga_fast.records import METRICS, STOPPED, Record
+from ssga_fast.records import MEASURES, METRICS, STOPPED, TAKEOVER, TRUTH, Record
 
-MEASURES = ("best", "current_best", "current_mean", "diversity")
-OUTCOMES = ("replicate", *METRICS, "solved", "solved_at", "stopped")
 LABELS = ("algorithm", "problem")
 
 
@@ -43,32 +41,47 @@ def parameters(
     return {name: _repeated([r.parameters.get(name) for r in records], counts) for name in names}
 
 
+def outcome_names(records: Sequence[Record]) -> tuple[str, ...]:
+    """The columns of `runs` that follow the parameters."""
+    if records and records[0].description.schema is TAKEOVER:
+        return TAKEOVER.outcomes
+    truth = TRUTH if any(record.description.observed for record in records) else ()
+    return ("replicate", *METRICS, *truth, "solved", "solved_at", "stopped")
+
+
 def joined(records: Sequence[Record], name: str) -> NDArray[Any]:
-    columns = [block.rows[name] for record in records for block in record.blocks]
+    """One stored outcome of all the records' rows."""
+    if name in TRUTH:
+        columns = [record[name] for record in records]
+    else:
+        columns = [block.rows[name] for record in records for block in record.blocks]
     return np.concatenate(columns) if columns else np.empty(0, np.int64)
 
 
 def outcome(records: Sequence[Record], name: str) -> Any:
-    """One of `OUTCOMES`, as `runs` shows it."""
+    """One of `outcome_names`, as `runs` shows it."""
     if name == "stopped":
         return pd.Categorical.from_codes(joined(records, name), pd.Index(STOPPED))
-    if name not in ("solved", "solved_at"):
-        return joined(records, name)
-    solved_at = joined(records, "solved_at")
-    if name == "solved_at":
-        return pd.arrays.IntegerArray(solved_at, solved_at == 0)
-    no_goal = np.array([record.description.goal is None for record in records], bool)
-    return pd.arrays.BooleanArray(solved_at > 0, no_goal.repeat([len(r) for r in records]))
+    if name == "solved":
+        no_goal = np.array([record.description.goal is None for record in records], bool)
+        missing = no_goal.repeat([len(record) for record in records])
+        return pd.arrays.BooleanArray(joined(records, "solved_at") > 0, missing)
+    column = joined(records, name)
+    # Evaluations count from 1, so 0 stands for never.
+    if name == "solved_at" or (name == "best_at" and not column.all()):
+        return pd.arrays.IntegerArray(column, column == 0)
+    return column
 
 
 def runs(records: Sequence[Record]) -> pd.DataFrame:
     columns = parameters(records, parameter_names(records) or LABELS, [len(r) for r in records])
-    return pd.DataFrame(columns | {name: outcome(records, name) for name in OUTCOMES}, copy=False)
+    outcomes = {name: outcome(records, name) for name in outcome_names(records)}
+    return pd.DataFrame(columns | outcomes, copy=False)
 
 
 def takeover_runs(records: Sequence[Record]) -> pd.DataFrame:
     columns = parameters(records, parameter_names(records), [len(r) for r in records])
-    outcomes = {name: joined(records, name) for name in ("replicate", "taken_over", "steps")}
+    outcomes = {name: joined(records, name) for name in TAKEOVER.outcomes}
     return pd.DataFrame(columns | outcomes, copy=False)
 
 

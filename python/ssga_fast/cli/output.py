@@ -13,7 +13,6 @@ import typer
 from matplotlib.figure import Figure
 
 from ssga_fast.analysis import display
-from ssga_fast.analysis.ranking import Ranking
 from ssga_fast.cli.options import Form, cluster
 from ssga_fast.execution.plan import Plan
 from ssga_fast.genomes import as_text
@@ -63,7 +62,7 @@ def _json(cell: Any) -> Any:
 def searches(
     results: Results, form: Form, plot: Path | None, metric: str | None, over: Over
 ) -> None:
-    ranking = Ranking(results, metric, over)
+    ranking = results._ranking(metric, over)
     emit(form, ranking.table, results._headline(), ranking.sections(), ranking.notes)
     if plot:
         figure, count = Figure(), min(len(ranking.shown), search.MOST_PANELS)

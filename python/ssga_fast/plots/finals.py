@@ -7,15 +7,17 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from ssga_fast.algorithms import SLOTS
-from ssga_fast.analysis import statistics, tables
+from ssga_fast.analysis import tables
 from ssga_fast.analysis.samples import Sample
+from ssga_fast.analysis.standings import Standings
 from ssga_fast.plots import canvas
 
 
 def distributions(ax: Axes, samples: Mapping[str, Sample], metric: str) -> None:
     """Box plots, the best mean at the top. The whiskers span the middle 90%."""
     values = {label: sample.values(metric) for label, sample in samples.items()}
-    shown = sorted(samples, key=lambda label: samples[label].merit(metric))[-canvas.STYLES :]
+    order = Standings(samples.values(), metric).order[: canvas.STYLES]
+    shown = [list(samples)[at] for at in reversed(order)]
     labels, finite = [], []
     for label in shown:
         finite.append(values[label][np.isfinite(values[label])])
@@ -86,7 +88,7 @@ def heatmap(ax: Axes, samples: Sequence[Sample], metric: str, x: str | None, y: 
     columns, rows = (_ticks([cell[axis] for cell in cells]) for axis in (0, 1))
     means = np.full((len(rows), len(columns)), np.nan)
     for (column, row), sample in cells.items():
-        means[rows.index(row), columns.index(column)] = statistics.mean(sample.values(metric))
+        means[rows.index(row), columns.index(column)] = sample.estimate(metric).value
 
     # Brighter is better.
     colours = "viridis" if samples[0].better(metric) > 0 else "viridis_r"

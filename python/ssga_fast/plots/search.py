@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 
 from ssga_fast import check
 from ssga_fast.analysis import tables
-from ssga_fast.analysis.samples import by_problem, named
+from ssga_fast.analysis.contests import by_problem
+from ssga_fast.analysis.samples import named
 from ssga_fast.plots import canvas, finals, lines
 from ssga_fast.records import METRICS, Record
 

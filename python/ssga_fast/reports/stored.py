@@ -9,7 +9,6 @@ from matplotlib.figure import Figure
 from ssga_fast import limits
 from ssga_fast.analysis import display, tables
 from ssga_fast.analysis.display import MOST_ROWS
-from ssga_fast.analysis.ranking import Ranking
 from ssga_fast.labels import plural
 from ssga_fast.plots import canvas, finals
 from ssga_fast.records import Record
@@ -71,7 +70,7 @@ def _takeovers(page: Page, results: TakeoverResults) -> None:
 
 
 def _searches(page: Page, results: Results, over: Over) -> None:
-    ranking = Ranking(results, over=over)
+    ranking = results._ranking(over=over)
     groups = ranking.samples
     page.text(" ".join(ranking.notes))
     page.csv("summary", ranking.table)

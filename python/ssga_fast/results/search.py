@@ -3,40 +3,62 @@
 import os
 from collections.abc import Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast.algorithms import Algorithm
 from ssga_fast.genomes import unpack
-from ssga_fast.results.base import BaseResults
+from ssga_fast.problems.built_in import PER_REPLICATE
+from ssga_fast.results.base import warn
+from ssga_fast.results.comparing import Comparing, Over
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-Over = Literal["instance"] | None
+__all__ = ["Over", "Results"]
 
 
-class Results(BaseResults):
-    """Every replicate of every algorithm on every problem. Fitness is in the problem's own sign.
+class Results(Comparing):
+    """Every replicate of every algorithm on every problem, as `run` and `load` return them.
 
-    `over="instance"` pools the problems that differ only in `instance`, and takes each instance's
-    mean as one observation. Interrupted rows appear in `runs` and `genomes`, and in no statistic.
+    Printing them shows the `ranking`. Fitness is in the problem's own sign, and on a changing or
+    noisy problem it is the true fitness. Interrupted rows appear in `runs` and `genomes`, and in no
+    statistic. Where replicates are `missing`, every statistic comes with a note or a warning.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.run(["steady-state", "generational"], sg.OneMax(20), generations=5, seed=1)
+        <Results: configurations=2, runs=2, seed=1>
     """
 
     @cached_property
     def runs(self) -> "pd.DataFrame":
-        """A row for each replicate, with every parameter and outcome."""
+        """A row for each replicate, with every parameter and outcome.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> results = sg.run("steady-state", sg.OneMax(8), generations=9, replicates=2, seed=1)
+            >>> results.runs[["population", "n", "replicate", "best", "solved"]]
+               population  n  replicate  best  solved
+            0         100  8          0   8.0    True
+            1         100  8          1   8.0    True
+        """
         from ssga_fast.analysis import tables
 
         return tables.runs(self._records)
 
     @property
     def genomes(self) -> NDArray[np.bool_]:
-        """The best genome of each row of `runs`."""
-        lengths = sorted({record.parameters["n"] for record in self._records})
+        """For each row of `runs`, the genome whose fitness is `best`. All must have one length.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.run("steady-state", sg.OneMax(8), generations=1, replicates=3).genomes.shape
+            (3, 8)
+        """
+        lengths = sorted({record.description.n for record in self._records})
         if len(lengths) > 1:
             raise ValueError(f"these genomes have lengths {lengths}; first use select(n=...)")
         if not lengths:
@@ -45,74 +67,67 @@ class Results(BaseResults):
 
     @property
     def best_genome(self) -> NDArray[np.bool_]:
-        """The best of `genomes`, for one problem."""
+        """The best of `genomes`, for one problem.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.run("steady-state", sg.OneMax(4), generations=5, seed=1).best_genome.tolist()
+            [True, True, True, True]
+        """
         problems = {record.parameters["problem"] for record in self._records}
         if len(problems) != 1:
             hint = "; first use select(problem=...)" if problems else ""
             raise ValueError(f"best_genome needs one problem, not {len(problems)}{hint}")
-        parameters = self._records[0].parameters
-        if parameters.get("instance") == "per-replicate" and len(set(self.runs.replicate)) > 1:
-            raise ValueError(
-                "each replicate has its own landscape; first use select(replicate=...)"
-            )
-        sign = -1 if parameters.get("minimize") else 1
-        record = max(self._records, key=lambda record: (sign * record["best"]).max())
-        return unpack(record["genome"][(sign * record["best"]).argmax()], parameters["n"])
+        description = self._records[0].description
+        # The masks of a changing problem are drawn for each replicate.
+        masked = description.parameters["problem_kind"] != "function" and description.every
+        if masked or description.parameters.get("instance") == PER_REPLICATE:
+            replicates = np.concatenate([record["replicate"] for record in self._records])
+            if replicates.min() < replicates.max():
+                raise ValueError(
+                    "each replicate has its own landscape; first use select(replicate=...)"
+                )
+        sign = -1 if description.minimize else 1
+        # An interrupted run of a noisy function has no known fitness.
+        gains = [np.fmax(sign * record["best"], -np.inf) for record in self._records]
+        at = int(np.argmax([each.max() for each in gains]))
+        return unpack(self._records[at]["genome"][gains[at].argmax()], description.n)
+
+    @property
+    def trace(self) -> "pd.DataFrame":
+        """By generation, each measure's mean over replicates and its standard error (`_se`).
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> trace = sg.run("steady-state", sg.OneMax(8), generations=2, replicates=5).trace
+            >>> trace.evaluations.tolist()
+            [100, 200, 300]
+        """
+        trace = self._trace
+        warn(self._caveats)
+        return trace
 
     @cached_property
-    def trace(self) -> "pd.DataFrame":
-        """By generation, each measure's mean over replicates and its standard error (`_se`)."""
+    def _trace(self) -> "pd.DataFrame":
         from ssga_fast.analysis import tables
 
         return tables.trace(self._finished)
 
     @cached_property
     def improvements(self) -> "pd.DataFrame":
-        """Each replicate's new bests, and the evaluations that found them."""
+        """Each replicate's new bests, and the evaluations that found them.
+
+        They are recorded only by `run(..., improvements=True)`.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> results = sg.run("steady-state", sg.OneMax(8), generations=5, improvements=True)
+            >>> results.improvements.columns.tolist()
+            ['algorithm', 'problem', 'replicate', 'evaluation', 'best']
+        """
         from ssga_fast.analysis import tables
 
         return tables.improvements(self._records)
-
-    def select(self, **columns: Any) -> Self:
-        """The rows of `runs` that have these values. A list or a range allows any of several."""
-        from ssga_fast.analysis import selection
-
-        records, whole = selection.select(self._records, columns)
-        return self._subset(records, whole)
-
-    def _sections(self) -> list[str]:
-        from ssga_fast.analysis.ranking import Ranking
-
-        ranking = Ranking(self)
-        return [*ranking.sections(), "\n".join(ranking.notes)]
-
-    def summary(self, metric: str = "best", *, over: Over = None) -> "pd.DataFrame":
-        """A row for each algorithm and problem, with 95% intervals.
-
-        It gives the mean and median of `metric`, the success rate, and the expected evaluations
-        to the target, for which a run that misses it counts all that it spent.
-        """
-        from ssga_fast.analysis import summaries
-
-        return summaries.summary(self._finished, metric, over)
-
-    def compare(
-        self,
-        metric: str = "best",
-        baseline: Algorithm | str | None = None,
-        *,
-        over: Over = None,
-        equal_budgets: bool = True,
-    ) -> "pd.DataFrame":
-        """Wilcoxon signed-rank tests, paired by replicate and Holm-corrected within each problem.
-
-        It tests every pair of algorithms, or each against `baseline`. `metric="evaluations"` is
-        the time to the target, in which unsolved runs rank last. Budgets that differ by more than
-        5% are refused, unless `equal_budgets=False`.
-        """
-        from ssga_fast.analysis import summaries
-
-        return summaries.compare(self._finished, metric, baseline, over, equal_budgets)
 
     def plot(
         self,
@@ -135,7 +150,25 @@ class Results(BaseResults):
         return search.draw(ax, self._finished, kind, metric, over, x, y)
 
     def to_iohanalyzer(self, directory: str | os.PathLike[str]) -> None:
-        """Writes the improvements in IOHprofiler's format, to a new or empty folder."""
+        """Writes the improvements in IOHprofiler's format, which IOHanalyzer reads.
+
+        Args:
+            directory: A new or empty folder.
+
+        Raises:
+            ValueError: If improvements were not recorded, a problem changes, or a run found no
+                finite fitness. Nothing is written.
+
+        Examples:
+            >>> import os, tempfile
+            >>> import ssga_fast as sg
+            >>> results = sg.run("steady-state", sg.OneMax(8), generations=5, improvements=True)
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     results.to_iohanalyzer(folder)
+            ...     os.listdir(folder)
+            ['algorithm-1']
+        """
         from ssga_fast.analysis import iohanalyzer
 
         iohanalyzer.write(self._finished, directory)
+        warn(self._caveats)

@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 import pandas as pd
 from scipy.stats import ttest_ind_from_stats
 
-from ssga_fast.analysis import summaries, tables
+from ssga_fast.analysis import tables
+from ssga_fast.analysis.comparisons import Test, corrected, paired_tests
 from ssga_fast.operators import SecondChance
 from ssga_fast.papers.second_chance.study import (
     BASELINES,
@@ -130,7 +131,7 @@ def comparisons(study: Study) -> pd.DataFrame:
                     (study.sample(a, generations), study.sample(b, generations))
                     for a, b in claim.comparisons
                 ]
-                tests = summaries.paired_tests(pairs, metric)
+                tests = paired_tests(pairs, metric)
             for (a, b), test in zip(claim.comparisons, tests, strict=False):
                 sides = {"said_to_win": str(a.method), "said_to_lose": str(b.method)}
                 about = {"claim": claim.text, "measure": measure, "n": a.n, "problem": a.problem}
@@ -150,7 +151,7 @@ def verdicts(tested: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows.values())
 
 
-def _diversity_tests(study: Study, claim: Claim, generation: int) -> list[summaries.Test]:
+def _diversity_tests(study: Study, claim: Claim, generation: int) -> list[Test]:
     """Diversity is kept only as a mean and its error, so these tests are not paired."""
 
     def moments(case: Case) -> tuple[float, float, int]:
@@ -162,5 +163,5 @@ def _diversity_tests(study: Study, claim: Claim, generation: int) -> list[summar
     for ours, theirs in (map(moments, pair) for pair in claim.comparisons):
         p = float(ttest_ind_from_stats(*ours, *theirs, equal_var=False).pvalue)
         shift = float(ours[0] - theirs[0])
-        tests.append(summaries.Test(0, shift, math.nan, p, p, 1 if shift > 0 else -1))
-    return summaries.corrected(tests)
+        tests.append(Test(0, shift, math.nan, p, p, 1 if shift > 0 else -1))
+    return corrected(tests)

@@ -6,7 +6,7 @@ import re
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ssga_fast.analysis import statistics
+from ssga_fast.analysis import significance
 from ssga_fast.operators import SecondChance
 from ssga_fast.papers.second_chance import claims
 from ssga_fast.papers.second_chance.study import (
@@ -56,7 +56,7 @@ def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
     page.text(claims.RULES)
     page.text("The first two columns are for the current population, and the third for the run.")
     comparisons = claims.comparisons(study)
-    needed = statistics.fewest_pairs(int(comparisons.groupby(["claim", "measure"]).size().max()))
+    needed = significance.fewest_pairs(int(comparisons.groupby(["claim", "measure"]).size().max()))
     if comparisons.pairs.max() < needed:
         page.text(
             f"With fewer than {needed} replicates, some claims cannot be decided.", warning=True
