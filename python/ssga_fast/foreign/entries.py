@@ -1,0 +1,91 @@
+"""The C functions through which the engine calls a jitted fitness or repair, without the GIL."""
+
+from functools import lru_cache
+from typing import Any
+
+import numba
+import numpy as np
+from numba import types
+
+from ssga_fast.foreign.arguments import unpacker
+
+#: What an entry point returns. An exception in one would only be printed.
+DONE, RAISED, INEXACT = range(3)
+
+
+def is_number(kind: Any) -> bool:
+    return isinstance(_number_in(kind), types.Integer | types.Float | types.Boolean)
+
+
+def _number_in(kind: Any) -> Any:
+    if isinstance(kind, types.BaseTuple) and len(kind) == 1:
+        kind = kind[0]
+    return kind.type if isinstance(kind, types.Optional) else kind
+
+
+def _reader(dtype: np.dtype[Any]) -> Any:
+    """A native function from the engine's byte for each bit to an array of this type."""
+    kind, is_byte = dtype.type, dtype.itemsize == 1
+
+    def read(bits: Any, n: int) -> Any:
+        if is_byte:
+            return numba.carray(bits, n, kind)
+        return numba.carray(bits, n, np.uint8).astype(kind)
+
+    return numba.njit(inline="always")(read)
+
+
+@lru_cache(maxsize=64)
+def fitness_entry(
+    fn: Any, _revision: object, returns: Any, dtype: np.dtype[Any], changing: bool, args: Any
+) -> Any:
+    """The engine's `NativeFitness`. `args` is the numba type of the extra arguments."""
+    read, unpack, number = _reader(dtype), unpacker(args), _number_in(returns)
+    in_tuple = isinstance(returns, types.BaseTuple)
+    may_round = number in (types.int64, types.uint64)
+    ceiling = 2.0**63 if number == types.int64 else 2.0**64
+
+    # numba drops each branch that these constants rule out.
+    def entry(bits: Any, n: int, epoch: int, packed: int, fitness: Any) -> int:
+        try:
+            if changing:
+                returned = fn(*(read(bits, n), epoch) + unpack(packed))
+            else:
+                returned = fn(*(read(bits, n),) + unpack(packed))
+            if in_tuple:
+                value = returned[0]
+            else:
+                value = returned
+        except Exception:
+            return RAISED
+        fitness[0] = value
+        if may_round:
+            if fitness[0] >= ceiling or number(fitness[0]) != value:
+                return INEXACT
+        return DONE
+
+    signature = "int32(voidptr, intp, int64, uintp, CPointer(float64))"
+    return numba.cfunc(signature, locals={"value": number})(entry)
+
+
+@lru_cache(maxsize=64)
+def repair_entry(repair: Any, _revision: object, dtype: np.dtype[Any]) -> Any:
+    """The engine's `NativeRepair`."""
+    read = _reader(dtype)
+
+    def entry(bits: Any, n: int) -> int:
+        try:
+            # It may be a view of the bytes that it is about to overwrite.
+            genome = repair(read(bits, n)).copy()
+        except Exception:
+            return RAISED
+        if len(genome) != n:
+            return RAISED
+        kept = numba.carray(bits, n, np.uint8)
+        for at in range(n):
+            if genome[at] != 0 and genome[at] != 1:
+                return RAISED
+            kept[at] = genome[at] != 0
+        return DONE
+
+    return numba.cfunc("int32(voidptr, intp)")(entry)

@@ -1,0 +1,48 @@
+"""Looks into numba's functions, without importing numba."""
+
+import sys
+from functools import partial
+from typing import Any
+
+
+def is_jitted(value: object) -> bool:
+    numba = sys.modules.get("numba")
+    return numba is not None and bool(numba.extending.is_jitted(value))
+
+
+def is_native(value: object) -> bool:
+    """Whether it is jitted, and needs no Python objects."""
+    if not is_jitted(value):
+        return False
+    chosen = options(value)
+    return not chosen.get("forceobj") and chosen.get("nopython") is not False
+
+
+def options(fn: Any) -> dict[str, Any]:
+    """The arguments of `numba.jit` that would build `fn` again."""
+    chosen = sorted((fn.targetoptions | {"locals": dict(fn.locals)}).items())
+    return {name: value for name, value in chosen if value is not None}
+
+
+def declared(fn: Any) -> list[Any] | None:
+    """The signatures that `fn` was given, if it takes no others."""
+    return None if fn._can_compile else [build.signature for build in fn.overloads.values()]
+
+
+def frozen_values(build: Any) -> dict[str, Any] | None:
+    """The globals and closure variables of one build. One from numba's disk cache hides them."""
+    from numba.core import ir
+
+    if (blocks := getattr(build.type_annotation, "blocks", None)) is None:
+        return None
+    assigned = (each.value for block in blocks.values() for each in block.find_insts(ir.Assign))
+    return {each.name: each.value for each in assigned if isinstance(each, ir.Global | ir.FreeVar)}
+
+
+def revision(fn: Any) -> tuple[Any, ...]:
+    """It changes when `fn.recompile()` is called."""
+    return tuple(build.library for build in fn.overloads.values())
+
+
+def inside_partial(fn: Any) -> Any:
+    return fn.func if isinstance(fn, partial) else fn
