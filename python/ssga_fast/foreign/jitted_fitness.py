@@ -168,7 +168,10 @@ def _audit(
             _in_bounds(f"repair {name_of(fitness.repair)!r}", mend, genome)
     if score:
         args = read_only(fitness.args) if score.only_reads else fitness.args
-        checked, culprit = fitness.adapted(score.checked, args), f"fitness function {fitness.name!r}"
+        checked, culprit = (
+            fitness.adapted(score.checked, args),
+            f"fitness function {fitness.name!r}",
+        )
         copies = genomes[:, None].copy() if fitness.vectorized else genomes.copy()
         for at, bits in enumerate(copies):
             given = (bits, epochs[at]) if fitness.changing else (bits,)

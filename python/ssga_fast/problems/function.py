@@ -155,7 +155,8 @@ class Function(Problem):
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Function)
-            and (self._columns, self.space, self.dtype) == (other._columns, other.space, other.dtype)
+            and (self._columns, self.space, self.dtype)
+            == (other._columns, other.space, other.dtype)
             and len(self.args) == len(other.args)
             and all(map(is_same, (self.fn, self.repair), (other.fn, other.repair)))
             and all(map(is_same, self.args, other.args))
