@@ -18,11 +18,7 @@ def test_compare_ranks_what_run_finds(cli, tmp_path):
     expected = results.summary().sort_values("mean", ascending=False, ignore_index=True)
     pd.testing.assert_frame_equal(table[expected.columns], expected)
     assert table["rank"].tolist() == [*range(1, 9)]
-    ends = {table.algorithm[0], table.algorithm[7]}
-    (test,) = (
-        row for row in results.compare().itertuples() if {row.algorithm, row.baseline} == ends
-    )
-    assert table.p_holm[7] == pytest.approx(test.p_holm)
+    assert table.p_holm[1:].tolist() == pytest.approx(results.ranking.p_holm[1:].tolist())
     assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
     first = cli("compare", SMALL).stdout.splitlines()[4].split()
     assert first[:2] == ["1", table.label[0]]

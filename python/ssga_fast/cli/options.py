@@ -16,13 +16,18 @@ from typer import BadParameter, Option
 from ssga_fast import check, limits
 from ssga_fast.execution.plan import Plan
 
-_RANKABLE = ("best", "final_best", "final_mean", "evaluations")
+_RANKABLE = (
+    *("best", "final_best", "final_mean", "evaluations", "success_rate"),
+    *("best_observed", "online", "offline"),
+)
 
 
 class Form(StrEnum):
     table = "table"
     csv = "csv"
     json = "json"
+    latex = "latex"
+    markdown = "markdown"
 
 
 class Pooling(StrEnum):
@@ -38,13 +43,26 @@ def _whole(text: str | int) -> int:
     raise BadParameter(f"{check.quote(text)} is not a whole number{hint}")
 
 
+def _with_default(help: str, default: object) -> str:
+    return f"{help}  [default: {default}]" if default else help
+
+
 def whole(help: str, default: str | bool = True, metavar: str = "COUNT", *names: str) -> Any:
-    return Option(*names, help=help, show_default=default, metavar=metavar, parser=_whole)
+    """An option that takes a whole number. `default` describes a default that is no number."""
+    shown = default is True
+    help = help if shown else _with_default(help, default)
+    return Option(*names, help=help, show_default=shown, metavar=metavar, parser=_whole)
 
 
-def axis(help: str, default: str | bool = False) -> Any:
+def axis(help: str, default: object = None, metavar: str = "TEXT...") -> Any:
     """An option that may repeat."""
-    return Option(help=help, show_default=default, metavar="TEXT...")
+    return Option(help=_with_default(help, default), metavar=metavar, show_default=False)
+
+
+def _form(text: str) -> Form:
+    if text.startswith(("qubo", "max-", "weighted-", "subfunctions")):
+        raise BadParameter(f"this is the table's form; for a file, use --problem-format {text}")
+    return Form(check.choice("--format", text, [form.value for form in Form]))
 
 
 def expanded(path: Path | None) -> Path | None:
@@ -76,7 +94,10 @@ Out = Annotated[
     Option(help="Store results here, and resume from here.", metavar="DIR", callback=expanded),
 ]
 Scheduler = Annotated[str | None, Option(help="Run on this Dask scheduler.", metavar="ADDRESS")]
-Format = Annotated[Form, Option(help="The form of the table on standard output.")]
+Format = Annotated[
+    Form,
+    Option(help="table, csv, json, latex or markdown.", metavar="FORM", parser=_form),
+]
 Plot = Annotated[
     Path | None,
     Option(help="Save the figure as PNG, PDF or SVG.", metavar="FILE", callback=_plot_path),
@@ -84,17 +105,30 @@ Plot = Annotated[
 Metric = Annotated[
     str | None,
     Option(
-        help=f"Rank by one of {', '.join(_RANKABLE)}.",
-        show_default="best, or evaluations with a target",
+        help="Such as best, final_mean, evaluations or offline.  [default: suits the problem]",
         metavar="NAME",
         callback=lambda name: name and check.choice("metric", name, _RANKABLE),
     ),
 ]
-Over = Annotated[Pooling | None, Option(help="Pool the problems that differ only in this.")]
+Over = Annotated[
+    Pooling | None, Option(help="Pool the problems that differ only in this.", metavar="instance")
+]
 
 
 def given(**axes: list[Any] | None) -> dict[str, list[Any]]:
     return {name: values for name, values in axes.items() if values}
+
+
+def typed(group: object) -> list[str]:
+    """The options of a group that were given, as they are spelt."""
+    given = (
+        name for name, value in vars(group).items() if value is not None and value is not False
+    )
+    return [flag(name) for name in given]
+
+
+def flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
 
 
 def number_or_word(text: str | None) -> int | float | str | None:
@@ -129,7 +163,7 @@ def _range(text: str) -> range:
 
 
 def pooling(over: Pooling | None, plan: Plan) -> Literal["instance"] | None:
-    if over and not any("instance" in c.description.parameters for c in plan.configurations):
+    if over and not any("instance" in each.parameters for each in plan.descriptions):
         raise ValueError("--over instance needs problems with an instance, such as nk")
     return "instance" if over else None
 

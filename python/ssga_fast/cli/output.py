@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -12,46 +12,78 @@ import pandas as pd
 import typer
 from matplotlib.figure import Figure
 
-from ssga_fast.analysis import display
+from ssga_fast import api
+from ssga_fast.analysis import display, markup
+from ssga_fast.cli.failures import INTERRUPTED, plain
 from ssga_fast.cli.options import Form, cluster
+from ssga_fast.cli.views import OutputOptions, RankingOptions
 from ssga_fast.execution.plan import Plan
 from ssga_fast.genomes import as_text
 from ssga_fast.plots import canvas, search
 from ssga_fast.reports import takeovers
 from ssga_fast.results import Interrupted, Results, TakeoverResults
-from ssga_fast.results.search import Over
 
 
 def execute(plan: Plan, out: Path | None, scheduler: str | None, **options: Any) -> Any:
     try:
         with cluster(scheduler) as client:
-            return plan.execute(out=out, executor=client, **options)
+            return api.execute(plan, out=out, executor=client, **options)
     except Interrupted as interrupted:
         results = interrupted.results
         total = len(plan.configurations) * len(plan.replicates)
         kept = f"; they are in {out}, and the same command resumes" if out else ""
         done = f"{total - results.missing:,} of {total:,} replicates"
-        print(f"ssga-fast: interrupted after {done}{kept}", file=sys.stderr)
+        print(plain(f"ssga-fast: interrupted after {done}{kept}"), file=sys.stderr)
         # There is no one best where there are several problems or landscapes, or no runs.
         with suppress(ValueError):
             if isinstance(results, Results):
                 print(f"Best genome so far: {as_text(results.best_genome)}", file=sys.stderr)
-        raise typer.Exit(130) from None
+        raise typer.Exit(INTERRUPTED) from None
 
 
 def emit(
-    form: Form, table: pd.DataFrame, title: str, sections: list[str], notes: Sequence[str] = ()
+    form: Form,
+    table: pd.DataFrame,
+    title: str,
+    sections: list[str],
+    notes: Sequence[str] = (),
+    shown: pd.DataFrame | None = None,
 ) -> None:
-    """Prints the table for a program, or else the sections for a person."""
+    """Prints the sections for a person, or else the table, with the rest on standard error.
+
+    `shown` is the table as people read it, for LaTeX and Markdown.
+    """
     if form is Form.table:
-        print("\n\n".join([title, *sections, "\n".join(notes)]).rstrip())
+        print(plain("\n\n".join([title, *sections, "\n".join(notes)]).rstrip()))
         return
-    print(title, *notes, sep="\n", file=sys.stderr)
+    print(plain("\n".join([title, *notes])), file=sys.stderr)
     if form is Form.csv:
-        print(display.to_csv(table), end="")
-    else:
+        print(plain(display.to_csv(table)), end="")
+    elif form is Form.json:
         rows = table.to_dict("records")
         print(json.dumps([{k: _json(cell) for k, cell in row.items()} for row in rows], indent=1))
+    else:
+        print((_latex if form is Form.latex else _markdown)(table if shown is None else shown))
+
+
+def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
+    rows = [table.columns, *table.itertuples(index=False)]
+    return [[escape(display.number(cell)) for cell in row] for row in rows]
+
+
+def _latex(table: pd.DataFrame) -> str:
+    head, *body = (" & ".join(row) + r" \\" for row in _cells(table, markup.latex))
+    alignment = "".join("l" if display.is_text(column) else "r" for _, column in table.items())
+    start = rf"\begin{{tabular}}{{{alignment}}}"
+    return "\n".join(
+        [start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
+    )
+
+
+def _markdown(table: pd.DataFrame) -> str:
+    head, *body = _cells(table, markup.markdown)
+    rule = ["---" if display.is_text(column) else "---:" for _, column in table.items()]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
 
 
 def _json(cell: Any) -> Any:
@@ -59,12 +91,22 @@ def _json(cell: Any) -> Any:
     return None if pd.isna(cell) else str(cell) if cell in (math.inf, -math.inf) else cell
 
 
-def searches(
-    results: Results, form: Form, plot: Path | None, metric: str | None, over: Over
-) -> None:
-    ranking = results._ranking(metric, over)
-    emit(form, ranking.table, results._headline(), ranking.sections(), ranking.notes)
-    if plot:
+def searches(results: Results, ranked: RankingOptions, output: OutputOptions) -> None:
+    form, metric, over, by = output.format, ranked.metric, ranked.pooled, ranked.by
+    if ranked.ranks:
+        ranks = results.ranks(metric, over=over, by=by)
+        shown = pd.concat(part.shown.assign(**part.within) for part in ranks.parts)
+        notes = [] if form is Form.table else ranks.notes
+        emit(form, ranks.table, results._headline(), [str(ranks)], notes, shown)
+    elif form in (Form.latex, Form.markdown):
+        table = results.table(metric, over=over, by=by)
+        print(plain(results._headline()), file=sys.stderr)
+        print(table.to_latex() if form is Form.latex else table.to_markdown(), end="")
+    else:
+        ranking = results._ranking(metric, over, by)
+        emit(form, ranking.table, results._headline(), ranking.sections(), ranking.notes)
+    if plot := output.plot:
+        ranking = results._ranking(metric, over, by)
         figure, count = Figure(), min(len(ranking.shown), search.MOST_PANELS)
         results.plot(canvas.panels(count, list(ranking.table.label.unique()), figure), over=over)
         figure.savefig(plot, dpi=150)

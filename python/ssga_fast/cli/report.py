@@ -10,8 +10,12 @@ from ssga_fast.cli import options
 
 
 def report(
-    directory: Annotated[Path, Argument(help="Stored results.", metavar="DIR")],
-    out: Annotated[Path | None, Option(help="Write here instead.", metavar="DIR")] = None,
+    directory: Annotated[
+        Path, Argument(help="Stored results.", metavar="DIR", callback=options.expanded)
+    ],
+    out: Annotated[
+        Path | None, Option(help="Write here instead.", metavar="DIR", callback=options.expanded)
+    ] = None,
     over: options.Over = None,
 ) -> None:
     """Make an HTML page from stored results, complete or not."""

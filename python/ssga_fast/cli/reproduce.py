@@ -13,7 +13,12 @@ from ssga_fast.execution import arguments
 
 def reproduce(
     paper: Annotated[str, Argument(help="smith-vavak or second-chance.", metavar="PAPER")],
-    out: Annotated[Path, Option(help="The folder for the report and its runs.", metavar="DIR")],
+    out: Annotated[
+        Path,
+        Option(
+            help="The folder for the report and its runs.", metavar="DIR", callback=options.expanded
+        ),
+    ],
     replicates: Annotated[
         int | None,
         whole("Runs of each cell.", "100000 or 1000"),

@@ -1,0 +1,79 @@
+"""What a command says when it does not succeed, and its exit status."""
+
+import os
+import re
+import sys
+import traceback
+from pathlib import Path
+from types import TracebackType
+
+import typer
+
+from ssga_fast.execution import scheduler
+
+USER_CODE_FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
+_MISTAKES = (ValueError, TypeError, OSError, MemoryError, RuntimeError)
+#: Python arguments that messages suggest, and the options that stand for them.
+_OPTIONS = {
+    r'\bformat="([\w-]+)"': r"--problem-format \1",
+    r'(--problem-format [\w-]+,? (?:or|and) )(?:format=)?"([\w-]+)"': r"\1--problem-format \2",
+    r"\b(noisy|minimize|vectorized|improvements|diversity)=True": r"--\1",
+    r'\b(over|by|target|kind)="([\w-]+)"': r"--\1 \2",
+    r"\b(target|optimum)=(?![\w'\"(-])": r"--\1",
+}
+
+
+def line(kind: str, message: str) -> str:
+    """A message as one line, which cannot rewrite the terminal and suggests what can be typed."""
+    # A study file has the Python names.
+    if sys.argv[1:2] != ["sweep"]:
+        for argument, option in _OPTIONS.items():
+            message = re.sub(argument, option, message)
+    return f"ssga-fast: {kind}: {plain(' '.join(message.split()))}"
+
+
+def plain(text: str) -> str:
+    """The text without control characters, but for its line ends."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", "?", text)
+
+
+def explain(error: BaseException) -> int:
+    """Says why the command ended, and returns its status. A bug of ours is raised again."""
+    if frames := _users_frames(error):
+        print("ssga-fast: your function failed:", file=sys.stderr)
+        lines = traceback.format_exception(type(error), error, frames)
+        print(plain("".join(lines)), end="", file=sys.stderr)
+        return USER_CODE_FAILED
+    if isinstance(error, typer.Exit):
+        return error.exit_code
+    if isinstance(error, KeyboardInterrupt):
+        return INTERRUPTED
+    if isinstance(error, BrokenPipeError):
+        # The reader, such as `head`, has had enough. Python would flush once more as it exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    # The parser's errors know how to name the option.
+    if parser_message := getattr(error, "format_message", None):
+        print(line("error", parser_message()), file=sys.stderr)
+    elif isinstance(error, _MISTAKES):
+        print(line("error", _describe(error)), file=sys.stderr)
+    else:
+        raise error
+    return MISTAKE
+
+
+def _users_frames(error: BaseException) -> TracebackType | None:
+    """The user's part of the traceback, if the scheduler passed the error on from their code."""
+    frames, theirs = error.__traceback__, None
+    while frames:
+        file = Path(frames.tb_frame.f_code.co_filename)
+        frames = frames.tb_next
+        if file.is_relative_to(Path(__file__).parent.parent):
+            theirs = frames if file == Path(scheduler.__file__) else None
+    return theirs
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return "; ".join([str(error) or type(error).__name__, *getattr(error, "__notes__", [])])
