@@ -21,10 +21,15 @@ def _plain(value: object) -> object:
 
 
 def integer(name: str, value: object, low: int, high: int) -> int:
+    """A whole number from `low` to `high`. It may be written as a float, such as 1e5."""
     value = _plain(value)
+    # Past 2^53 a float stands for several integers.
+    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+        value = int(value)
     if type(value) is int and low <= value <= high:
         return value
-    error = ValueError if type(value) is int else TypeError
+    is_whole = type(value) is int or (isinstance(value, float) and value.is_integer())
+    error = ValueError if is_whole else TypeError
     raise error(f"{name} must be an integer from {low:,} to {high:,}, not {quote(value)}")
 
 
@@ -38,6 +43,18 @@ def real(name: str, value: object, low: float = -math.inf, high: float = math.in
         error = TypeError
     allowed = f"a number from {low:g} to {high:g}" if high < math.inf else "a finite number"
     raise error(f"{name} must be {allowed}, not {quote(value)}")
+
+
+def above(name: str, value: object, low: float, high: float = math.inf) -> float:
+    """A number that is greater than `low`, and at most `high`."""
+    try:
+        if (number := real(name, value, low, high)) > low:
+            return number
+        error: type[Exception] = ValueError
+    except (TypeError, ValueError) as refusal:
+        error = type(refusal)
+    most = f" and at most {high:g}" if high < math.inf else ""
+    raise error(f"{name} must be a finite number above {low:g}{most}, not {quote(value)}")
 
 
 def flag(name: str, value: object) -> bool:

@@ -1,41 +1,39 @@
-"""Problems: built in, read from files, or the user's own functions."""
+"""Problems: built in, read from files or the user's own, and their changing and noisy forms."""
 
-import os
-import re
-
-from ssga_fast import check
 from ssga_fast.problems.base import Problem
-from ssga_fast.problems.built_in import NK, BuiltIn, LeadingOnes, OneMax, Trap
+from ssga_fast.problems.built_in import (
+    NK,
+    BuiltIn,
+    Jump,
+    LeadingOnes,
+    OneMax,
+    RoyalRoad,
+    Trap,
+    TwoMax,
+)
 from ssga_fast.problems.files import read_problem
 from ssga_fast.problems.function import Function
+from ssga_fast.problems.parsing import as_problem
+from ssga_fast.problems.space import Choice, Integer, Real, Space
+from ssga_fast.problems.wrappers import Changing, Noisy
 
 __all__ = [
     "NK",
     "BuiltIn",
+    "Changing",
+    "Choice",
     "Function",
+    "Integer",
+    "Jump",
     "LeadingOnes",
+    "Noisy",
     "OneMax",
     "Problem",
+    "Real",
+    "RoyalRoad",
+    "Space",
     "Trap",
+    "TwoMax",
     "as_problem",
     "read_problem",
 ]
-
-
-def as_problem(given: object) -> Problem:
-    """The problem that `given` is, or is the text form or the path of."""
-    if isinstance(given, Problem):
-        return given
-    if isinstance(given, str) and not _names_a_file(given):
-        return BuiltIn.parse(given)
-    if isinstance(given, str | os.PathLike):
-        return read_problem(given)
-    raise TypeError(
-        "a problem must be a value such as NK(64, 6) or Function(fn, n), a text form or a path, "
-        f"not {check.quote(given)}"
-    )
-
-
-def _names_a_file(text: str) -> bool:
-    # `os.path`, unlike `Path`, answers for any text.
-    return os.path.isfile(text) or bool(re.fullmatch(r"[^=]*[./\\][^=]*", text))  # noqa: PTH113

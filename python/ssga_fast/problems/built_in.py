@@ -19,6 +19,7 @@ PER_REPLICATE = "per-replicate"
 class BuiltIn(Problem):
     """A problem that its parameters define, and so has a text form."""
 
+    _has_text_form = True
     n: int
 
     def __post_init__(self) -> None:
@@ -208,9 +209,9 @@ class NK(BuiltIn):
         self._set(
             k=check.integer(f"k for n={self.n}", self.k, 0, self.n - 1),
             neighbors=check.choice("neighbors", self.neighbors, ("random", "adjacent")),
-            instance=check.choice("instance", self.instance, [PER_REPLICATE])
-            if isinstance(self.instance, str)
-            else check.integer("instance", self.instance, 0, 2**63 - 1),
+            instance=PER_REPLICATE
+            if isinstance(self.instance, str) and self.instance == PER_REPLICATE
+            else check.integer(f"instance, unless {PER_REPLICATE!r},", self.instance, 0, 2**63 - 1),
         )
         if self.n << (self.k + 1) > limits.NK_ENTRIES:
             raise ValueError(

@@ -1,0 +1,52 @@
+"""What the families of operators share."""
+
+import re
+from functools import lru_cache
+from typing import Any, Self, cast
+
+from ssga_fast import check, limits
+from ssga_fast.values import Value
+
+_RULE = re.compile(r"[\w.]+:[^\W\d][\w.]*(:.*)?", re.DOTALL)
+
+
+class Operator(Value):
+    """A part of an algorithm."""
+
+    @classmethod
+    def parse(cls, given: object) -> Self:
+        """The operator that `given` is, or is a text form or a shorthand of."""
+        if isinstance(given, cls):
+            return given
+        if isinstance(given, str) and (custom := cls._custom_class(given.strip())):
+            return cast(Self, custom._from_text(given.strip()))
+        if isinstance(given, str):
+            return cast(Self, _parse_built_in(cast(Any, cls), given))
+        return cls._parse_built_in(given)
+
+    @classmethod
+    def _parse_built_in(cls, given: object) -> Self:
+        """A family overrides this to take shorthands."""
+        return super().parse(given)
+
+    @classmethod
+    def _custom_class(cls, form: str) -> Any:
+        """The family's class for a user's rules, if it has one and this is `module:function`."""
+        if not _RULE.fullmatch(form) or form.partition(":")[0] in cls._kinds():
+            return None
+        members = (cls, *cls.__subclasses__())
+        return next((one for one in members if vars(one).get("kind") == "custom"), None)
+
+
+# A large grid names the same few operators many times.
+@lru_cache(maxsize=1024)
+def _parse_built_in(family: type[Operator], form: str) -> Operator:
+    return family._parse_built_in(form)
+
+
+def checked_tournament(size: object, p: object) -> dict[str, float]:
+    """The parameters of a tournament, for parents or for victims."""
+    size, p = check.integer("size", size, 1, limits.TOURNAMENT), check.real("p", p, 0.5, 1)
+    if p != 1 and size != 2:
+        raise ValueError(f"p={p} needs size=2; a tournament of size {size} needs p=1")
+    return {"size": size, "p": p}

@@ -1,0 +1,187 @@
+"""The base class of operators, algorithms and problems.
+
+A value's text form, identity and table columns all follow from its constructor's signature.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any, ClassVar, NoReturn, Self
+
+from ssga_fast import check
+from ssga_fast.values import text
+from ssga_fast.values.signatures import check_names, defaults_of
+
+
+class Value:
+    """Frozen, hashable, picklable, and checked when built. `str` gives its text form."""
+
+    #: The head of the text form.
+    kind: ClassVar[str]
+    #: What error messages call this family of values.
+    family: ClassVar[str]
+    #: Parameters that the class gained after its first release. While one has its default it is
+    #: no part of the identity, so that work stored without it is still found.
+    _later: ClassVar[tuple[str, ...]] = ()
+    #: Parameters whose text is never read as a number, such as the genome 0110.
+    _verbatim: ClassVar[tuple[str, ...]] = ()
+    _has_text_form: ClassVar[bool] = True
+    #: For error messages: what the family takes beside its kinds, and how a user extends it.
+    _other_forms: ClassVar[tuple[str, ...]] = ()
+    _instead_of_subclassing: ClassVar[str] = "give parameters to the class itself"
+
+    def __init_subclass__(cls) -> None:
+        # The engine goes by kind and parameters, so it would run a subclass as its parent.
+        if cls.__module__.partition(".")[0] != __name__.partition(".")[0]:
+            cls.__new__ = _refuse_subclass  # type: ignore[method-assign]
+
+    def _set(self, **fields: object) -> None:
+        self.__dict__.update(fields)
+
+    @property
+    def parameters(self) -> dict[str, Any]:
+        """Every argument of the constructor, by name."""
+        return {name: getattr(self, name) for name in defaults_of(type(self))}
+
+    def _chosen(self) -> dict[str, Any]:
+        """The parameters that differ from their defaults."""
+        defaults = defaults_of(type(self))
+        return {
+            name: value
+            for name, value in self.parameters.items()
+            if (str(value) if isinstance(defaults[name], str) else value) != defaults[name]
+        }
+
+    def __repr__(self) -> str:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self._chosen().items())
+        return f"{type(self).__name__}({arguments})"
+
+    def __str__(self) -> str:
+        return self.label
+
+    @cached_property
+    def label(self) -> str:
+        """The text form, without defaults."""
+        chosen = self._chosen()
+        head = f"{self.kind}-elitist" if chosen.pop("elitist", False) else self.kind
+        return text.write_form(head, chosen)
+
+    @cached_property
+    def _description(self) -> dict[str, Any]:
+        """The identity: the kind and the parameters, as nested plain data. Stored ids hash it."""
+        unused = set(self._later).difference(self._chosen()) if self._later else ()
+        return {"kind": self.kind} | {
+            name: value._description if isinstance(value, Value) else value
+            for name, value in self.parameters.items()
+            if name not in unused
+        }
+
+    @cached_property
+    def _columns(self) -> dict[str, Any]:
+        """Every parameter as a column of a table, qualified when nested."""
+        columns: dict[str, Any] = {}
+        for name, value in self.parameters.items():
+            is_plain = isinstance(value, int | float | str)
+            columns[name] = value if is_plain else text.write_value(value)
+            if isinstance(value, Value):
+                columns |= {f"{name}_{inner}": cell for inner, cell in value._columns.items()}
+        return columns
+
+    @classmethod
+    def parse(cls, given: object) -> Self:
+        """The value of this family that `given` is, or that it is the text form of.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.Tournament.parse("tournament:size=4")
+            Tournament(size=4)
+        """
+        if isinstance(given, cls):
+            return given
+        if isinstance(given, str):
+            member, parameters = cls._read(given)
+            check_names(member, parameters)
+            return member(**parameters)
+        names = ", ".join(member.__name__ + "(...)" for member in cls._members())
+        own = f"; {cls._instead_of_subclassing}" if _is_function(given) else ""
+        raise TypeError(
+            f"{cls.family} must be {names} or a text form, not {check.quote(given)}{own}"
+        )
+
+    @classmethod
+    def _read(cls, form: str) -> tuple[type[Self], dict[str, Any]]:
+        """The class that a text form names, and its parameters. Nested values stay text."""
+        kind, _, tail = form.partition(":")
+        member, parameters = cls._named(kind.strip())
+        for name, value in text.split_parameters(tail, form).items():
+            if name in parameters:
+                raise ValueError(f"{check.quote(form)} sets {name} twice")
+            # Elsewhere `none` is a word like any other, as in `scaling=none`.
+            if text.is_none(value) and defaults_of(member).get(name, "") is None:
+                parameters[name] = None
+            else:
+                parameters[name] = value if name in member._verbatim else text.read_value(value)
+        return member, parameters
+
+    @classmethod
+    def _members(cls) -> Iterator[type[Self]]:
+        """The classes of this family that have a text form."""
+        if "kind" not in vars(cls):
+            for subclass in cls.__subclasses__():
+                yield from subclass._members()
+        elif cls._has_text_form and cls.__new__ is not _refuse_subclass:
+            yield cls
+
+    @classmethod
+    def _kinds(cls) -> dict[str, tuple[type[Self], dict[str, Any]]]:
+        """For each head, such as `oldest-elitist`, its class and the parameters that it implies."""
+        kinds: dict[str, tuple[type[Self], dict[str, Any]]] = {}
+        for member in cls._members():
+            kinds[member.kind] = member, {}
+            if "elitist" in defaults_of(member):
+                kinds[f"{member.kind}-elitist"] = member, {"elitist": True}
+        return kinds
+
+    @classmethod
+    def _named(cls, kind: object) -> tuple[type[Self], dict[str, Any]]:
+        """One of `_kinds`, whatever its case, hyphens and underscores."""
+        kinds = cls._kinds()
+        spelt = str(kind)
+        if spelt in kinds:
+            return kinds[spelt]
+        for name, named in kinds.items():
+            if _letters(name) == _letters(spelt):
+                return named
+        error = check.unknown(cls.family, kind, kinds)
+        others = "".join(f", or {form}" for form in cls._other_forms)
+        raise ValueError(f"{error}{others}{cls._hint(spelt)}")
+
+    @classmethod
+    def _hint(cls, kind: str) -> str:
+        """What may have been meant by a list or a bare number in place of a kind."""
+        if "," in kind:
+            return ", one value at a time"
+        first = next(cls._members())
+        number = text.read_value(kind)
+        if type(number) in (int, float):
+            with suppress(ValueError, TypeError):
+                first(**{(name := next(iter(defaults_of(first)))): number})
+                return f", as in {first.kind}:{name}={kind}"
+        return ""
+
+
+def _letters(kind: str) -> str:
+    return re.sub("[-_ ]", "", kind).lower()
+
+
+def _is_function(given: object) -> bool:
+    return callable(given) and not isinstance(given, type)
+
+
+def _refuse_subclass(cls: type[Value], *_: object, **__: object) -> NoReturn:
+    parent = next(base for base in cls.__bases__ if issubclass(base, Value))
+    raise TypeError(
+        f"{cls.__name__} is a subclass of {parent.__name__}, and the engine would not run its "
+        f"code; {cls._instead_of_subclassing}"
+    )
