@@ -7,7 +7,7 @@ from functools import cache
 from unittest.mock import patch
 
 import ssga_fast as sg
-from ssga_fast.problems.base import compiled
+from ssga_fast.problems.base import compiled_once
 
 PAPER_GA = sg.Generational(128, selection=sg.Tournament(4), mutation=sg.BitFlip(0.05), elites=0)
 
@@ -27,9 +27,9 @@ def search(algorithm, problem, generations, replicates, isa=""):
     def call_on_isa():
         with patch.dict(os.environ, SSGA_FAST_ISA=isa):
             # A compiled problem has its instruction set built in.
-            compiled.cache_clear()
+            compiled_once.cache_clear()
             results = call()
-        compiled.cache_clear()
+        compiled_once.cache_clear()
         return results
 
     return Workload(call_on_isa if isa else call, generations * algorithm.children * replicates)

@@ -10,7 +10,7 @@ import pytest
 import ssga_fast as sg
 from helpers import OUTCOMES, assert_same, evaluated, output_of
 from ssga_fast import _core
-from ssga_fast.problems.base import compiled
+from ssga_fast.problems.base import compiled_once
 
 ALGORITHMS = [
     *sg.grid(sg.SteadyState, population=33, replacement=sg.REPLACEMENTS),
@@ -60,7 +60,7 @@ def test_threads_change_nothing(usual, threads):
 def test_instruction_sets_change_nothing(usual, name, monkeypatch):
     takeovers = simulate()
     monkeypatch.setenv("SSGA_FAST_ISA", name)
-    compiled.cache_clear()
+    compiled_once.cache_clear()
     assert_same(run(), usual)
     assert_same(simulate(), takeovers)
 

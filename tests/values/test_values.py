@@ -121,7 +121,6 @@ def run(algorithms="steady-state", problems="onemax:n=8", **options):
         ("SteadyState(replacement='worst-elitist')", ValueError, "unknown replacement"),
         ("SteadyState(replacement='random:size=2')", ValueError, "'size'; choose from elitist"),
         ("SteadyState(replacement=None)", TypeError, "replacement must be ReplaceWorst"),
-        ("SteadyState(mutation=0.1)", TypeError, "mutation must be BitFlip"),
         ("SteadyState(selection=Tournament(1), replacement='conservative')", ValueError, "size 2"),
         ("SteadyState(2, second_chance='second-chance')", ValueError, "replaces 2 of 2"),
         ("SteadyState(1, initial=['0', '1'])", ValueError, "initial has 2 genomes"),

@@ -76,10 +76,10 @@ class Problem(Value):
 def compiled(problem: Problem) -> _core.Problem:
     """The engine's form of a problem's landscape."""
     landscape = problem.landscape
-    return _kept(landscape) if landscape._reusable else landscape._compile()
+    return compiled_once(landscape) if landscape._reusable else landscape._compile()
 
 
 # Few are kept, since one can take 512 MiB.
 @lru_cache(maxsize=2)
-def _kept(landscape: Problem) -> _core.Problem:
+def compiled_once(landscape: Problem) -> _core.Problem:
     return landscape._compile()
