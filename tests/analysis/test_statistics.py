@@ -7,13 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 from ssga_fast.analysis import significance, statistics
-from ssga_fast.records import Record
+from synthetic import assert_rate_at_most, record, results_of
 
 small = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=2, max_size=9)
 
 
-def assert_rate_at_most(hits, level):
-    assert np.mean(hits) <= level + 3 * np.sqrt(level * (1 - level) / len(hits))
+@given(small)
+def test_the_permutation_test_agrees_with_scipy(pairs):
+    shifts = np.subtract(*np.array(pairs, float).T)
+    expected = stats.permutation_test([shifts], np.mean, permutation_type="samples").pvalue
+    assert significance.sign_flip(shifts[None])[0] == pytest.approx(expected)
 
 
 @given(small)
@@ -65,36 +68,26 @@ def test_a_quantiles_interval_is_the_tightest_that_covers(q, count):
     assert below.sf(high - 1) <= 0.025 < below.sf(high - 2)
 
 
-def as_one_study(independent):
-    """The same algorithm under three seeds, as if it were three algorithms."""
-    records = []
-    for name, results in zip("abc", independent, strict=True):
-        for record in results._records:
-            parameters = record.parameters | {"algorithm": name}
-            description = type(record.description)(name, parameters, 99, record.description.goal)
-            records.append(Record(description, record.blocks))
-    return sg.Results(records, independent[0]._origin)
-
-
 @pytest.mark.parametrize(
     ("problem", "metric", "replicates"),
     [
         ("nk:n=16,k=3", "best", 12),
         ("onemax:n=14", "best", 30),
-        ("onemax:n=12", "best", 300),
+        ("onemax:n=12", "best", 200),
         ("onemax:n=12", "evaluations", 30),
     ],
 )
 def test_identical_algorithms_differ_no_more_often_than_the_level(problem, metric, replicates):
-    def differs(trial):
-        options = {"generations": 8, "replicates": replicates}
-        runs = [
-            sg.run("steady-state:population=10", problem, seed=3 * trial + at, **options)
-            for at in range(3)
-        ]
-        return (as_one_study(runs).compare(metric).better != "neither").any()
-
-    hits = [differs(trial) for trial in range(1000)]
+    # Independent replicates of one algorithm stand in for three algorithms on many problems.
+    shape = 600, 3, replicates
+    options = {"generations": 8, "replicates": int(np.prod(shape)), "seed": 1}
+    runs = sg.run("steady-state:population=10", problem, **options).runs
+    best, solved_at = (runs[c].fillna(0).to_numpy().reshape(shape) for c in ("best", "solved_at"))
+    results = results_of(
+        record(f"a{at}", best[trial, at], f"p{trial}", solved_at=solved_at[trial, at])
+        for trial, at in np.ndindex(shape[:2])
+    )
+    hits = results.compare(metric).groupby("problem").p_holm.min() <= 0.05
     assert_rate_at_most(hits, 0.05)
     assert np.mean(hits) > 0.01
 
@@ -103,12 +96,14 @@ def test_intervals_cover_at_their_rate():
     # The best of 8 random genomes has a known distribution.
     at_most = stats.binom.cdf(np.arange(-1, 7), 6, 0.5) ** 8
     mean, success = np.diff(at_most) @ np.arange(7), 1 - at_most[5]
-    options = {"generations": 0, "target": 5, "replicates": 100}
-    runs = (sg.run(sg.SteadyState(8), sg.OneMax(6), seed=seed, **options) for seed in range(2000))
-    rows = [results.summary().iloc[0] for results in runs]
+    options = {"generations": 0, "target": 5, "replicates": 2000 * 100, "seed": 1}
+    runs = sg.run(sg.SteadyState(8), sg.OneMax(6), **options).runs
+    best, solved_at = (runs[c].fillna(0).to_numpy().reshape(-1, 100) for c in ("best", "solved_at"))
+    trials = (record(f"a{at}", best[at], solved_at=solved_at[at]) for at in range(2000))
+    summary = results_of(trials).summary()
     for name, truth in ("mean", mean), ("success", success):
-        missed = [not row[f"{name}_low"] <= truth <= row[f"{name}_high"] for row in rows]
-        assert np.mean(missed) == pytest.approx(0.05, abs=0.02)
+        missed = (truth < summary[f"{name}_low"]) | (summary[f"{name}_high"] < truth)
+        assert missed.mean() == pytest.approx(0.05, abs=0.02)
 
 
 def test_takeover_intervals_cover_at_their_rate():

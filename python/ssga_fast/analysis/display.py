@@ -12,23 +12,13 @@ from typing import Any
 
 import pandas as pd
 
+from ssga_fast.analysis.text import plain as plain
+from ssga_fast.analysis.text import printable as printable
 from ssga_fast.labels import plural
 
 DASH = "-"
 #: People are shown this many rows of a table. CSV has them all.
 MOST_ROWS = 100
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def plain(text: str) -> str:
-    """A user's text without what could rewrite a terminal, reorder a line or fail to encode."""
-    return _CONTROLS.sub("?", text)
-
-
-def printable(text: str) -> str:
-    """A user's text as one line that standard output can take."""
-    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-    return plain(text).encode(encoding, "backslashreplace").decode(encoding)
 
 
 def fitness(value: float) -> str:

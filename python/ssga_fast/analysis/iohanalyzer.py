@@ -50,7 +50,7 @@ def _require_exportable(record: Record) -> None:
             "best that falls; select the other problems, or export results.improvements as CSV"
         )
     ends = [matrix[1, -1] if matrix.size else np.nan for matrix in record["improvements"]]
-    if lacking := np.count_nonzero(~np.isfinite(ends)):
+    if lacking := sum(not math.isfinite(end) for end in ends):
         raise ValueError(
             f"in {plural(lacking, 'run')} of {description.title} the best fitness is infinite or "
             "unknown, which IOHanalyzer cannot read; give infeasible genomes a finite penalty, or "

@@ -20,6 +20,7 @@ from ssga_fast.analysis.contests import (
 from ssga_fast.analysis.samples import Sample, named
 from ssga_fast.analysis.standings import Standings, default_metric, title
 from ssga_fast.analysis.statistics import Estimate
+from ssga_fast.analysis.text import warn
 from ssga_fast.records import Record
 
 Key = tuple[Any, ...]
@@ -141,6 +142,7 @@ class Table:
 
     def to_csv(self) -> str:
         """`data` as CSV, in which no name can run as a spreadsheet's formula."""
+        warn(self._caveats)
         data = self.data
         return display.to_csv(data.assign(label=data.label.map(self._rename)))
 

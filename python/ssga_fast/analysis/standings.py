@@ -129,7 +129,7 @@ class Standings:
         timed = (self._asked or first.description.default_metric) == "evaluations"
         if not (timed and first.has_goal) or any(sample.solved.any() for sample in self.samples):
             return None
-        if self._criteria[-1].metric != "best":
+        if all(criterion.metric != "best" for criterion in self._criteria):
             return "No run reached the target."
         return f"No run reached the target, so ranks are by {title('best')}."
 

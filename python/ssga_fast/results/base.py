@@ -1,26 +1,17 @@
 """What the results of searches and of takeovers both have."""
 
 import os
-import warnings
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
 from dataclasses import asdict, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
+from ssga_fast.analysis.text import warn
 from ssga_fast.labels import plural
 from ssga_fast.records import Origin, Record, Request, Stopping, count_missing
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-def warn(notes: Iterable[str]) -> None:
-    """Tells the caller of a method what a bare table or value has no place for."""
-    from ssga_fast.analysis.display import printable
-
-    for note in notes:
-        warnings.warn(printable(note), stacklevel=3)
 
 
 class BaseResults(ABC):

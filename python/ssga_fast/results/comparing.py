@@ -5,7 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, cast
 
 from ssga_fast.algorithms import Algorithm
-from ssga_fast.results.base import BaseResults, warn
+from ssga_fast.analysis.text import warn
+from ssga_fast.results.base import BaseResults
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from ssga_fast.analysis.text import warn
 from ssga_fast.genomes import unpack
 from ssga_fast.problems.built_in import PER_REPLICATE
-from ssga_fast.results.base import warn
 from ssga_fast.results.comparing import Comparing, Over
 
 if TYPE_CHECKING:
