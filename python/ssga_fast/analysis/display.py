@@ -90,7 +90,7 @@ def to_text(table: pd.DataFrame, keys: int = 0) -> str:
     texts = [
         "\n".join("  ".join(row).rstrip() for row in zip(*part, strict=True)) for part in parts
     ]
-    return "\n\n".join(texts + _rest(table))
+    return "\n\n".join(texts + rest(len(table), "row"))
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -121,7 +121,9 @@ def to_html(table: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
     # These classes keep a notebook from reading text between dollar signs as mathematics.
     start = '<table class="tex2jax_ignore mathjax_ignore">'
     head = row("th", table.columns, never)
-    return f"{start}<thead>{head}</thead><tbody>{body}</tbody></table>" + paragraphs(_rest(table))
+    return f"{start}<thead>{head}</thead><tbody>{body}</tbody></table>" + paragraphs(
+        rest(len(table), "row")
+    )
 
 
 def paragraphs(texts: Iterable[str]) -> str:
@@ -130,6 +132,6 @@ def paragraphs(texts: Iterable[str]) -> str:
     return "".join(f"{start}{html.escape(plain(text))}</p>" for text in texts)
 
 
-def _rest(table: pd.DataFrame) -> list[str]:
-    hidden = len(table) - MOST_ROWS
-    return [f"... and {plural(hidden, 'more row')}"] if hidden > 0 else []
+def rest(count: int, noun: str, shown: int = MOST_ROWS) -> list[str]:
+    """The line for what is not shown, if anything is not."""
+    return [f"... and {plural(count - shown, f'more {noun}')}"] if count > shown else []

@@ -1,21 +1,20 @@
 """The ranking on each problem, as a table for programs and as text for people."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from ssga_fast.analysis import display, notes, summaries, tables
 from ssga_fast.analysis.contests import Columns, Contest, contests_of
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.analysis.standings import Standings
-from ssga_fast.labels import plural
 from ssga_fast.records import Record
 
 #: People are shown this many problems. The table has them all.
 MOST_PROBLEMS = 100
-_OUTCOMES = ("best_found", "ranked_by", "p_value", "p_holm", "contender")
+_COLUMNS = ("rank", *summaries.COLUMNS, "best_found", "ranked_by", "p_value", "p_holm", "contender")
 
 
 class Ranking:
@@ -43,18 +42,22 @@ class Ranking:
     @cached_property
     def table(self) -> pd.DataFrame:
         """The summary by rank, with the best fitness found and each test against the first."""
-        return self._table(list(self.standings))
+        rows = [row for contest in self.standings for row in self._rows(contest)]
+        table = pd.DataFrame(rows, columns=list(_COLUMNS))
+        table.insert(0, "problem", table.pop("problem"))
+        within = [contest.within for contest in self.standings for _ in contest.samples]
+        for name in reversed([name for name in within[0] if name not in table] if within else []):
+            table.insert(1, name, [values[name] for values in within])
+        return table if self._pooled else table.drop(columns="instances")
 
     @cached_property
     def shown(self) -> dict[str, pd.DataFrame]:
-        """By heading, the ranking on each of the first problems as people read it."""
-        contests = list(self.standings)[:MOST_PROBLEMS]
-        table, start, shown = self._table(contests), 0, {}
-        for contest in contests:
-            stop = start + len(contest.samples)
-            shown[contest.heading] = self._show(contest, table[start:stop])
-            start = stop
-        return shown
+        """By heading, the best on each of the first problems, as people read them."""
+        return {contest.heading: self._show(contest) for contest in self._first_contests}
+
+    @property
+    def _first_contests(self) -> list[Contest]:
+        return list(self.standings)[:MOST_PROBLEMS]
 
     @property
     def notes(self) -> list[str]:
@@ -80,41 +83,40 @@ class Ranking:
 
     def sections(self) -> list[str]:
         """Each problem's heading and table, for a terminal."""
-        return [
-            f"{display.printable(heading)}\n{display.to_text(table, 2)}"
-            for heading, table in self.shown.items()
-        ] + self._rest()
+        sections = [
+            "\n".join([display.printable(heading), display.to_text(table, 2), *rest])
+            for heading, table, rest in self._parts()
+        ]
+        return sections + display.rest(len(self.standings), "problem", MOST_PROBLEMS)
 
     def to_html(self) -> str:
         """The sections, for a notebook."""
-        sections = (display.paragraphs([h]) + display.to_html(t) for h, t in self.shown.items())
-        return "".join(sections) + display.paragraphs(self._rest())
+        sections = (
+            display.paragraphs([heading]) + display.to_html(table) + display.paragraphs(rest)
+            for heading, table, rest in self._parts()
+        )
+        rest = display.rest(len(self.standings), "problem", MOST_PROBLEMS)
+        return "".join(sections) + display.paragraphs(rest)
 
-    def _rest(self) -> list[str]:
-        hidden = len(self.standings) - MOST_PROBLEMS
-        return [f"... and {plural(hidden, 'more problem')}"] if hidden > 0 else []
+    def _parts(self) -> Iterator[tuple[str, pd.DataFrame, list[str]]]:
+        for contest in self._first_contests:
+            heading = contest.heading
+            yield heading, self.shown[heading], display.rest(len(contest.samples), "algorithm")
 
-    def _table(self, contests: list[Contest]) -> pd.DataFrame:
-        rows, within = [], []
-        for contest in contests:
-            standings = self.standings[contest]
-            # Time and success have columns of their own, which leaves the mean for the fitness.
-            timed = standings.metric in ("evaluations", "success_rate")
-            summary = list(summaries.summary_rows(contest, "best" if timed else standings.metric))
-            tests = np.array([standings.p_value, standings.p_holm]).T.tolist()
-            contenders = standings.contenders.tolist()
-            for at in standings.order:
-                found = _best_found(standings.samples[at])
-                outcomes = found, standings.metric, *tests[at], contenders[at]
-                rows.append((standings.ranks[at], *summary[at], *outcomes))
-            within += [contest.within] * len(summary)
-        table = pd.DataFrame(rows, columns=["rank", *summaries.COLUMNS, *_OUTCOMES])
-        table.insert(0, "problem", table.pop("problem"))
-        for name in reversed([name for name in within[0] if name not in table] if within else []):
-            table.insert(1, name, [values[name] for values in within])
-        return table if self._pooled else table.drop(columns="instances")
+    def _rows(self, contest: Contest, most: int | None = None) -> Iterator[tuple[Any, ...]]:
+        """The values of `_COLUMNS` for the best algorithms on one problem."""
+        standings = self.standings[contest]
+        # Time and success have columns of their own, which leaves the mean for the fitness.
+        timed = standings.metric in ("evaluations", "success_rate")
+        metric = "best" if timed else standings.metric
+        tests = list(zip(standings.p_value, standings.p_holm, standings.contenders, strict=True))
+        for at in standings.order[:most]:
+            sample = standings.samples[at]
+            summary = summaries.summary_row(contest, contest.labels[at], sample, metric)
+            yield standings.ranks[at], *summary, _best_found(sample), standings.metric, *tests[at]
 
-    def _show(self, contest: Contest, table: pd.DataFrame) -> pd.DataFrame:
+    def _show(self, contest: Contest) -> pd.DataFrame:
+        table = pd.DataFrame(list(self._rows(contest, display.MOST_ROWS)), columns=list(_COLUMNS))
         standings, first = self.standings[contest], contest.first
         metric = table.metric.iloc[0]
         means = display.with_interval(table["mean"], table.mean_low, table.mean_high)
@@ -122,7 +124,7 @@ class Ranking:
         if first.description.observed:
             beside = "online" if first.description.every else "best_observed"
             if beside != metric and contest.has(beside):
-                others = [standings.samples[at].estimate(beside).value for at in standings.order]
+                others = [sample.estimate(beside).value for sample in _leaders(standings)]
                 decimals = display.decimals_for(table.mean_low, table.mean_high)
                 shown[f"mean {beside}"] = [display.number(mean, decimals) for mean in others]
         else:
@@ -140,13 +142,20 @@ class Ranking:
         return pd.DataFrame(shown)
 
 
+def _leaders(standings: Standings) -> list[Sample]:
+    """The samples that people are shown."""
+    return [standings.samples[at] for at in standings.order[: display.MOST_ROWS]]
+
+
 def _best_found(sample: Sample) -> float:
     return sample.sign * float((sample.sign * tables.joined(sample.records, "best")).max())
 
 
 def _column_notes(standings: Standings) -> list[str]:
     texts = ["A contender is not shown to be worse than the first."] if standings.is_tested else []
-    solved = [s.estimate("evaluations") for s in standings.samples if s.has_goal and s.solved.all()]
+    solved = [
+        s.estimate("evaluations") for s in _leaders(standings) if s.has_goal and s.solved.all()
+    ]
     if any(time.high > 2 * time.value for time in solved):
         texts.append("Where all runs solved it, the interval still allows for a rare failure.")
     return texts

@@ -50,7 +50,7 @@ def signed_rank(shifts: Floats) -> tuple[Floats, Floats]:
     # Doubled, mean ranks are whole numbers.
     patterns = np.sort(2 * ranks[exact], axis=1)[:, -EXACT_PAIRS:].astype(np.uint8)
     for row, pattern in zip(exact, patterns, strict=True):
-        tails[row] = _rank_sum_cdf(pattern.tobytes())[int(2 * lesser[row])]
+        tails[row] = _rank_sum_cdf(pattern.tobytes().lstrip(b"\0"))[int(2 * lesser[row])]
     return np.minimum(1.0, 2 * tails), np.sign(balance)
 
 

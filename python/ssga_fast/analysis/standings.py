@@ -283,5 +283,6 @@ def _test(ahead: Floats, behind: Floats) -> Floats:
     totals, counts = (ahead[:, 0], behind[:, 0]), (ahead[:, 1], behind[:, 1])
     p_values = significance.equal_ratios(totals, counts)
     # The units that two samples share can tell another story than all their units do.
-    contradicted = [_score(*one) < _score(*other) for one, other in zip(ahead, behind, strict=True)]
-    return np.where(contradicted, 1.0, p_values)
+    with np.errstate(all="ignore"):
+        ours, theirs = (np.divide(*side.sum(axis=2).T) for side in (ahead, behind))
+    return np.where(ours < theirs, 1.0, p_values)

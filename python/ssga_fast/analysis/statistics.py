@@ -31,10 +31,10 @@ def mean(values: NDArray[Any]) -> float:
     if len(values) == 0:
         return math.nan
     # Rounding must not lift the mean of runs that all reach the optimum above it.
-    if (values == values[0]).all():
+    if values[0] == values[-1] and (values == values[0]).all():
         return float(values[0])
     with np.errstate(all="ignore"):
-        plain = float(values.mean())
+        plain = float(values.sum(dtype=float)) / len(values)
         return plain if math.isfinite(plain) else float((values / len(values)).sum())
 
 

@@ -1,6 +1,6 @@
 """The table of `Results.summary`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
@@ -8,7 +8,7 @@ import pandas as pd
 from ssga_fast import check
 from ssga_fast.analysis import statistics
 from ssga_fast.analysis.contests import Contest, with_metric
-from ssga_fast.analysis.samples import ALL_METRICS
+from ssga_fast.analysis.samples import ALL_METRICS, Sample
 from ssga_fast.analysis.statistics import Estimate
 
 COLUMNS = (
@@ -26,19 +26,23 @@ def summary(contests: Sequence[Contest], metric: str | None, pooled: bool) -> pd
     # Without a goal, the evaluations are simply those spent.
     if contests and metric != "evaluations":
         with_metric(list(contests), metric)
-    rows = [row for c in contests for row in summary_rows(c, metric or c.first.fitness_metric)]
+    rows = [
+        summary_row(contest, label, sample, metric or sample.fitness_metric)
+        for contest in contests
+        for label, sample in zip(contest.labels, contest.samples.values(), strict=True)
+    ]
     table = pd.DataFrame(rows, columns=list(COLUMNS))
     return table if pooled else table.drop(columns="instances")
 
 
-def summary_rows(contest: Contest, metric: str) -> Iterator[tuple[Any, ...]]:
-    """For each sample, the values of `COLUMNS`."""
-    for label, (algorithm, sample) in zip(contest.labels, contest.samples.items(), strict=True):
-        yield (
-            *(label, algorithm, contest.problem, len(sample.records), sample.replicates),
-            *sample.estimate(metric),
-            statistics.median(sample.values(metric)),
-            *sample.estimate("success_rate"),
-            *(sample.estimate("evaluations") if sample.has_goal else Estimate()),
-            metric,
-        )
+def summary_row(contest: Contest, label: str, sample: Sample, metric: str) -> tuple[Any, ...]:
+    """The values of `COLUMNS`."""
+    return (
+        *(label, sample.parameters["algorithm"], contest.problem),
+        *(len(sample.records), sample.replicates),
+        *sample.estimate(metric),
+        statistics.median(sample.values(metric)),
+        *sample.estimate("success_rate"),
+        *(sample.estimate("evaluations") if sample.has_goal else Estimate()),
+        metric,
+    )
