@@ -2,12 +2,15 @@
 
 use crate::function::{Function, Kind};
 use crate::{isa, parse};
+use numpy::ndarray::ArrayView2;
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use serde::Deserialize;
-use ssga_core::problems::{self as core, Jump, Landscape, Nk, RoyalRoad, Source, Trap, TwoMax};
-use ssga_core::support::genome::{pack, words};
+use ssga_core::problems::{
+    self as core, Groups, Jump, Landscape, Nk, RoyalRoad, Source, Trap, TwoMax,
+};
+use ssga_core::support::genome::words;
 use std::sync::Arc;
 
 #[derive(Deserialize)]
@@ -38,6 +41,7 @@ impl From<core::Problem> for Problem {
 
 type Array<'py, T> = Bound<'py, PyArray1<T>>;
 type Indices<'py> = PyReadonlyArray1<'py, u32>;
+type Numbers<'py> = PyReadonlyArray1<'py, f64>;
 
 #[pymethods]
 impl Problem {
@@ -63,26 +67,40 @@ impl Problem {
     }
 
     #[staticmethod]
-    fn max_sat(literals: Indices, lengths: Indices) -> PyResult<Self> {
-        let (literals, lengths) = (literals.to_vec()?, lengths.to_vec()?);
-        Ok(core::Problem::MaxSat(core::MaxSat::new(literals, lengths)).into())
+    fn max_sat(py: Python, literals: Indices, lengths: Indices) -> PyResult<Self> {
+        let clauses = Groups::new(literals.to_vec()?, lengths.to_vec()?);
+        Ok(py.detach(|| core::max_sat(clauses)).into())
     }
 
     #[staticmethod]
-    fn max_cut(ends: Indices, weights: PyReadonlyArray1<f64>) -> PyResult<Self> {
-        let (ends, weights) = (ends.to_vec()?, weights.to_vec()?);
-        Ok(core::Problem::MaxCut(core::MaxCut::new(ends, weights)).into())
-    }
-
-    #[staticmethod]
-    fn subfunctions(
-        variables: Indices,
-        arities: Indices,
-        values: PyReadonlyArray1<f64>,
+    fn weighted_max_sat(
+        py: Python,
+        literals: Indices,
+        lengths: Indices,
+        weights: Numbers,
     ) -> PyResult<Self> {
-        let (variables, arities, values) =
-            (variables.to_vec()?, arities.to_vec()?, values.to_vec()?);
-        Ok(core::Problem::Subfunctions(core::Subfunctions { variables, arities, values }).into())
+        let (clauses, weights) =
+            (Groups::new(literals.to_vec()?, lengths.to_vec()?), weights.to_vec()?);
+        Ok(py.detach(|| core::weighted_max_sat(clauses, weights)).into())
+    }
+
+    #[staticmethod]
+    fn max_cut(py: Python, ends: Indices, weights: Numbers) -> PyResult<Self> {
+        let (ends, weights) = (ends.to_vec()?, weights.to_vec()?);
+        Ok(py.detach(|| core::max_cut(ends, weights)).into())
+    }
+
+    #[staticmethod]
+    fn qubo(py: Python, ends: Indices, weights: Numbers, minimize: bool) -> PyResult<Self> {
+        let (ends, weights) = (ends.to_vec()?, weights.to_vec()?);
+        Ok(py.detach(|| core::qubo(ends, weights, minimize)).into())
+    }
+
+    #[staticmethod]
+    fn subfunctions(variables: Indices, arities: Indices, values: Numbers) -> PyResult<Self> {
+        let variables = Groups::new(variables.to_vec()?, arities.to_vec()?);
+        Ok(core::Problem::Subfunctions(core::Subfunctions::new(&variables, values.to_vec()?))
+            .into())
     }
 
     /// With an `address`, `callable` is the numba `cfunc` that owns it.
@@ -106,8 +124,7 @@ impl Problem {
         bits: PyReadonlyArray2<bool>,
     ) -> PyResult<Array<'py, f64>> {
         let bits = bits.as_array();
-        let genomes: Vec<u64> =
-            bits.rows().into_iter().flat_map(|row| pack(row.iter().copied())).collect();
+        let genomes = pack_rows(bits);
         let mut keys = Vec::new();
         let scale = if let Fitness::Function(function) = &*self.0 {
             function.evaluate(py, &genomes, &mut keys)?;
@@ -154,4 +171,25 @@ impl Problem {
             _ => Err(PyTypeError::new_err("not an NK landscape")),
         }
     }
+}
+
+/// The rows as packed genomes, end to end.
+fn pack_rows(bits: ArrayView2<bool>) -> Vec<u64> {
+    // Multiplying by this gathers the lowest bits of eight bytes in the highest byte.
+    const GATHER: u64 = 0x0102_0408_1020_4080;
+    let word = |bits: &[bool]| {
+        let (octets, rest) = bits.as_chunks::<8>();
+        let last = rest.iter().rfold(0, |word, &bit| word << 1 | u64::from(bit));
+        octets.iter().rfold(last, |word, octet| {
+            word << 8 | u64::from_le_bytes(octet.map(u8::from)).wrapping_mul(GATHER) >> 56
+        })
+    };
+    let mut genomes = Vec::with_capacity(bits.nrows() * words(bits.ncols()));
+    let bits = bits.as_standard_layout();
+    for row in bits.as_slice().expect("the layout is standard").chunks(bits.ncols().max(1)) {
+        let (whole, rest) = row.as_chunks::<64>();
+        genomes.extend(whole.iter().map(|bits| word(bits)));
+        genomes.extend((!rest.is_empty()).then(|| word(rest)));
+    }
+    genomes
 }

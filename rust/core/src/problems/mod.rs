@@ -1,25 +1,63 @@
-//! The built-in problems.
+//! The built-in problems, and those that come in files.
+//!
+//! Each kind has a file. Those whose cost grows with more than the genome's words are sums, of
+//! looked-up values (`tables`) or of weighted logical terms (`terms`). They evaluate up to 64
+//! genomes at once, one in each *lane*, after transposing them so that a *plane* holds one position
+//! of every genome. Sums are exact or keep their order, so no way of batching changes a result.
 
-mod bitsets;
 mod blocks;
+mod costs;
 mod counting;
 mod evaluator;
-mod instances;
+mod groups;
+mod max_cut;
+mod max_sat;
+mod near;
 mod nk;
+mod qubo;
+mod scratch;
+mod subfunctions;
+mod tables;
+mod terms;
+#[cfg(test)]
+mod testing;
 mod trap;
 
-use counting::leading_ones;
 pub(crate) use counting::one_max;
 pub use counting::{Jump, RoyalRoad, TwoMax};
 pub(crate) use evaluator::{Evaluator, Fitness};
-pub use instances::{MaxCut, MaxSat, Subfunctions};
+pub use groups::Groups;
+pub use max_cut::max_cut;
+pub use max_sat::{max_sat, weighted_max_sat};
 pub use nk::{Landscape, Nk};
-pub use trap::{FullBlocks, Trap};
+pub use qubo::qubo;
+pub use subfunctions::Subfunctions;
+pub use terms::Terms;
+pub use trap::{AnyTrap, FullBlocks, Trap};
 
-use crate::support::genome::{Width, with_width};
+use crate::support::genome::Width;
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale};
 use std::sync::Arc;
+
+/// What a kind of problem must provide. [`Problem`]'s methods of the same names say more.
+trait Kind {
+    fn scale(&self) -> Scale;
+
+    fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]);
+
+    fn nanoseconds(&self, _isa: Isa, _count: usize) -> f64 {
+        0.0
+    }
+
+    fn key_near(&self, _parent: &[u64], _parent_key: Key, _child: &[u64]) -> Option<Key> {
+        None
+    }
+
+    fn near_nanoseconds(&self) -> Option<f64> {
+        None
+    }
+}
 
 pub enum Problem {
     OneMax,
@@ -27,110 +65,59 @@ pub enum Problem {
     Jump(Jump),
     TwoMax(TwoMax),
     RoyalRoad(RoyalRoad),
-    Trap(Trap),
+    Trap(AnyTrap),
     FullBlocks(FullBlocks),
     Nk(Landscape),
-    MaxSat(MaxSat),
-    MaxCut(MaxCut),
+    /// MAX-SAT, max-cut or a QUBO.
+    Terms(Terms),
     Subfunctions(Subfunctions),
 }
 
 impl Problem {
-    pub fn scale(&self) -> Scale {
+    fn kind(&self) -> &dyn Kind {
         match self {
-            Self::OneMax | Self::LeadingOnes | Self::FullBlocks(_) | Self::MaxSat(_) => {
-                Scale::COUNT
-            }
-            Self::Jump(_) | Self::TwoMax(_) | Self::RoyalRoad(_) => Scale::COUNT,
-            Self::Nk(landscape) => landscape.scale(),
-            Self::Trap(_) | Self::MaxCut(_) | Self::Subfunctions(_) => {
-                Scale::Float { minimize: false }
-            }
+            Self::OneMax => &counting::OneMax,
+            Self::LeadingOnes => &counting::LeadingOnes,
+            Self::Jump(kind) => kind,
+            Self::TwoMax(kind) => kind,
+            Self::RoyalRoad(kind) => kind,
+            Self::Trap(kind) => kind,
+            Self::FullBlocks(kind) => kind,
+            Self::Nk(kind) => kind,
+            Self::Terms(kind) => kind,
+            Self::Subfunctions(kind) => kind,
         }
+    }
+
+    pub fn scale(&self) -> Scale {
+        self.kind().scale()
     }
 
     /// Roughly the bits that an evaluation reads one by one, beyond a pass over the words.
     pub fn cost(&self) -> usize {
-        match self {
-            Self::OneMax | Self::LeadingOnes | Self::FullBlocks(_) => 0,
-            Self::Jump(_) | Self::TwoMax(_) | Self::RoyalRoad(_) => 0,
-            Self::Trap(trap) => trap.bits / trap.block,
-            Self::Nk(landscape) => landscape.loci.len(),
-            Self::MaxSat(formula) => formula.literals.len(),
-            Self::MaxCut(graph) => graph.ends.len(),
-            Self::Subfunctions(sum) => sum.variables.len(),
-        }
+        self.nanoseconds(Isa::available()[0], 1) as usize
+    }
+
+    /// Writes each key, for genomes of `words` words that lie end to end.
+    pub fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
+        self.kind().evaluate(isa, words, &genomes[..keys.len() * words], keys);
     }
 
     /// Roughly what one call of [`Self::evaluate`] on `count` genomes costs, beyond a pass over
     /// their words. It guides choices that change the speed alone.
-    pub fn nanoseconds(&self, _isa: Isa, count: usize) -> f64 {
-        if let Self::Nk(landscape) = self {
-            return count as f64 * 0.3 * landscape.loci.len() as f64 / 5.0;
-        }
-        let reads = self.cost() as f64;
-        let in_batches = count.div_ceil(32) as f64 * reads;
-        (count as f64 * 0.1 * reads).min(in_batches)
+    pub fn nanoseconds(&self, isa: Isa, count: usize) -> f64 {
+        self.kind().nanoseconds(isa, count)
     }
 
     /// The key of `child`, from only the terms that read a bit in which it differs from `parent`.
     /// `None` where that is not exact, or no cheaper than evaluating `child` alone.
-    pub fn key_near(&self, _parent: &[u64], _parent_key: Key, _child: &[u64]) -> Option<Key> {
-        None
+    pub fn key_near(&self, parent: &[u64], parent_key: Key, child: &[u64]) -> Option<Key> {
+        self.kind().key_near(parent, parent_key, child)
     }
 
-    /// Writes the key of each genome of `words` words.
-    pub fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
-        macro_rules! each {
-            ($width:expr, $fitness:expr) => {
-                isa.run(
-                    #[inline(always)]
-                    move || {
-                        let (fitness, genomes) = ($fitness, genomes.chunks_exact($width.words()));
-                        for (key, genome) in keys.iter_mut().zip(genomes) {
-                            *key = fitness(genome);
-                        }
-                    },
-                )
-            };
-        }
-        match self {
-            Self::OneMax => with_width!(words, width => each!(width, one_max)),
-            Self::LeadingOnes => each!(words, leading_ones),
-            Self::Jump(jump) => {
-                with_width!(words, width => each!(width, |genome| jump.key(genome)))
-            }
-            Self::TwoMax(peaks) => {
-                with_width!(words, width => each!(width, |genome| peaks.key(genome)))
-            }
-            Self::RoyalRoad(road) => {
-                with_width!(words, width => each!(width, road.fitness(width)))
-            }
-            Self::Trap(trap) => each!(
-                words,
-                #[inline(always)]
-                |genome| trap.key(genome)
-            ),
-            Self::FullBlocks(trap) => {
-                with_width!(words, width => each!(width, trap.fitness(width)))
-            }
-            Self::Nk(landscape) => landscape.evaluate(genomes, keys),
-            Self::MaxSat(formula) => each!(
-                words,
-                #[inline(always)]
-                |genome| formula.key(genome)
-            ),
-            Self::MaxCut(graph) => each!(
-                words,
-                #[inline(always)]
-                |genome| graph.key(genome)
-            ),
-            Self::Subfunctions(sum) => each!(
-                words,
-                #[inline(always)]
-                |genome| sum.key(genome)
-            ),
-        }
+    /// Roughly what [`Self::key_near`] costs for each differing bit. `None` if it never answers.
+    pub fn near_nanoseconds(&self) -> Option<f64> {
+        self.kind().near_nanoseconds()
     }
 }
 
@@ -146,7 +133,7 @@ impl Source {
     pub fn nanoseconds(&self, isa: Isa, count: usize) -> f64 {
         match self {
             Self::Fixed(problem) => problem.nanoseconds(isa, count),
-            Self::NkPerReplicate(nk) => count as f64 * 0.3 * nk.n as f64,
+            Self::NkPerReplicate(nk) => nk.costs(isa).nanoseconds(count),
         }
     }
 
@@ -156,4 +143,24 @@ impl Source {
             Self::NkPerReplicate(nk) => Problem::Nk(Landscape::new(*nk, index, isa)).into(),
         }
     }
+}
+
+/// Evaluates one genome after another. `fitness` must be `#[inline(always)]`.
+#[inline(always)]
+fn one_by_one(
+    isa: Isa,
+    width: impl Width,
+    genomes: &[u64],
+    keys: &mut [Key],
+    fitness: impl Fn(&[u64]) -> Key,
+) {
+    isa.run(
+        #[inline(always)]
+        move || {
+            let (words, genomes) = (width.words(), &genomes[..keys.len() * width.words()]);
+            for (at, key) in keys.iter_mut().enumerate() {
+                *key = fitness(&genomes[at * words..][..words]);
+            }
+        },
+    );
 }

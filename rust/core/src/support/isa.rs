@@ -17,12 +17,14 @@ enum Level {
 pub struct Isa {
     level: Level,
     fast_pext: bool,
+    /// AVX-512 VBMI, which permutes the bytes of whole vectors.
+    vbmi: bool,
 }
 
 impl Isa {
     /// Every set that this processor runs, the fastest last.
     pub fn available() -> Vec<Self> {
-        let portable = Self { level: Level::Portable, fast_pext: false };
+        let portable = Self { level: Level::Portable, fast_pext: false, vbmi: false };
         #[cfg(target_arch = "x86_64")]
         return std::iter::once(portable).chain(x86::available()).collect();
         #[cfg(not(target_arch = "x86_64"))]
@@ -49,6 +51,11 @@ impl Isa {
     #[cfg(target_arch = "x86_64")]
     pub(crate) fn has_fast_pext(self) -> bool {
         self.fast_pext
+    }
+
+    #[cfg(target_arch = "x86_64")]
+    pub(crate) fn has_vbmi(self) -> bool {
+        self.vbmi
     }
 
     /// Runs `kernel` compiled for this set. It, and all it calls, must be `#[inline(always)]`.
@@ -104,13 +111,17 @@ mod x86 {
     pub fn available() -> Vec<Isa> {
         let mut sets = Vec::new();
         if detected!("avx2", "bmi1", "bmi2", "lzcnt", "popcnt") {
-            sets.push(Isa { level: Level::Avx2, fast_pext: false });
+            sets.push(Isa { level: Level::Avx2, fast_pext: false, vbmi: false });
             // AMD ran `pext` in slow microcode until Zen 3, which also brought VAES.
             if !detected!("sse4a") || detected!("vaes") {
-                sets.push(Isa { level: Level::Avx2, fast_pext: true });
+                sets.push(Isa { level: Level::Avx2, fast_pext: true, vbmi: false });
             }
             if detected!("avx512f", "avx512bw", "avx512dq", "avx512vl", "avx512vpopcntdq") {
-                sets.push(Isa { level: Level::Avx512, fast_pext: true });
+                sets.push(Isa {
+                    level: Level::Avx512,
+                    fast_pext: true,
+                    vbmi: detected!("avx512vbmi"),
+                });
             }
         }
         sets

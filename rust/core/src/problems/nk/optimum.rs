@@ -1,6 +1,7 @@
 //! The exact optimum of a landscape.
 
 use super::Landscape;
+use crate::problems::Kind;
 use crate::support::key::Key;
 
 impl Landscape {

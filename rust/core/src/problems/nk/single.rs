@@ -1,13 +1,43 @@
-//! Ways to find each locus's row in its table. All give the same sum.
+//! Evaluates genomes that are too few to fill a batch. The ways differ in how they find the rows.
 
-use super::Landscape;
-use crate::support::genome::{bit, words};
+use super::{Landscape, Nk};
+use crate::problems::scratch::unpacked;
+use crate::problems::tables::{gathered::cache_misses, row};
+use crate::support::genome::words;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
 use bytemuck::Pod;
 use wide::u8x16;
 
-pub enum Kernel {
+#[derive(Clone, Copy)]
+enum Way {
+    #[cfg(target_arch = "x86_64")]
+    Pext,
+    #[cfg(target_arch = "x86_64")]
+    Shuffle,
+    Nibbles,
+    Bits,
+}
+
+/// The fastest way for this shape, and what it takes to find one row.
+#[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
+fn fastest(nk: Nk, isa: Isa) -> (Way, f64) {
+    let (n, arity) = (nk.n, nk.k + 1);
+    let row_bytes = arity.div_ceil(8) as f64;
+    match (n, arity) {
+        #[cfg(target_arch = "x86_64")]
+        (..=64, _) if isa.has_fast_pext() => (Way::Pext, 0.4),
+        #[cfg(target_arch = "x86_64")]
+        (..=128, ..=16) if isa.has_avx2() => (Way::Shuffle, 0.5),
+        // The nibbles' work grows as n squared.
+        (..=512, ..=16) if n <= 64 * arity => {
+            (Way::Nibbles, 0.4 + 0.45 * row_bytes * words(n) as f64)
+        }
+        _ => (Way::Bits, 0.4 + 0.45 * arity as f64),
+    }
+}
+
+pub enum Single {
     /// One instruction a locus, for a genome of one word.
     #[cfg(target_arch = "x86_64")]
     Pext(Vec<u64>),
@@ -21,22 +51,23 @@ pub enum Kernel {
     Bits,
 }
 
-impl Kernel {
-    /// Each of `n` loci reads `arity` of `loci`.
-    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_variables))]
-    pub fn new(n: usize, arity: usize, loci: &[u32], isa: Isa) -> Self {
-        let loci = loci.chunks_exact(arity);
-        match (n, arity) {
+impl Single {
+    pub fn nanoseconds(nk: Nk, isa: Isa) -> f64 {
+        nk.n as f64 * (fastest(nk, isa).1 + cache_misses(nk.table_bytes()))
+    }
+
+    pub fn new(landscape: &Landscape) -> Self {
+        let (Nk { n, k, .. }, loci) = (landscape.nk, landscape.loci.iter());
+        match fastest(landscape.nk, landscape.isa).0 {
             #[cfg(target_arch = "x86_64")]
-            (..=64, _) if isa.has_fast_pext() => {
-                Self::Pext(loci.map(|positions| positions.iter().map(|at| 1 << at).sum()).collect())
+            Way::Pext => {
+                Self::Pext(loci.map(|reads| reads.iter().map(|at| 1 << at).sum()).collect())
             }
             #[cfg(target_arch = "x86_64")]
-            (..=128, ..=16) if isa.has_avx2() => Self::Shuffle(x86::picks(loci, arity)),
-            // The nibbles' work grows as n squared.
-            (..=512, ..=8) if n <= 64 * arity => Self::NibblesToBytes(nibbles::<u8, 4>(n, loci)),
-            (..=512, 9..=16) => Self::NibblesToShorts(nibbles::<u16, 8>(n, loci)),
-            _ => Self::Bits,
+            Way::Shuffle => Self::Shuffle(x86::picks(loci, k + 1)),
+            Way::Nibbles if k < 8 => Self::NibblesToBytes(nibbles::<u8, 4>(n, loci)),
+            Way::Nibbles => Self::NibblesToShorts(nibbles::<u16, 8>(n, loci)),
+            Way::Bits => Self::Bits,
         }
     }
 
@@ -46,7 +77,12 @@ impl Kernel {
         match self {
             #[cfg(target_arch = "x86_64")]
             // SAFETY: `new` makes this kernel only where the processor has BMI2.
-            Self::Pext(masks) => unsafe { x86::pext(of, masks, genomes, keys) },
+            Self::Pext(masks) => unsafe {
+                match keys.len() {
+                    ..8 => x86::pext(of, masks, genomes, keys),
+                    _ => x86::pext_by_loci(of, masks, genomes, keys),
+                }
+            },
             #[cfg(target_arch = "x86_64")]
             // SAFETY: `new` makes this kernel only where the processor has AVX2.
             Self::Shuffle(picks) => unsafe {
@@ -90,11 +126,9 @@ impl Total {
 
 #[inline(never)]
 fn by_bits(of: &Landscape, genomes: &[u64], keys: &mut [Key]) {
-    for (key, genome) in keys.iter_mut().zip(genomes.chunks_exact(of.words())) {
-        let row =
-            |loci: &[u32]| loci.iter().rfold(0, |row, &at| 2 * row + bit(genome, at as usize));
-        *key = of.lookups().map(|(loci, table)| Key::from(table[row(loci) as usize])).sum();
-    }
+    unpacked(of.nk.n, of.words(), genomes, keys, |bits| {
+        of.lookups().map(|(loci, table)| Key::from(table[row(loci, |at| bits[at])])).sum()
+    });
 }
 
 /// One entry for each group of 64 loci and word of the genome, indexed by nibble and value.
@@ -160,6 +194,35 @@ mod x86 {
             octets.iter().for_each(|masks| masks.iter().for_each(&mut add));
             rest.iter().for_each(add);
             *key = total.sum as Key;
+        }
+    }
+
+    /// Takes all genomes through a few loci at a time, whose tables then stay in the cache.
+    #[target_feature(enable = "bmi2")]
+    #[inline(never)]
+    pub fn pext_by_loci(of: &Landscape, masks: &[u64], genomes: &[u64], keys: &mut [Key]) {
+        let (quartets, rest) = masks.as_chunks::<4>();
+        let mut tables = of.tables.chunks_exact(2 << of.nk.k);
+        let mut next_table = || tables.next().expect("each locus has a table");
+        keys.fill(0);
+        for &masks in quartets {
+            add_loci(masks.map(|mask| (mask, next_table())), genomes, keys);
+        }
+        for &mask in rest {
+            add_loci([(mask, next_table())], genomes, keys);
+        }
+    }
+
+    #[target_feature(enable = "bmi2")]
+    #[inline]
+    fn add_loci<const LOCI: usize>(loci: [(u64, &[u32]); LOCI], genomes: &[u64], keys: &mut [Key]) {
+        assert!(loci.iter().all(|&(mask, table)| (_pext_u64(!0, mask) as usize) < table.len()));
+        for (key, &genome) in keys.iter_mut().zip(genomes) {
+            for (mask, table) in loci {
+                // SAFETY: the table has the greatest row that the mask can give.
+                *key +=
+                    Key::from(unsafe { *table.get_unchecked(_pext_u64(genome, mask) as usize) });
+            }
         }
     }
 

@@ -1,0 +1,61 @@
+//! Chooses between evaluating genomes in batches and one by one.
+
+use crate::support::key::Key;
+
+/// What the two ways to evaluate cost, in nanoseconds. The kernels' figures were measured on one
+/// processor, a Zen 3; their ratios are what counts.
+#[derive(Clone, Copy)]
+pub struct Costs {
+    single: f64,
+    batch: f64,
+    lane: f64,
+    lanes: usize,
+    /// The fewest genomes for which a batch pays.
+    fewest: usize,
+}
+
+impl Costs {
+    /// A genome by itself costs `single`. A batch of up to `lanes`, a power of two, costs `batch`
+    /// however full it is, and `lane` for each genome in it.
+    pub fn new(single: f64, batch: f64, lane: f64, lanes: usize) -> Self {
+        let fewest = (batch / (single - lane).max(0.0)).ceil() as usize;
+        Self { single, batch, lane, lanes, fewest }
+    }
+
+    /// How many of `count` genomes are best evaluated in batches. The rest go one by one.
+    #[inline(always)]
+    fn batched(&self, count: usize) -> usize {
+        match count & (self.lanes - 1) {
+            _ if self.lanes < self.fewest => 0,
+            rest if rest < self.fewest => count - rest,
+            _ => count,
+        }
+    }
+
+    pub fn nanoseconds(&self, count: usize) -> f64 {
+        let batched = self.batched(count);
+        batched.div_ceil(self.lanes) as f64 * self.batch
+            + batched as f64 * self.lane
+            + (count - batched) as f64 * self.single
+    }
+
+    /// Shares the genomes between the two ways. Neither is called with none.
+    #[inline(always)]
+    pub fn evaluate(
+        &self,
+        words: usize,
+        genomes: &[u64],
+        keys: &mut [Key],
+        in_batches: impl FnOnce(&[u64], &mut [Key]),
+        one_by_one: impl FnOnce(&[u64], &mut [Key]),
+    ) {
+        let batched = self.batched(keys.len());
+        let (genomes, keys) = (genomes.split_at(batched * words), keys.split_at_mut(batched));
+        if !keys.0.is_empty() {
+            in_batches(genomes.0, keys.0);
+        }
+        if !keys.1.is_empty() {
+            one_by_one(genomes.1, keys.1);
+        }
+    }
+}

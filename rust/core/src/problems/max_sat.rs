@@ -1,0 +1,56 @@
+//! MAX-SAT. A literal is twice its variable, counted from 0, plus one if it is negated.
+
+use super::Problem;
+use super::groups::Groups;
+use super::terms::{Gate, KeyOf, Terms};
+use crate::support::key::Key;
+
+/// Maximises the number of satisfied clauses.
+pub fn max_sat(clauses: Groups) -> Problem {
+    let count = clauses.len();
+    false_clauses(clauses, vec![1.0; count], KeyOf::Remainder(count as Key))
+}
+
+/// Minimises the weight of the false clauses.
+pub fn weighted_max_sat(clauses: Groups, weights: Vec<f64>) -> Problem {
+    false_clauses(clauses, weights, KeyOf::Total { minimize: true })
+}
+
+/// A clause is false where the negations of all its literals hold.
+fn false_clauses(clauses: Groups, weights: Vec<f64>, key: KeyOf) -> Problem {
+    Problem::Terms(Terms::new(Gate::And, clauses.map(|literal| literal ^ 1), weights, key))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problems::testing::{Random, assert_follows, few_cases, term_counts};
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(few_cases())]
+        #[test]
+        fn both_forms_follow_their_definitions(
+            n in 1..400usize,
+            count in term_counts(),
+            (shortest, spread) in (0..7usize, 1..4usize),
+            seed: u64,
+        ) {
+            let mut random = Random::new(seed);
+            let lengths = random.indices(count, spread).into_iter().map(|more| shortest + more as usize);
+            let clauses: Vec<_> = lengths.map(|length| random.indices(length, 2 * n)).collect();
+            let weights = random.weights(count);
+            let groups = || Groups::new(clauses.concat(), clauses.iter().map(|clause| clause.len() as u32));
+            let satisfied = |clause: &[u32], bits: &[bool]| {
+                clause.iter().any(|&literal| bits[literal as usize / 2] == (literal % 2 == 0))
+            };
+            assert_follows(|_| max_sat(groups()), n, seed, |bits| {
+                clauses.iter().filter(|clause| satisfied(clause, bits)).count() as f64
+            });
+            assert_follows(|_| weighted_max_sat(groups(), weights.clone()), n, seed, |bits| {
+                let unmet = clauses.iter().zip(&weights).filter(|(clause, _)| !satisfied(clause, bits));
+                unmet.map(|(_, weight)| weight).sum()
+            });
+        }
+    }
+}

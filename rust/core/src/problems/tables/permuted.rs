@@ -1,0 +1,202 @@
+//! Sums small tables of 32-bit values by permuting bytes, which looks up all lanes at once.
+//!
+//! Each table is kept as four, one for each byte of its values. Where it has more rows than one
+//! permutation reaches, it is cut into *pieces*, one for each set of the digits that are left over.
+//! A piece counts in the lanes where all of its digits are 0, and the pieces that count give the
+//! value by exclusive or (the algebraic normal form). With one digit left over:
+//!
+//! ```text
+//! piece {}      = the rows with that digit 1          counts in every lane
+//! piece {digit} = those xor the rows with it 0        counts where the digit is 0
+//! ```
+//!
+//! A plane is 255 where its digit is 1, and row 255 gives 0. So an `or` leaves a piece out.
+
+use super::planes::{for_each_batch, rows};
+use super::vectors::Vectors;
+use crate::problems::costs::Costs;
+use crate::problems::groups::Groups;
+use crate::support::buffer::Buffer;
+use crate::support::key::Key;
+use bytemuck::cast_slice;
+
+/// Longer tables take so many pieces that `gathered` is faster.
+const MOST_DIGITS: usize = 7;
+const MOST_PIECES: usize = 8;
+
+/// So many bytes add up within 16 bits.
+const TABLES_IN_16_BITS: usize = 256;
+
+/// The digits that a permutation looks up, the rows of a piece, and the pieces of a table.
+const fn shape<V: Vectors>(arity: usize) -> (usize, usize, usize) {
+    let (fewest, most) = (V::TABLE_ROWS.0.ilog2() as usize, V::TABLE_ROWS.1.ilog2() as usize);
+    let digits = if arity < most { arity } else { most };
+    (digits, 1 << if digits < fewest { fewest } else { digits }, 1 << (arity - digits))
+}
+
+/// `None` where this kernel does not apply.
+pub fn costs<V: Vectors>(_: V, tables: usize, arity: usize, single: f64) -> Option<Costs> {
+    (V::PERMUTES && arity <= MOST_DIGITS).then(|| {
+        let pieces = shape::<V>(arity).2 as f64;
+        let uncached = if tables > 128 { 1.0 } else { 0.0 };
+        let batch = 80.0 + tables as f64 * (1.3 + 0.15 * arity as f64 + pieces + uncached);
+        Costs::new(single, batch, 0.0, V::LANES)
+    })
+}
+
+/// The bytes of the values: by table, then by byte, then by piece, then by row.
+pub struct ByteTables {
+    bytes: Buffer<u8>,
+    arity: usize,
+}
+
+impl ByteTables {
+    /// `values` holds the tables end to end, each of 2^`arity` rows.
+    pub fn new<V: Vectors>(vectors: V, values: &[u32], arity: usize) -> Self {
+        assert!((1..=MOST_DIGITS).contains(&arity));
+        let (digits, piece_rows, pieces) = shape::<V>(arity);
+        let table_bytes = 4 * pieces * piece_rows;
+        let mut bytes: Buffer<u8> = Buffer::zeroed((values.len() >> arity) * table_bytes);
+        let tables = bytes.chunks_exact_mut(table_bytes).zip(values.chunks_exact(1 << arity));
+        vectors.run(
+            #[inline(always)]
+            || {
+                let mut form = [0; 1 << MOST_DIGITS];
+                for (bytes, values) in tables {
+                    let form = &mut form[..values.len()];
+                    normal_form(values, 1 << digits, form);
+                    for (byte, bytes) in bytes.chunks_exact_mut(pieces * piece_rows).enumerate() {
+                        for (slot, value) in bytes.iter_mut().zip(&*form) {
+                            *slot = (value >> (8 * byte)) as u8;
+                        }
+                    }
+                }
+            },
+        );
+        Self { bytes, arity }
+    }
+
+    /// Gives each genome its sum as its key. `vectors` must be those that laid the tables out.
+    pub fn evaluate<V: Vectors>(
+        &self,
+        vectors: V,
+        reads: &Groups,
+        genomes: &[u64],
+        keys: &mut [Key],
+    ) {
+        let kernel = match self.arity {
+            1 => evaluate::<V, 1>,
+            2 => evaluate::<V, 2>,
+            3 => evaluate::<V, 3>,
+            4 => evaluate::<V, 4>,
+            5 => evaluate::<V, 5>,
+            6 => evaluate::<V, 6>,
+            _ => evaluate::<V, MOST_DIGITS>,
+        };
+        kernel(vectors, &self.bytes, reads, genomes, keys);
+    }
+}
+
+/// Cuts a table into its pieces. Bit i of a piece's number says whether it has left-over digit i.
+#[inline(always)]
+fn normal_form(values: &[u32], rows: usize, form: &mut [u32]) {
+    for (piece, values) in form.chunks_exact_mut(rows).zip(values.rchunks_exact(rows)) {
+        piece.copy_from_slice(values);
+    }
+    let mut span = rows;
+    while span < form.len() {
+        for pair in form.chunks_exact_mut(2 * span) {
+            let (without, with) = pair.split_at_mut(span);
+            with.iter_mut().zip(without).for_each(|(with, without)| *with ^= *without);
+        }
+        span *= 2;
+    }
+}
+
+fn evaluate<V: Vectors, const ARITY: usize>(
+    vectors: V,
+    bytes: &[u8],
+    reads: &Groups,
+    genomes: &[u64],
+    keys: &mut [Key],
+) {
+    for_each_batch(
+        vectors,
+        reads.bound(),
+        genomes,
+        keys,
+        #[inline(always)]
+        |planes, keys| {
+            let (_, piece_rows, pieces) = const { shape::<V>(ARITY) };
+            let table_bytes = 4 * pieces * piece_rows;
+            // SAFETY: only items of `reads` come here, and there is a plane for each below its bound.
+            let plane = |position: u32| unsafe { *planes.get_unchecked(position as usize) };
+            keys.fill(0);
+            let reads = reads.items().as_chunks::<ARITY>().0.chunks(TABLES_IN_16_BITS);
+            for (reads, bytes) in reads.zip(bytes.chunks(TABLES_IN_16_BITS * table_bytes)) {
+                let mut totals = [Totals::new(vectors); 4];
+                for (reads, table) in reads.iter().zip(bytes.chunks_exact(table_bytes)) {
+                    add_table(vectors, reads, table, plane, &mut totals);
+                }
+                add_totals(&totals, keys);
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn add_table<V: Vectors, const ARITY: usize>(
+    vectors: V,
+    reads: &[u32; ARITY],
+    table: &[u8],
+    plane: impl Fn(u32) -> V::Bytes + Copy,
+    totals: &mut [Totals<V>; 4],
+) {
+    let (digits, piece_rows, pieces) = const { shape::<V>(ARITY) };
+    let mut piece_row = [rows(vectors, &reads[..digits], plane); MOST_PIECES];
+    for piece in 1..pieces {
+        let lowest = plane(reads[digits + piece.trailing_zeros() as usize]);
+        piece_row[piece] = vectors.or(piece_row[piece & (piece - 1)], lowest);
+    }
+    for (byte, totals) in totals.iter_mut().enumerate() {
+        let mut found = vectors.splat(0);
+        for (piece, &rows) in piece_row[..pieces].iter().enumerate() {
+            let table = &table[(byte * pieces + piece) * piece_rows..][..piece_rows];
+            found = vectors.xor(found, vectors.look_up(table, rows));
+        }
+        totals.both = vectors.add_pairs(totals.both, found);
+        totals.odd = vectors.add_pairs(totals.odd, vectors.odd_lanes(found));
+    }
+}
+
+/// The sums of one byte, 16 bits for each pair of lanes.
+#[derive(Clone, Copy)]
+struct Totals<V: Vectors> {
+    /// The even lane's sum plus 256 times the odd lane's, wrapping.
+    both: V::Bytes,
+    odd: V::Bytes,
+}
+
+impl<V: Vectors> Totals<V> {
+    #[inline(always)]
+    fn new(vectors: V) -> Self {
+        Self { both: vectors.splat(0), odd: vectors.splat(0) }
+    }
+}
+
+#[inline(always)]
+fn add_totals<V: Vectors>(totals: &[Totals<V>; 4], keys: &mut [Key]) {
+    let mut lanes = [[[0u16; 2]; super::vectors::MOST_LANES / 2]; 4];
+    for (lanes, totals) in lanes.iter_mut().zip(totals) {
+        let both: &[[u8; 2]] = cast_slice(bytemuck::bytes_of(&totals.both));
+        let odd: &[[u8; 2]] = cast_slice(bytemuck::bytes_of(&totals.odd));
+        for ((pair, &both), &odd) in lanes.iter_mut().zip(both).zip(odd) {
+            let (both, odd) = (u16::from_le_bytes(both), u16::from_le_bytes(odd));
+            *pair = [both.wrapping_sub(odd << 8), odd];
+        }
+    }
+    for (lane, key) in keys.iter_mut().enumerate().take(V::LANES) {
+        let byte = |byte: usize| u32::from(lanes[byte].as_flattened()[lane]);
+        *key += Key::from(byte(0) + (byte(1) << 8)) + (Key::from(byte(2) + (byte(3) << 8)) << 16);
+    }
+}

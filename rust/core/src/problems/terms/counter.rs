@@ -1,0 +1,73 @@
+//! Counts, for each of 64 lanes, the masks that have its bit, with about one operation a mask.
+//!
+//! The counts are kept in binary, with a word for each digit and a bit of it for each lane. A
+//! carry-save adder takes two masks into the lowest digit, and leaves one of carries for the next.
+
+use crate::support::isa::Isa;
+use std::array::from_fn;
+
+/// Counts that are kept side by side, to fill a vector.
+const COLUMNS: usize = 4;
+type Row = [u64; COLUMNS];
+
+/// The masks that [`Counter::add`] takes at a time fill whole pairs of rows.
+pub const PAIR: usize = 2 * COLUMNS;
+const MOST_DIGITS: usize = 32;
+
+pub struct Counter {
+    digits: [Row; MOST_DIGITS],
+    used: usize,
+}
+
+/// How many masks are left of so many once they are counted.
+pub fn counted_masks(masks: usize) -> usize {
+    COLUMNS * (1 + masks.div_ceil(COLUMNS).ilog2() as usize)
+}
+
+impl Counter {
+    /// A counter for at most so many masks in all.
+    #[inline(always)]
+    pub fn new(masks: usize) -> Self {
+        Self { digits: [[0; COLUMNS]; MOST_DIGITS], used: counted_masks(masks) / COLUMNS }
+    }
+
+    /// Counts the first `count` masks, and overwrites them. The rest must fill up a [`PAIR`].
+    pub fn add(&mut self, isa: Isa, masks: &mut [u64], count: usize) {
+        masks[count..count.next_multiple_of(PAIR)].fill(0);
+        isa.run_on(
+            self,
+            #[inline(always)]
+            |counter| counter.carry(masks, count),
+        );
+    }
+
+    #[inline(always)]
+    fn carry(&mut self, masks: &mut [u64], count: usize) {
+        let (rows, mut pairs) = (masks.as_chunks_mut::<COLUMNS>().0, count.div_ceil(PAIR));
+        for digit in &mut self.digits[..self.used] {
+            let (rows, mut sum) = (&mut rows[..2 * pairs], *digit);
+            for pair in 0..pairs {
+                let (a, b) = (rows[2 * pair], rows[2 * pair + 1]);
+                let odd: Row = from_fn(|at| a[at] ^ b[at]);
+                rows[pair] = from_fn(|at| a[at] & b[at] | odd[at] & sum[at]);
+                sum = from_fn(|at| sum[at] ^ odd[at]);
+            }
+            rows[pairs] = [0; COLUMNS];
+            (*digit, pairs) = (sum, pairs.div_ceil(2));
+        }
+    }
+
+    /// Masks and their weights, which give the same totals as all that were counted at `weight`.
+    #[inline(always)]
+    pub fn weighted(&self, weight: f64) -> (&[u64], [f64; COLUMNS * MOST_DIGITS]) {
+        const PLACES: [f64; COLUMNS * MOST_DIGITS] = {
+            let (mut places, mut at) = ([0.0; COLUMNS * MOST_DIGITS], 0);
+            while at < places.len() {
+                places[at] = (1u64 << (at / COLUMNS)) as f64;
+                at += 1;
+            }
+            places
+        };
+        (self.digits[..self.used].as_flattened(), from_fn(|at| PLACES[at] * weight))
+    }
+}
