@@ -3,7 +3,7 @@
 from ssga_fast.foreign.fingerprints import best_fingerprint, fingerprint, is_conclusive
 from ssga_fast.foreign.importing import import_function, names_a_function
 from ssga_fast.foreign.pickling import dumps
-from ssga_fast.foreign.plain import name_of, repaired
+from ssga_fast.foreign.plain import name_of, raised_by_user, repaired
 
 __all__ = [
     "best_fingerprint",
@@ -13,5 +13,6 @@ __all__ = [
     "is_conclusive",
     "name_of",
     "names_a_function",
+    "raised_by_user",
     "repaired",
 ]

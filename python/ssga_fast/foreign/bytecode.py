@@ -6,7 +6,7 @@ import importlib.util
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
 
 #: These depend on how the source is laid out in lines or notebook cells.
@@ -14,6 +14,8 @@ _LAYOUT = {"NOP", "EXTENDED_ARG", "RESUME", "PUSH_NULL", "NOT_TAKEN"}
 _LOADS = {"LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF", "LOAD_CLASSDEREF"}
 _STORES = {"STORE_GLOBAL", "STORE_DEREF"}
 _ATTRIBUTES = {"LOAD_ATTR", "LOAD_METHOD"}
+#: A list or a set that is only added to cannot affect a result.
+_ADDITIONS = {("append",), ("extend",), ("add",), ("update",)}
 
 
 class Use(NamedTuple):
@@ -22,6 +24,15 @@ class Use(NamedTuple):
     name: str
     attributes: tuple[str, ...]
     value: Any
+
+    @property
+    def innermost(self) -> Any:
+        """What the attributes lead to, as far as they lead through modules."""
+        value = self.value
+        for attribute in self.attributes:
+            if isinstance(value, ModuleType):
+                value = getattr(value, attribute, None)
+        return value
 
 
 def _instructions(code: CodeType) -> list[dis.Instruction]:
@@ -36,6 +47,7 @@ def nested(code: CodeType) -> Iterator[CodeType]:
             yield from nested(constant)
 
 
+@lru_cache(maxsize=1024)
 def operations(code: CodeType) -> list[Any]:
     """What the code does, without its lines, file, docstring and the names of its variables."""
     instructions = _instructions(code)
@@ -111,7 +123,9 @@ def uses(fn: FunctionType) -> Iterator[Use]:
                 yield Use(name, attributes, scope[name])
 
 
-_ADDITIONS = {("append",), ("extend",), ("add",), ("update",)}
+def sets_globals(fn: FunctionType) -> bool:
+    instructions = (each for code in nested(fn.__code__) for each in _instructions(code))
+    return any(each.opname == "STORE_GLOBAL" for each in instructions)
 
 
 def imports(fn: FunctionType) -> Iterator[str]:

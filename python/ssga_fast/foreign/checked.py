@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
@@ -25,17 +26,23 @@ class CheckedCopies:
 
     def __init__(self, declared: bool, **options: Any) -> None:
         self._declared, self._options = declared, options
-        self._copies: dict[Any, Any] = {}
+        self._copies: dict[FunctionType, Any] = {}
+        self._unfinished: dict[FunctionType, FunctionType] = {}
         #: Whether any of the originals starts threads of its own.
         self.is_parallel = False
 
     def copy(self, value: Any, attributes: tuple[str, ...] = ()) -> Any:
         """`value`, with a checked copy for each jitted function in it or at these attributes."""
         if jitted.is_native(value):
-            return self._jitted(value.py_func, jitted.options(value), jitted.declared(value))
+            return self._function(value.py_func, jitted.options(value), jitted.declared(value))
         if isinstance(value, FunctionType) and _is_jitable(value):
-            return self._jitted(value, {}, None)
-        if type(value) is tuple:
+            return self._function(value, {}, None)
+        if isinstance(value, FunctionType) and jitted.is_reached_by(value):
+            # A copy would set globals of its own.
+            return value if bytecode.sets_globals(value) else self._function(value, None, None)
+        if isinstance(value, partial) and jitted.is_reached_by(value):
+            return partial(self.copy(value.func), *value.args, **value.keywords)
+        if type(value) is tuple and any(map(callable, value)):
             return tuple(map(self.copy, value))
         if isinstance(value, ModuleType) and attributes and hasattr(value, attributes[0]):
             original = getattr(value, attributes[0])
@@ -45,28 +52,40 @@ class CheckedCopies:
                 return module
         return value
 
-    def _jitted(self, fn: FunctionType, options: dict[str, Any], signatures: Any) -> Any:
+    def _function(self, fn: FunctionType, options: dict[str, Any] | None, signatures: Any) -> Any:
+        """A twin that calls the copies of its helpers. Without `options` it is not jitted."""
+        if fn in self._unfinished:
+            vars(self._unfinished[fn])["is_recursive"] = True
         if fn in self._copies:
             return self._copies[fn]
-        self.is_parallel |= bool(options.get("parallel"))
-        scope, enclosed = dict(fn.__globals__), bytecode.closure(fn)
-        cells = {name: CellType() for name in fn.__code__.co_freevars}
-        defaults = self.copy(fn.__defaults__)
-        twin = FunctionType(fn.__code__, scope, fn.__name__, defaults, tuple(cells.values()))
+        names = {use.name: use.value for use in bytecode.uses(fn)}
+        cells = dict(zip(fn.__code__.co_freevars, fn.__closure__ or (), strict=True))
+        replaced = {name: CellType() for name in cells if _may_hold_code(names.get(name))}
+        scope, closure = dict(fn.__globals__), tuple((cells | replaced).values())
+        twin = FunctionType(fn.__code__, scope, fn.__name__, self.copy(fn.__defaults__), closure)
         twin.__kwdefaults__ = fn.__kwdefaults__
+        copy: Any = twin
+        if options is not None:
+            self.is_parallel |= bool(options.get("parallel"))
+            copy = numba.jit(**options | _CHECKED | self._options)(twin)
         # It is noted before its helpers are copied, since they may call it back.
-        copy = numba.jit(**options | _CHECKED | self._options)(twin)
         self._copies[fn] = self._copies[twin] = copy
+        self._unfinished[fn] = twin
         for use in bytecode.uses(fn):
-            names = enclosed if use.name in enclosed else scope
             names[use.name] = self.copy(names[use.name], use.attributes)
-        for name, value in enclosed.items():
-            cells[name].cell_contents = value
+        del self._unfinished[fn]
+        scope |= {name: value for name, value in names.items() if name not in cells}
+        for name, cell in replaced.items():
+            cell.cell_contents = names[name]
         if signatures and self._declared:
             for signature in signatures:
                 copy.compile(signature)
             copy.disable_compile()
         return copy
+
+
+def _may_hold_code(value: object) -> bool:
+    return callable(value) or isinstance(value, tuple | ModuleType)
 
 
 def _is_jitable(fn: FunctionType) -> bool:

@@ -10,7 +10,7 @@ from numba import types
 from ssga_fast.foreign.arguments import unpacker
 
 #: What an entry point returns. An exception in one would only be printed.
-DONE, RAISED, INEXACT = range(3)
+DONE, FAILED = 0, 1
 
 
 def is_number(kind: Any) -> bool:
@@ -57,11 +57,11 @@ def fitness_entry(
             else:
                 value = returned
         except Exception:
-            return RAISED
+            return FAILED
         fitness[0] = value
         if may_round:
             if fitness[0] >= ceiling or number(fitness[0]) != value:
-                return INEXACT
+                return FAILED
         return DONE
 
     signature = "int32(voidptr, intp, int64, uintp, CPointer(float64))"
@@ -78,13 +78,13 @@ def repair_entry(repair: Any, _revision: object, dtype: np.dtype[Any]) -> Any:
             # It may be a view of the bytes that it is about to overwrite.
             genome = repair(read(bits, n)).copy()
         except Exception:
-            return RAISED
+            return FAILED
         if len(genome) != n:
-            return RAISED
+            return FAILED
         kept = numba.carray(bits, n, np.uint8)
         for at in range(n):
             if genome[at] != 0 and genome[at] != 1:
-                return RAISED
+                return FAILED
             kept[at] = genome[at] != 0
         return DONE
 

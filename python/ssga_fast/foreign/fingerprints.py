@@ -290,7 +290,7 @@ def _reduced(value: Any) -> Iterable[Any]:
     reducer = copyreg.dispatch_table.get(kind)
     reduced = reducer(value) if reducer else value.__reduce_ex__(4)
     if isinstance(reduced, str):
-        return kind, reduced, sys.modules.get(getattr(value, "__module__", ""))
+        return reduced, sys.modules.get(getattr(value, "__module__", ""))
     make, arguments, state, items, pairs, *_ = *reduced, None, None, None
     if isinstance(state, dict) and is_library(kind.__module__):
         cached = [name for name in state if isinstance(getattr(kind, name, 0), cached_property)]

@@ -1,5 +1,6 @@
 """A user's fitness function, in the form that the engine calls."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -8,8 +9,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast.foreign import jitted
-from ssga_fast.foreign.plain import repaired
+from ssga_fast.foreign import jitted, scores
+from ssga_fast.foreign.plain import blame, carrying, repaired, shown
 
 Bits = NDArray[np.bool_]
 
@@ -61,3 +62,59 @@ class Fitness:
         """It changes when numba compiles the function or the repair anew."""
         inner = map(jitted.inside_partial, (self.fn, self.repair))
         return tuple(jitted.revision(each) for each in inner if jitted.is_native(each))
+
+    @property
+    def title(self) -> str:
+        return f"fitness function {self.name!r}"
+
+    as_float = staticmethod(scores.as_float)
+
+    def as_floats(self, returned: Any, count: int) -> NDArray[np.float64]:
+        if (rows := scores.rows_of(returned, count)) is None:
+            raise TypeError(
+                f"{self.title} returned {scores.describe(returned)} for {count} genomes; "
+                "it must return one number for each"
+            )
+        return scores.as_floats(rows)
+
+    # The engine makes its errors with the methods below.
+
+    def raised(self, error: BaseException, given: Bits) -> BaseException:
+        """For an exception from `score`."""
+        return error if isinstance(error, KeyboardInterrupt) else blame(error, self.title, given)
+
+    def refusal(self, returned: Any, genome: Bits) -> Exception:
+        """For a value that is no fitness."""
+        kind, advice = scores.objection(returned, self.minimize)
+        returned = scores.describe(returned)
+        message = f"{self.title} returned {returned} for genome {shown(genome)}; {advice}"
+        return carrying(kind(message), genome)
+
+    def row_refusal(self, returned: Any, count: int, row: int, genome: Bits) -> Exception:
+        return self.refusal(scores.rows_of(returned, count)[row], genome)
+
+    def native_failure(self, genome: Bits, epoch: int) -> Exception:
+        """Native code only says that it failed, so it is called again from Python."""
+        try:
+            genome = self.mend(genome) if self.mend else genome
+        except Exception as error:
+            return error
+        try:
+            returned = self.score(genome.copy(), *[epoch] * self.changing)
+        except Exception as error:
+            message = f"{self.title} raised an exception for genome {shown(genome)}: {error!r}"
+            failure = carrying(blame(RuntimeError(message), self.title), genome)
+            failure.__cause__ = error
+            return failure
+        if returned is not None and math.isnan(scores.as_float(returned)):
+            return self.refusal(returned, genome)
+        message = f"{self.title} failed to return a number for genome {shown(genome)}"
+        return carrying(RuntimeError(message), genome)
+
+    def inconsistency(self, genome: Bits, before: float, now: float) -> Exception:
+        """For a genome that got two scores."""
+        message = (
+            f"{self.title} is not deterministic: genome {shown(genome)} scored {before}, and then "
+            f"{now}; seed what is random in it, or pass noisy=True to Function"
+        )
+        return carrying(ValueError(message), genome)

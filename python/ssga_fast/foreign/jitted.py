@@ -2,7 +2,11 @@
 
 import sys
 from functools import partial
+from types import FunctionType
 from typing import Any
+
+from ssga_fast.foreign import bytecode
+from ssga_fast.foreign.libraries import is_library
 
 
 def is_jitted(value: object) -> bool:
@@ -46,3 +50,15 @@ def revision(fn: Any) -> tuple[Any, ...]:
 
 def inside_partial(fn: Any) -> Any:
     return fn.func if isinstance(fn, partial) else fn
+
+
+def is_reached_by(fn: Any) -> bool:
+    """Whether `fn` is native, or is a plain function that calls a native one by name."""
+    waiting, seen = [fn] if "numba" in sys.modules else [], set()
+    while waiting:
+        if is_native(each := inside_partial(waiting.pop())):
+            return True
+        if isinstance(each, FunctionType) and each not in seen and not is_library(each.__module__):
+            seen.add(each)
+            waiting += (use.innermost for use in bytecode.uses(each))
+    return False

@@ -16,7 +16,7 @@ from ssga_fast.foreign import entries, jitted
 from ssga_fast.foreign.arguments import Packed, are_shareable, read_only
 from ssga_fast.foreign.checked import CheckedCopies, checking_bounds
 from ssga_fast.foreign.fitness import Bits, Fitness
-from ssga_fast.foreign.plain import blame, name_of, repaired
+from ssga_fast.foreign.plain import carrying, name_of, repaired
 
 #: Before its first run, a function is tried on this many genomes, or for this long.
 TRIALS = 128
@@ -41,11 +41,11 @@ def secure(fitness: Fitness) -> None:
     """Adds the checks to a fitness whose function or repair is jitted, and makes it native."""
     genome = np.zeros(fitness.bits, fitness.dtype)
     given = (genome[None] if fitness.vectorized else genome, *[0] * fitness.changing)
-    score = _build(f"fitness function {fitness.name!r}", fitness.fn, given, fitness.args)
+    score = _build(fitness.title, fitness.fn, given, fitness.args)
     repair = _build(f"repair {name_of(fitness.repair)!r}", fitness.repair, (genome,), ())
     if score and score.returns and not (fitness.vectorized or entries.is_number(score.returns)):
         raise TypeError(
-            f"fitness function {fitness.name!r} must take a 1-D {fitness.dtype} array and "
+            f"{fitness.title} must take a 1-D {fitness.dtype} array and "
             f"return a real number, not {score.returns}"
         )
     fitness.audit = partial(_audit, fitness, score, repair)
@@ -170,7 +170,7 @@ def _audit(
         args = read_only(fitness.args) if score.only_reads else fitness.args
         checked, culprit = (
             fitness.adapted(score.checked, args),
-            f"fitness function {fitness.name!r}",
+            fitness.title,
         )
         copies = genomes[:, None].copy() if fitness.vectorized else genomes.copy()
         for at, bits in enumerate(copies):
@@ -183,7 +183,7 @@ def _in_bounds(culprit: str, call: Callable[[], Any], genome: Bits) -> Any:
         return call()
     except IndexError:
         error = ValueError(f"{culprit} reads past an array; is n={len(genome)} right?")
-        raise blame(error, culprit, genome.copy()) from None
+        raise carrying(error, genome.copy()) from None
     except Exception:
         # The run reports any other, if it meets it.
         return None

@@ -1,14 +1,17 @@
 """What calling any Python callable takes."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from types import MethodType
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ssga_fast import check
 from ssga_fast.genomes import as_bits, as_text
+
+Error = TypeVar("Error", bound=BaseException)
 
 
 def name_of(fn: Any) -> str:
@@ -28,20 +31,41 @@ def repaired(
     """The genome that `repair` makes of a copy of `bits`."""
     try:
         returned = repair(bits.astype(dtype))
-    except Exception as error:
-        raise blame(error, f"repair {name_of(repair)!r}", bits)  # noqa: B904
-    try:
+    except (Exception, SystemExit) as error:
+        blame(error, f"repair {name_of(repair)!r}", bits)
+        raise
+    with suppress(ValueError):
         if (genome := as_bits("genome", returned)).shape == bits.shape:
             return genome
-    except ValueError:
-        pass
-    message = f"repair must return a genome of {len(bits)} zeros and ones"
-    wrong = ValueError(f"{message}, not {check.quote(returned)}")
-    raise blame(wrong, f"repair {name_of(repair)!r}", bits)
+    message = (
+        f"repair {name_of(repair)!r} returned {check.quote(returned)} for genome {shown(bits)}; "
+        f"it must return a genome of {len(bits)} zeros and ones"
+    )
+    raise carrying(ValueError(message), bits)
 
 
-def blame(error: Exception, culprit: str, genome: NDArray[np.bool_]) -> Exception:
-    """Makes an error carry the genome that caused it."""
-    vars(error).setdefault("genome", genome)
-    error.add_note(f"{culprit} was given the genome {check.quote(as_text(genome))}")
+def shown(genome: NDArray[np.bool_]) -> str:
+    """A genome as a message shows it."""
+    text = as_text(genome)
+    return text if len(text) <= 256 else f"{text[:256]}... (all of it is in the error's .genome)"
+
+
+def carrying(error: Error, genome: NDArray[np.bool_]) -> Error:
+    """Makes an error carry the genome, or the batch, that caused it."""
+    vars(error)["genome"] = genome
     return error
+
+
+def blame(error: Error, culprit: str, genome: NDArray[np.bool_] | None = None) -> Error:
+    """Marks an error as raised by the user's code, which was given this genome or batch."""
+    vars(error)["raised_by_user"] = True
+    if genome is not None:
+        given = f"genome {shown(genome)}" if genome.ndim == 1 else f"a batch of {len(genome):,}"
+        error.add_note(f"{culprit} was given {given}")
+        carrying(error, genome)
+    return error
+
+
+def raised_by_user(error: BaseException) -> bool:
+    """Whether the user's code raised this, as against a complaint of ours about that code."""
+    return "raised_by_user" in vars(error)

@@ -1,0 +1,88 @@
+"""A user's selection or replacement rule, in the form that the engine calls."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ssga_fast.foreign import jitted
+from ssga_fast.foreign.plain import blame
+from ssga_fast.foreign.scores import describe
+
+
+class SelectionStep(NamedTuple):
+    """What a `CustomSelection` sees. `CustomReplacement` describes the fields."""
+
+    genomes: NDArray[np.bool_]
+    fitness: NDArray[np.float64]
+    births: NDArray[np.int64]
+    younger: NDArray[np.int64]
+    random: NDArray[np.float64]
+    oldest: int
+
+
+class ReplacementStep(NamedTuple):
+    """What a `CustomReplacement` sees."""
+
+    genomes: NDArray[np.bool_]
+    fitness: NDArray[np.float64]
+    births: NDArray[np.int64]
+    younger: NDArray[np.int64]
+    random: NDArray[np.float64]
+    oldest: int
+    child: NDArray[np.bool_]
+    child_fitness: float
+    parents: tuple[int, int]
+
+
+@dataclass
+class Rule:
+    """A rule and how to call it. `bindings/src/rule` reads the attributes.
+
+    Attributes:
+        title: What errors call it.
+        choose: Takes a step.
+        native: The addresses of its native entry and of its packed parameters. Without them, the
+            engine calls `choose` with the GIL.
+        owners: What keeps those addresses valid.
+    """
+
+    title: str
+    replaces: bool
+    choose: Callable[[Any], Any]
+    native: tuple[int, int] | None = None
+    owners: tuple[Any, ...] = ()
+
+    @property
+    def step_type(self) -> type[SelectionStep | ReplacementStep]:
+        return ReplacementStep if self.replaces else SelectionStep
+
+    # The engine makes its errors with the methods below.
+
+    def raised(self, error: BaseException) -> BaseException:
+        if isinstance(error, KeyboardInterrupt):
+            return error
+        failure = RuntimeError(f"{self.title} raised {type(error).__name__}: {error}")
+        failure.__cause__ = error
+        return blame(failure.with_traceback(error.__traceback__), self.title)
+
+    def refusal(self, returned: object, population: int) -> Exception:
+        is_whole = isinstance(returned, int | np.integer) and not isinstance(returned, bool)
+        allowed = f"a slot from 0 to {population - 1}" + ", or -1 to drop the child" * self.replaces
+        message = f"{self.title} returned {describe(returned)}; it must return {allowed}"
+        return ValueError(message) if is_whole else TypeError(message)
+
+    def trespass(self) -> Exception:
+        return RuntimeError(f"{self.title} wrote to step, which is read-only; work on a copy")
+
+
+def prepare(title: str, replaces: bool, fn: Any, parameters: dict[str, Any]) -> Rule:
+    rule = Rule(title, replaces, partial(fn, **parameters) if parameters else fn)
+    if jitted.is_reached_by(fn):
+        from ssga_fast.foreign.jitted_rules import secure
+
+        secure(rule, fn, parameters)
+    return rule
