@@ -49,20 +49,20 @@ _LOCKS = type(threading.Lock()), type(threading.RLock())
 _frozen: weakref.WeakKeyDictionary[Any, dict[str, str]] = weakref.WeakKeyDictionary()
 
 
-def fingerprint(fn: object, *values: object, noisy: bool = False) -> str | None:
+def fingerprint(fn: object, *values: object, **options: bool) -> str | None:
     """A digest of `fn`, of `values` and of all that they reach, or `None` if that is unknown.
 
     It follows closures, globals, defaults, bound objects, helpers and the user's own modules, and
     takes library code by name and version. It is the same in every process, and ignores comments,
-    line numbers and the paths of source files. If `noisy`, it ignores random generators' state too.
+    line numbers and the paths of source files. `options` are those of `Walk`.
     """
-    walk = Walk([fn, *values], noisy=noisy)
+    walk = Walk([fn, *values], **options)
     return walk.digest if walk.is_complete else None
 
 
-def best_fingerprint(*values: object, noisy: bool = False) -> str:
+def best_fingerprint(*values: object, **options: bool) -> str:
     """The digest of as much as can be known, marked if that may not be all."""
-    walk = Walk(values, noisy=noisy)
+    walk = Walk(values, **options)
     return walk.digest + _DOUBT * (walk.reads_outside or not walk.is_complete)
 
 
