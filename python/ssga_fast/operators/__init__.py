@@ -6,6 +6,7 @@ from ssga_fast.operators.crossover import (
     TwoPointCrossover,
     UniformCrossover,
 )
+from ssga_fast.operators.custom import CustomReplacement, CustomSelection
 from ssga_fast.operators.mutation import BitFlip, FlipExactly, HeavyTailed, Mutation
 from ssga_fast.operators.replacement import (
     ALL_REPLACEMENTS,
@@ -43,6 +44,8 @@ __all__ = [
     "Conservative",
     "Crossover",
     "Crowding",
+    "CustomReplacement",
+    "CustomSelection",
     "DeterministicCrowding",
     "ExponentialRank",
     "FlipExactly",
