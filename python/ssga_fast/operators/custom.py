@@ -52,14 +52,14 @@ class _CustomRule(Operator):
             raise TypeError(f"{self._title} cannot be called as {name}({call}): {error}") from None
 
     @classmethod
-    def _from_text(cls, form: str) -> Self:
+    def _from_text(cls, form: str, folder: Path = Path()) -> Self:
         """`module:function`, or `module:function:count=4,draws=1`."""
         module, function, tail = [*form.split(":", 2), ""][:3]
         parameters = {
             name: value if name == "name" else text.read_value(value)
             for name, value in text.split_parameters(tail, form).items()
         }
-        fn = foreign.import_function(f"{module}:{function}", Path.cwd())
+        fn = foreign.import_function(f"{module}:{function}", folder)
         return cls(fn, **parameters)  # type: ignore[call-arg]
 
     @property
