@@ -41,7 +41,7 @@ class Parameter(Value):
     def _width(self) -> int:
         return (self._count - 1).bit_length()
 
-    def _read(self, digits: str) -> int:
+    def _decode(self, digits: str) -> int:
         """The index that these Gray-coded digits pick. Spare codes are spread evenly."""
         code, shift = int(digits or "0", 2), 1
         while shift < self._width:
@@ -49,7 +49,7 @@ class Parameter(Value):
             shift *= 2
         return (code * self._count) >> self._width
 
-    def _write(self, index: int) -> str:
+    def _encode(self, index: int) -> str:
         """The first Gray code that picks this index."""
         code = -(-(index << self._width) // self._count)
         return format(code ^ (code >> 1), f"0{self._width}b") if self._width else ""
@@ -262,20 +262,22 @@ class Space:
         bits = as_bits("genome", genome)
         if bits.shape != (self.n,):
             raise ValueError(f"decode takes one genome of {self.n} bits, not shape {bits.shape}")
-        digits = as_text(bits)
-        return {name: each._value(each._read(digits[at])) for name, each, at in self._fields}
+        return self._decode(as_text(bits))
+
+    def _decode(self, digits: str) -> dict[str, Any]:
+        return {name: each._value(each._decode(digits[at])) for name, each, at in self._fields}
 
     def encode(self, /, **values: Any) -> NDArray[np.bool_]:
         """A genome for these values, such as for `initial=`. A real goes to its nearest step."""
         if values.keys() != self.parameters.keys():
             wanted, given = ", ".join(self.parameters), ", ".join(values) or "nothing"
             raise ValueError(f"encode needs {wanted}, not {given}")
-        codes = (each._write(each._index(name, values[name])) for name, each, _ in self._fields)
+        codes = (each._encode(each._index(name, values[name])) for name, each, _ in self._fields)
         return as_bits("genome", "".join(codes))
 
     def _canonical(self, digits: str) -> str:
         """One genome for all that decode as this one does."""
-        return "".join(each._write(each._read(digits[at])) for _, each, at in self._fields)
+        return "".join(each._encode(each._decode(digits[at])) for _, each, at in self._fields)
 
     @classmethod
     def parse(cls, given: object) -> "Space":

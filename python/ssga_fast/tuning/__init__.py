@@ -1,3 +1,6 @@
-"""Calls that choose what to run next: one expensive run, races and population sizing."""
+"""One expensive run, and choosing among many algorithms."""
 
-__all__: list[str] = []
+from ssga_fast.tuning.racing import Race, race
+from ssga_fast.tuning.sizing import Sizing, smallest_population
+
+__all__ = ["Race", "Sizing", "race", "smallest_population"]

@@ -1,0 +1,48 @@
+"""Runs replicates a few at a time, for the calls that decide from them what to run next."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from ssga_fast.algorithms import Algorithm
+from ssga_fast.api import run
+from ssga_fast.records import Record
+from ssga_fast.results import Results
+
+
+class Rounds:
+    """Calls of `run` that share a seed and all other options, and the sum of what they found."""
+
+    def __init__(self, problems: Any, seed: int | None, **options: Any) -> None:
+        self._problems, self._options = problems, options
+        #: Once a round has run, this is the seed that was drawn or stored.
+        self.seed = seed
+        #: By algorithm's label, then by problem.
+        self.records: dict[str, dict[str, Record]] = {}
+
+    def run(
+        self, algorithms: Sequence[Algorithm], replicates: range, out: str | os.PathLike[str] | None
+    ) -> Results:
+        """Runs these replicates, and does not add them to `records`."""
+        results = run(
+            algorithms,
+            self._problems,
+            replicates=replicates,
+            seed=self.seed,
+            out=out,
+            **self._options,
+        )
+        self.seed = results._origin.settings.seed
+        return results
+
+    def add(self, results: Results) -> None:
+        for record in results._finished:
+            own = self.records.setdefault(record.parameters["algorithm"], {})
+            description = record.description
+            known = own.setdefault(description.problem_id, Record(description, []))
+            known.blocks.extend(record.blocks)
+
+
+def inside(out: str | os.PathLike[str] | None, name: str) -> Path | None:
+    return None if out is None else Path(out) / name

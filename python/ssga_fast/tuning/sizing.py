@@ -1,0 +1,274 @@
+"""`smallest_population`: the least population that solves a problem often enough."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ssga_fast import check, limits
+from ssga_fast.algorithms import Algorithm
+from ssga_fast.api import StrPath
+from ssga_fast.execution.stopping import OwnRule, Rules
+from ssga_fast.problems import Problem, as_problem
+from ssga_fast.records import Record
+from ssga_fast.tuning.rounds import Rounds
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ssga_fast.analysis.samples import Sample
+
+#: Where the doubling ends by default, if no budget of evaluations ends it.
+LARGEST = 2**14
+#: A size gets this many replicates at first, and twice as many until it fails or has them all.
+FIRST_REPLICATES = 64
+
+
+def smallest_population(
+    algorithm: Algorithm | str,
+    problem: Problem | StrPath,
+    success: float = 0.98,
+    *,
+    evaluations: int | str | None = None,
+    generations: int | None = None,
+    target: float | str = "optimum",
+    stagnation: int | None = None,
+    replicates: int = 500,
+    largest: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    out: StrPath | None = None,
+    executor: Any = None,
+    progress: bool | None = None,
+) -> "Sizing":
+    """Finds the least population with which a share `success` of the runs reach the target.
+
+    It doubles the size until one passes, then bisects. Under a fixed budget success rises and then
+    falls with the size, and the sizes that pass can all lie between two doublings. So it also
+    climbs each peak that the doublings show below the first size that passes, or if none does.
+
+    Args:
+        algorithm: Its own population is ignored. Sizes that it does not allow are passed over.
+        problem: One problem.
+        success: The share of the runs that must reach the target, above 0 and up to 1.
+        evaluations: The budget of a run, as for `run`.
+        generations: The budget instead.
+        target: The fitness that counts as success.
+        stagnation: Stops a run after so many generations without a better best.
+        replicates: The runs that a size needs to pass. One that can no longer pass gets fewer.
+        largest: The greatest size to try. By default `evaluations`, or else 16,384.
+        seed: Fixes the result. `None` draws one, or reuses that in `out`.
+        threads: By default all cores.
+        out: A folder in which to store every run, and from which the same call resumes.
+        executor: A `concurrent.futures.Executor` or a Dask `Client`.
+        progress: Whether to show a bar for each size. `None` does for one that takes a while.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> algorithm = sg.SteadyState(crossover="uniform", mutation=None)
+        >>> sized = sg.smallest_population(algorithm, sg.OneMax(10), 0.9, generations=20, seed=1)
+        >>> 10 < sized.population < 40
+        True
+    """
+    from ssga_fast.analysis.samples import Sample
+
+    template, problem = Algorithm.parse(algorithm), as_problem(problem)
+    success = check.above("success", success, 0, 1)
+    if target is None:
+        raise TypeError('success needs a target: a fitness, or "optimum"')
+    replicates = check.integer("replicates", replicates, 1, limits.ROWS)
+    # This refuses a bad rule, or a problem that has no target, before any size is tried.
+    rules = Rules(evaluations, generations, target, stagnation)
+    budget = rules.on(OwnRule(problem), rules.settings(0).stopping(problem.n)).evaluations
+    template.check_on(problem, target=None, evaluations=None)
+    if largest is None:
+        largest = min(budget or LARGEST, limits.POPULATION)
+    largest = min(
+        check.integer("largest", largest, 1, limits.POPULATION), budget or limits.POPULATION
+    )
+    rule = {"evaluations": evaluations, "generations": generations, "target": target}
+    means = {"threads": threads, "executor": executor, "progress": progress}
+    rounds = Rounds(problem, seed, stagnation=stagnation, **rule, **means)
+    samples: dict[int, Sample] = {}
+
+    def measure(size: int) -> Trial:
+        sized, done = _with_population(template, size), 0
+        while True:
+            total = min(max(2 * done, FIRST_REPLICATES), replicates)
+            rounds.add(rounds.run([sized], range(done, total), out))
+            sample = samples[size] = Sample(list(rounds.records[sized.label].values()), False)
+            solved, done = int(sample.solved.sum()), total
+            can_pass = (solved + replicates - done) / replicates >= success
+            if done == replicates or not can_pass:
+                return Trial(can_pass, solved / done, sample.sign * sample.estimate("best").value)
+
+    def allowed(size: int) -> bool:
+        try:
+            _with_population(template, size).check_on(problem, target=None, evaluations=budget)
+        except ValueError:
+            return False
+        return True
+
+    found = Sizes(measure, allowed).smallest(largest)
+    if not samples:
+        raise ValueError(f"{template} allows no population up to {largest:,}")
+    chosen = None if found is None else _with_population(template, found)
+    records = [samples[size].records[0] for size in sorted(samples)]
+    return Sizing(found, chosen, success, rounds.seed or 0, records)
+
+
+def _with_population(algorithm: Algorithm, size: int) -> Algorithm:
+    return type(algorithm)(**algorithm.parameters | {"population": size})
+
+
+class Trial(NamedTuple):
+    """How a size did. The greater of two is nearer to passing."""
+
+    passed: bool
+    rate: float
+    #: The mean best, which shows the way where no run succeeds.
+    gain: float
+
+
+class Sizes:
+    """The search over sizes. It measures each at most once, and only those that are allowed."""
+
+    def __init__(self, measure: Callable[[int], Trial], allowed: Callable[[int], bool]) -> None:
+        self._measure, self._allowed = measure, allowed
+        self._trials: dict[int, Trial] = {}
+
+    def smallest(self, largest: int) -> int | None:
+        self._double(largest)
+        for peak in self._peaks():
+            if self._climb(peak):
+                break
+        while (passing := self._least_passing()) and self._split(*self._around(passing)[:2]):
+            pass
+        return passing
+
+    def _double(self, largest: int) -> None:
+        size = self._try_first(range(1, largest + 1))
+        while size and not self._trials[size].passed:
+            last = range(largest, size, -1)
+            size = self._try_first(range(2 * size, largest + 1)) or self._try_first(last)
+
+    def _peaks(self) -> list[int]:
+        """The failing sizes that did better than both neighbours, in rising order."""
+        best = max(self._trials.values(), default=None)
+        return [
+            size
+            for size, trial in sorted(self._trials.items())
+            if not trial.passed
+            and (trial.rate > 0 or trial == best)
+            and size == self._best_of(self._around(size))
+        ]
+
+    def _climb(self, peak: int) -> bool:
+        """Narrows in on a peak, until a size there passes or none is left to try."""
+        while not self._trials[peak].passed:
+            below, _, above = self._around(peak)
+            if not (tried := [*self._split(below, peak), *self._split(peak, above)]):
+                return False
+            peak = self._best_of([peak, *tried])
+        return True
+
+    def _split(self, low: int, high: int) -> list[int]:
+        """Tries the size nearest the middle of these two on a log scale, if any lies between."""
+        middle = min(max(round(math.sqrt(low * high)), low + 1), high)
+        size = self._try_first(range(middle, high)) or self._try_first(range(middle - 1, low, -1))
+        return [size] if size else []
+
+    def _try_first(self, sizes: Iterable[int]) -> int | None:
+        if size := next(filter(self._allowed, sizes), None):
+            self._trials[size] = self._measure(size)
+        return size
+
+    def _around(self, size: int) -> tuple[int, int, int]:
+        """A size between its neighbours among those tried. At an end it is its own neighbour."""
+        below = max((other for other in self._trials if other < size), default=size)
+        return below, size, min((other for other in self._trials if other > size), default=size)
+
+    def _best_of(self, sizes: Iterable[int]) -> int:
+        return max(sorted(sizes), key=self._trials.__getitem__)
+
+    def _least_passing(self) -> int | None:
+        return min((size for size, trial in self._trials.items() if trial.passed), default=None)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Sizing:
+    """What `smallest_population` found. Printing it shows every size tried.
+
+    Attributes:
+        population: The least size that passed, or `None` if none did.
+        algorithm: The algorithm with that population, or `None`.
+        success: The share of runs that had to reach the target.
+        seed: The seed that was given, drawn or stored.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sized = sg.smallest_population("generational", sg.Trap(40), evaluations=64, seed=1)
+        >>> print(sized.population, sized.table.success_rate.max())
+        None 0.0
+    """
+
+    population: int | None
+    algorithm: Algorithm | None
+    success: float
+    seed: int
+    _records: list[Record]
+
+    @cached_property
+    def table(self) -> "pd.DataFrame":
+        """Each size tried, with its success rate and expected evaluations, and 95% intervals."""
+        import pandas as pd
+
+        from ssga_fast.analysis.samples import Sample
+
+        rows = []
+        for record in self._records:
+            sample = Sample([record], pooled=False)
+            rate, time = sample.estimate("success_rate"), sample.estimate("evaluations")
+            passed = rate.value >= self.success
+            rows.append((record.parameters["population"], len(record), passed, *rate, *time))
+        columns = ["population", "replicates", "passed"]
+        columns += ["success_rate", "success_low", "success_high"]
+        columns += ["expected_evaluations", "expected_low", "expected_high"]
+        return pd.DataFrame(rows, columns=columns)
+
+    def _headline(self) -> str:
+        from ssga_fast.analysis.display import printable
+
+        problem = printable(self._records[0].parameters["problem"])
+        deed = f"solves {problem} in {100 * self.success:g}% of runs"
+        if self.population:
+            return f"The smallest population that {deed} is {self.population:,}; seed {self.seed}."
+        largest = self.table.population.max()
+        return f"No population tried, up to {largest:,}, {deed}; seed {self.seed}."
+
+    def _sections(self) -> list[str]:
+        from ssga_fast.analysis import display
+
+        return [display.to_text(self._shown, 1)]
+
+    @property
+    def _shown(self) -> "pd.DataFrame":
+        from ssga_fast.analysis import display
+
+        table = self.table
+        solved = table.success_rate, table.success_low, table.success_high
+        times = table.expected_evaluations, table.expected_low, table.expected_high
+        return table[["population", "replicates"]].assign(
+            **{
+                "solved [95%]": display.with_interval(*solved, decimals=3),
+                "expected evaluations [95%]": display.with_interval(*times, decimals=0),
+                "passed": ["yes" if passed else "" for passed in table.passed],
+            }
+        )
+
+    def __str__(self) -> str:
+        return "\n\n".join([self._headline(), *self._sections()])
+
+    def __repr__(self) -> str:
+        return f"<Sizing: population={self.population}, {len(self._records)} sizes tried>"
