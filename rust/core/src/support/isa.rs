@@ -81,6 +81,18 @@ impl Isa {
             Level::Avx512 => unsafe { x86::avx512(state, kernel) },
         }
     }
+
+    /// The same, for scalar loops that gain only from `popcnt` and BMI. It compiles one copy fewer.
+    #[inline(always)]
+    #[allow(dead_code)]
+    pub(crate) fn run_scalar_on<S, T>(self, state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
+        match self.level {
+            Level::Portable => portable(state, kernel),
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: both levels have each feature that the function enables.
+            Level::Avx2 | Level::Avx512 => unsafe { x86::avx2(state, kernel) },
+        }
+    }
 }
 
 /// Asks for an item to be brought into the cache.
