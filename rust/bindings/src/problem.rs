@@ -4,9 +4,10 @@ use crate::function::{Function, Kind};
 use crate::{isa, parse};
 use numpy::ndarray::ArrayView2;
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use serde::Deserialize;
+use ssga_core::problems::formats::{self, Content, Format, Mistake, Request};
 use ssga_core::problems::{
     self as core, Groups, Jump, Landscape, Nk, RoyalRoad, Source, Trap, TwoMax,
 };
@@ -64,6 +65,29 @@ impl Problem {
                 Self(Fitness::BuiltIn(Source::NkPerReplicate(Nk { n, k, adjacent })).into())
             }
         }))
+    }
+
+    /// The format of a problem file, its number of bits, and the arrays that its problem takes.
+    #[staticmethod]
+    fn parse<'py>(
+        py: Python<'py>,
+        text: &str,
+        format: Option<&str>,
+        named_wcnf: bool,
+        most_bits: usize,
+    ) -> PyResult<(&'static str, usize, Vec<Bound<'py, PyAny>>)> {
+        let named = |name| Format::ALL.into_iter().find(|format| format.name() == name);
+        let unknown = || PyValueError::new_err("unknown format");
+        let format = format.map(|name| named(name).ok_or_else(unknown)).transpose()?;
+        let parsed = py.detach(|| formats::parse(text, Request { format, named_wcnf, most_bits }));
+        let (format, Content { bits, indices, lengths, numbers }) =
+            parsed.map_err(|Mistake { line, cause }| {
+                PyValueError::new_err(format!("line {line}: {cause}"))
+            })?;
+        let mut arrays = vec![PyArray1::from_vec(py, indices).into_any()];
+        arrays.extend(lengths.map(|lengths| PyArray1::from_vec(py, lengths).into_any()));
+        arrays.extend(numbers.map(|numbers| PyArray1::from_vec(py, numbers).into_any()));
+        Ok((format.name(), bits, arrays))
     }
 
     #[staticmethod]

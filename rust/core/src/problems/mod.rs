@@ -9,6 +9,7 @@ mod blocks;
 mod costs;
 mod counting;
 mod evaluator;
+pub mod formats;
 mod groups;
 mod max_cut;
 mod max_sat;
