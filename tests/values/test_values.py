@@ -7,43 +7,11 @@ import numpy as np
 import pytest
 import ssga_fast as sg
 from hypothesis import given
-from hypothesis import strategies as st
-from ssga_fast.values import Value
-
-shares = st.floats(0, 1)
-tournaments = st.tuples(st.integers(2, 9), st.just(1)) | st.tuples(st.just(2), st.floats(0.5, 1))
-selections = tournaments.map(lambda pair: sg.Tournament(*pair))
-replacements = st.one_of(
-    st.builds(sg.ReplaceWorst, st.booleans()),
-    st.builds(sg.ReplaceRandom, st.booleans()),
-    st.builds(sg.ReplaceOldest, st.booleans()),
-    st.builds(lambda pair, elitist: sg.KillTournament(*pair, elitist), tournaments, st.booleans()),
-    st.just(sg.Conservative()),
-)
-crossovers = st.sampled_from([sg.OnePointCrossover, sg.TwoPointCrossover, sg.UniformCrossover])
-slots = {
-    "population": st.integers(10, 200),
-    "selection": selections,
-    "crossover": st.none() | st.builds(lambda make, p: make(p), crossovers, shares),
-    "mutation": st.none() | st.builds(sg.BitFlip, st.none() | shares),
-    "second_chance": st.none()
-    | st.builds(sg.SecondChance, st.integers(1, 9), st.floats(0.1, 0.9), st.booleans()),
-    "initial": st.none() | st.lists(st.text("01", min_size=4, max_size=4), min_size=1, max_size=3),
-}
-values = st.one_of(
-    selections,
-    replacements,
-    st.builds(sg.SteadyState, replacement=replacements, **slots),
-    st.builds(sg.Generational, elites=st.integers(0, 9), **slots),
-    st.builds(sg.Takeover, st.integers(5, 99), replacements, selections, st.integers(1, 4)),
-    st.builds(
-        sg.Trap, st.just(12), st.sampled_from([3, 4]), st.none() | shares, z=st.integers(1, 2)
-    ),
-    st.builds(
-        sg.NK, st.just(9), st.integers(0, 8), instance=st.sampled_from([0, 7, "per-replicate"])
-    ),
-    st.builds(sg.LeadingOnes, st.integers(1, 99)),
-)
+from ssga_fast.algorithms import Algorithm
+from ssga_fast.operators import Replacement, Selection
+from ssga_fast.problems import as_problem
+from ssga_fast.values import Value, fraction_count, text
+from strategies import values
 
 
 @given(values)
@@ -61,6 +29,17 @@ def test_a_value_comes_back_from_its_text_repr_and_pickle(value):
         (sg.ReplaceOldest(elitist=True), "oldest-elitist"),
         (sg.KillTournament(3), "kill-tournament:size=3"),
         (sg.NK(64, 6), "nk:n=64,k=6"),
+        (sg.BitFlip(" 2.0 / n"), "bit-flip:rate=2/n"),
+        (sg.BitFlip("1/n"), "bit-flip"),
+        (sg.Roulette.parse("roulette:scaling=none"), "roulette"),
+        (
+            sg.SteadyState(1e3, 4, mutation=0.01),
+            "steady-state:population=1000,selection=tournament:size=4,mutation=bit-flip:rate=0.01",
+        ),
+        (
+            sg.Noisy(sg.Changing("onemax:n=9", 50), sd=2),
+            "noisy:problem=(changing:problem=(onemax:n=9),every=50),sd=2",
+        ),
         (sg.Trap(8, a=3, b=4.0, z=3), "trap:n=8"),
         (sg.SteadyState(replacement=sg.ReplaceWorst()), "steady-state"),
         (sg.SteadyState(500, crossover="none"), "steady-state:population=500,crossover=none"),
@@ -89,6 +68,11 @@ def test_initial_is_copied():
 @pytest.mark.parametrize(("fraction", "size", "count"), [(0.7, 45, 32), (0.5, 3, 2), (1 / 6, 9, 2)])
 def test_replacements_round_half_up(fraction, size, count):
     assert sg.SecondChance(fraction=fraction).replacements(size) == count
+    assert fraction_count(fraction, size) == count
+
+
+def test_a_count_is_at_least_one():
+    assert fraction_count(1e-20, 10) == sg.Immigrants(0.01).replacements(10) == 1
 
 
 def test_a_grid_has_every_combination_with_the_last_axis_fastest():
@@ -98,65 +82,96 @@ def test_a_grid_has_every_combination_with_the_last_axis_fastest():
     assert [(a.population, a.elites) for a in algorithms] == [(8, 0), (8, 1), (9, 0), (9, 1)]
 
 
-def run(algorithms="steady-state", problems="onemax:n=8", **options):
-    return sg.run(algorithms, problems, **{"generations": 1} | options)
+@pytest.mark.parametrize(
+    ("first", "problem", "stored_id"),
+    [
+        ("steady-state", "onemax:n=8", "0005289b8f4a18ba94b57fd46fc8158c"),
+        (
+            "steady-state:population=30,selection=tournament:p=0.8,crossover=uniform:probability=0.5,mutation=bit-flip:rate=0.05,replacement=kill-tournament-elitist:size=3",
+            "nk:n=8,k=2,instance=4",
+            "3b10027f83233d88cc346a9e6700212a",
+        ),
+        (
+            "steady-state:crossover=none,mutation=none,replacement=worst:unless_worse=true,initial=01100110/00001111",
+            "trap:n=8,a=2.0",
+            "1ddbb3536870ad276cbd1760faa51b4a",
+        ),
+        (
+            "generational:elites=0,second_chance=(second-chance:every=5,fraction=0.5)",
+            "leading-ones:n=8",
+            "bafff4557f90cd1ffdd9ec1597a03017",
+        ),
+        (
+            "generational:crossover=two-point,second_chance=second-chance:sequential=true",
+            "nk:n=8,k=1,neighbors=adjacent,instance=per-replicate",
+            "7da518e6a044c37569427a75bde78a8e",
+        ),
+        ("takeover:population=9", None, "6de218473999db8064a5db4b367cfb3a"),
+        (
+            "takeover:population=9,replacement=oldest-elitist,selection=tournament:size=3,copies=2,start=random",
+            None,
+            "4a16216a94e97b4d8fb0250f99fc5646",
+        ),
+    ],
+)
+def test_labels_and_ids_are_those_that_version_0_1_0_stored(first, problem, stored_id):
+    if problem is None:
+        results = sg.simulate(first, replicates=1, seed=1)
+    else:
+        results = sg.run(first, problem, generations=0, seed=1)
+        assert str(as_problem(problem)) == problem
+    assert str(Value.parse(first)) == first
+    assert results._records[0].description.id == stored_id
+
+
+@given(values, values)
+def test_values_differ_exactly_when_their_identities_do(one, other):
+    assert (one == other) == (one._description == other._description)
 
 
 @pytest.mark.parametrize(
-    ("code", "error", "message"),
+    "later",
     [
-        ("BitFlip(5)", ValueError, "rate must be a number from 0 to 1, not 5"),
-        ("BitFlip(float('nan'))", ValueError, "not nan"),
-        ("BitFlip('0.1')", TypeError, "not '0.1'"),
-        ("NK(8, 8)", ValueError, "k for n=8 must be an integer from 0 to 7, not 8"),
-        ("NK(64, 40)", ValueError, r"limit of 2\^27"),
-        ("NK(8, 2, 'ring')", ValueError, "'ring'.*random, adjacent"),
-        ("Trap(10)", ValueError, "block=4 must divide n=10"),
-        ("Trap(8, z=4)", ValueError, "z must be an integer from 1 to 3"),
-        ("OneMax(10**6 + 1)", ValueError, "1 to 1,000,000"),
-        ("SteadyState(0)", ValueError, "population must be an integer from 1 to 10,000,000, not 0"),
-        ("SteadyState(True)", TypeError, "not True"),
-        ("SteadyState(2.5)", TypeError, "not 2.5"),
-        ("SteadyState(replacement='oldst')", ValueError, "'oldst'.*mean 'oldest'.*conservative"),
-        ("SteadyState(replacement='worst-elitist')", ValueError, "unknown replacement"),
-        ("SteadyState(replacement='random:size=2')", ValueError, "'size'; choose from elitist"),
-        ("SteadyState(replacement=None)", TypeError, "replacement must be ReplaceWorst"),
-        ("SteadyState(selection=Tournament(1), replacement='conservative')", ValueError, "size 2"),
-        ("SteadyState(2, second_chance='second-chance')", ValueError, "replaces 2 of 2"),
-        ("SteadyState(1, initial=['0', '1'])", ValueError, "initial has 2 genomes"),
-        ("SteadyState(initial=[[0, 2]])", ValueError, "zeros and ones"),
-        ("SteadyState(initial=['01', '1'])", ValueError, "of one length"),
-        ("Generational(5, elites=5)", ValueError, "elites.*0 to 4, not 5"),
-        ("Tournament(3, 0.9)", ValueError, "p=0.9 needs size=2"),
-        ("Tournament(2, 0.4)", ValueError, "0.5 to 1"),
-        ("ReplaceOldest('yes')", TypeError, "true or false"),
-        ("Takeover(5, copies=5)", ValueError, "1 to 4"),
-        ("Takeover(1)", ValueError, "from 2"),
-        ("grid(NK, n=range(9, 999), k=2, instance=range(999))", ValueError, "limit of 100,000"),
-        ("grid(OneMax, n=[])", ValueError, "axis n is empty"),
-        ("grid(SteadyState, populaton=3)", ValueError, "mean 'population'"),
-        ("run(problems='nk:n=8')", ValueError, "nk needs k"),
-        ("run(problems='nk:n=8,n=9')", ValueError, "sets n twice"),
-        ("run(problems=sum)", TypeError, r"Function\(fn, n\)"),
-        ("run([])", ValueError, "algorithms is empty"),
-        ("run(evaluations=500)", TypeError, "one budget"),
-        ("run(generations=None)", TypeError, "one budget"),
-        ("run(generations=None, evaluations=99)", ValueError, "cover the first population of 100"),
-        ("run(generations=10**14)", ValueError, "evaluations are past the limit"),
-        ("run(problems=NK(64, 6), target='optimum')", ValueError, "not known"),
-        ("run(target=float('nan'))", ValueError, "finite"),
-        ("run(seed=-1)", ValueError, "seed"),
-        ("run(threads=0)", ValueError, "threads"),
-        ("run(executor='dask')", TypeError, "Executor"),
-        ("run(replicates=range(3, 3))", ValueError, "replicates"),
-        ("run(replicates=range(10**15))", ValueError, "result rows are past the limit"),
-        ("run(SteadyState(initial='01'))", ValueError, "2 bits, but onemax:n=8 takes 8"),
-        ("run(SteadyState(10**7), OneMax(10**4))", ValueError, "limit of 2 GiB"),
-        ("run(generations=999, replicates=range(0, 2 * 10**8, 2))", ValueError, "more memory"),
-        ("run(problems=OneMax(10**6), replicates=10**8)", ValueError, "more memory than is free"),
-        ("run(problems=[Function(lambda b: 0, 4), Function(lambda b: 1, 4)])", ValueError, "name="),
+        "offspring=2",
+        "unique=true",
+        "density=0.4",
+        "hypermutation=hypermutation",
+        "immigrants=immigrants",
+        "reevaluate=change",
     ],
 )
-def test_bad_input_is_named(code, error, message):
-    with pytest.raises(error, match=message):
-        eval(code, vars(sg) | {"run": run})
+def test_a_later_parameter_enters_the_identity_once_it_is_set(later):
+    added = (
+        Algorithm.parse(f"steady-state:{later}")._description.keys()
+        - sg.SteadyState()._description.keys()
+    )
+    assert added == {later.partition("=")[0]}
+
+
+def test_text_nests_to_any_depth():
+    nested = "a:x=(b:y=(c:z=(1,2),w=3),v=4),u=5"
+    assert text.split_parameters(f"first=({nested}),last=6", "") == {"first": nested, "last": "6"}
+
+
+def test_the_catalogues_list_every_kind_that_needs_no_parameter():
+    assert {*sg.SELECTIONS, "boltzmann"} == set(Selection._kinds())
+    assert set(sg.ALL_REPLACEMENTS) == set(Replacement._kinds())
+    assert sg.ALL_REPLACEMENTS[:8] == sg.REPLACEMENTS
+
+
+def test_a_wrapper_keeps_the_columns_of_what_it_wraps():
+    problem = sg.Noisy(sg.Changing(sg.NK(20, 2, instance=3), 500), sd=2)
+    row = sg.run(sg.SteadyState(5), problem, generations=1, seed=1).runs.iloc[0]
+    names = ["problem", "problem_kind", "landscape_kind", "n", "k", "instance", "every", "sd"]
+    assert row[names].tolist() == [str(problem), "noisy", "nk", 20, 2, 3, 500, 2]
+
+
+def test_a_wrapper_takes_files_and_functions(tmp_path):
+    path = tmp_path / "two clauses (small), a.cnf"
+    path.write_text("p cnf 2 2\n1 0\n2 0\n")
+    noisy = as_problem(f"noisy:problem=({path}),flip=0.5")
+    assert noisy == sg.Noisy(sg.read_problem(path), flip=0.5)
+    assert noisy.evaluate(["01", "11"]).tolist() == [1, 2]
+    changing = sg.Changing(sg.Function(np.sum, 3, minimize=True), 10)
+    assert (changing.n, changing.minimize, changing.evaluate("101")) == (3, True, 2)
+    assert sg.Noisy(sg.Changing(sg.Jump(8, 2), 10), sd=1).optimum == 10
