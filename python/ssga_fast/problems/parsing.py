@@ -12,7 +12,7 @@ def as_problem(given: object) -> Problem:
     """The problem that `given` is, or is the text form or the path of."""
     if isinstance(given, Problem):
         return given
-    if isinstance(given, str) and not _names_a_file(given):
+    if isinstance(given, str) and not names_a_file(given):
         return Problem.parse(given)
     if isinstance(given, str | os.PathLike):
         return read_problem(given)
@@ -22,6 +22,7 @@ def as_problem(given: object) -> Problem:
     )
 
 
-def _names_a_file(text: str) -> bool:
+def names_a_file(text: str) -> bool:
+    """Whether the text is a path, and no text form."""
     # `os.path`, unlike `Path`, answers for any text.
     return os.path.isfile(text) or bool(re.fullmatch(r"[^=]*[./\\][^=]*", text))  # noqa: PTH113
