@@ -1,5 +1,9 @@
 """The largest inputs that the package accepts."""
 
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
 import numpy as np
 
 POPULATION = 10**7
@@ -29,11 +33,42 @@ def fits_in_memory(size: int) -> bool:
         return True
     import psutil
 
+    free = min([psutil.virtual_memory().available, *room_in_cgroups(Path("/"))])
     try:
         # Untouched pages cost nothing, and this meets any limit on the address space.
-        return size <= psutil.virtual_memory().available and np.empty(size, np.uint8).size > 0
+        return size <= free and np.empty(size, np.uint8).size > 0
     except MemoryError:
         return False
+
+
+#: By a line's controller in /proc/self/cgroup, for versions 2 and 1: where its groups are mounted,
+#: the files of their limit and their use, and the statistics of the cache that they can drop.
+_CGROUPS = {
+    "": ("", "memory.max", "memory.current", ("inactive_file", "active_file")),
+    "memory": (
+        *("memory", "memory.limit_in_bytes", "memory.usage_in_bytes"),
+        ("total_inactive_file", "total_active_file"),
+    ),
+}
+
+
+def room_in_cgroups(root: Path) -> Iterator[int]:
+    """The bytes left under each limit that Linux sets this process, as for Slurm or Docker."""
+    try:
+        lines = (root / "proc/self/cgroup").read_text().splitlines()
+    except OSError:
+        return
+    for _, controllers, path in (line.split(":", 2) for line in lines):
+        for controller in _CGROUPS.keys() & controllers.split(","):
+            mount, limit, use, cache = _CGROUPS[controller]
+            own = Path(path.lstrip("/"))
+            for group in own, *own.parents:
+                folder = root / "sys/fs/cgroup" / mount / group
+                # A container sees only some of the groups, and one without a limit says "max".
+                with suppress(OSError, ValueError):
+                    room = int((folder / limit).read_text()) - int((folder / use).read_text())
+                    statistics = map(str.split, (folder / "memory.stat").read_text().splitlines())
+                    yield room + sum(int(size) for name, size in statistics if name in cache)
 
 
 def require_memory(size: int, what: str) -> None:

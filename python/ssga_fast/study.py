@@ -1,5 +1,6 @@
 """Study files: the arguments of `run` or `simulate` in TOML, where a list is an axis."""
 
+import os
 import tomllib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,17 +9,28 @@ from typing import Any
 
 from ssga_fast import check, limits
 from ssga_fast.algorithms import SLOTS, Algorithm, Takeover
-from ssga_fast.execution import arguments
+from ssga_fast.execution import arguments, stopping
 from ssga_fast.execution.plan import Plan
-from ssga_fast.problems import BuiltIn, Function, read_problem
-from ssga_fast.problems.importing import import_function
+from ssga_fast.execution.stopping import OWN_KEYS, OwnRule
+from ssga_fast.foreign import import_function
+from ssga_fast.operators import CustomReplacement, CustomSelection
+from ssga_fast.problems import Function, Problem, Space, read_problem
+from ssga_fast.problems.parsing import _names_a_file as names_a_file
 from ssga_fast.values import Value, grid
+from ssga_fast.values.text import is_none
 
 _TAKEOVER_KEYS = ("seed", "replicates", "takeover")
 _SEARCH_KEYS = (
-    *("seed", "replicates", "evaluations", "generations", "target", "diversity", "improvements"),
-    *("algorithm", "problem"),
+    *("seed", "replicates", "evaluations", "generations", "target", "stagnation"),
+    *("diversity", "improvements", "algorithm", "problem"),
 )
+_FUNCTION_KEYS = (
+    *("function", "n", "space", "minimize", "vectorized", "name", "args", "optimum", "dtype"),
+    *("repair", "every", "noisy"),
+)
+_CUSTOM_RULES = {"replacement": CustomReplacement, "selection": CustomSelection}
+#: What a table without a kind is, in families that have several.
+_USUAL_KINDS = {"selection": "tournament", "mutation": "bit-flip"}
 
 
 @contextmanager
@@ -31,6 +43,9 @@ def _inside(place: object) -> Iterator[None]:
 
 
 def read_study(path: Path) -> Plan:
+    """The plan of a study file. Its files and modules are looked for beside it."""
+    path = path.expanduser()
+    folder = path.parent
     with path.open("rb") as file:
         content = file.read(limits.STUDY_BYTES + 1)
     if len(content) > limits.STUDY_BYTES:
@@ -40,11 +55,11 @@ def read_study(path: Path) -> Plan:
     with _inside(path):
         if "takeover" in study:
             _require_keys("key in a study of takeovers", study, _TAKEOVER_KEYS)
-            takeovers = _section(study, "takeover", lambda entry: _values(Takeover, entry))
+            takeovers = _section(study, "takeover", lambda entry: _values(Takeover, entry, folder))
             return arguments.simulations(takeovers, **study)
         _require_keys("key", study, (*_SEARCH_KEYS, "takeover"))
-        algorithms = _section(study, "algorithm", lambda entry: _values(Algorithm, entry))
-        problems = _section(study, "problem", lambda entry: _problems(entry, path.parent))
+        algorithms = _section(study, "algorithm", lambda entry: _values(Algorithm, entry, folder))
+        problems = _section(study, "problem", lambda entry: _problems_with_rules(entry, folder))
         return arguments.searches(algorithms, problems, **study)
 
 
@@ -72,42 +87,92 @@ def _section(study: dict[str, Any], name: str, expand: Callable[[Any], list[Any]
     return values
 
 
-def _values(family: type[Value], entry: Any) -> list[Any]:
-    """The values of a text form, or of a table with its axes."""
+def _kinds(family: type[Value], entry: Any) -> list[tuple[type[Value], dict[str, Any]]]:
+    """Each class that a table or a text form names, with its parameters as they are written."""
+    if isinstance(entry, str):
+        return [family._read(entry)]
     if not isinstance(entry, dict):
-        return [entry if entry == "none" and family.family in SLOTS else family.parse(entry)]
+        raise ValueError(f"expected a table or a text form, not {check.quote(entry)}")
     parameters = dict(entry)
-    kinds = parameters.pop("kind", getattr(family, "kind", None))
+    kinds = parameters.pop("kind", getattr(family, "kind", _USUAL_KINDS.get(family.family)))
     if kinds is None:
         names = ", ".join(member.kind for member in family._members())
         raise ValueError(f"the key kind is missing; choose from {names}")
-    for key in parameters.keys() & SLOTS.keys():
-        with _inside(key):
-            parameters[key] = [
-                v for one in _axis(parameters[key]) for v in _values(SLOTS[key], one)
-            ]
-    values = []
+    found = []
     for kind in _axis(kinds):
         with _inside("kind"):
             member, implied = family._named(kind)
         for key in implied.keys() & parameters.keys():
             raise ValueError(f"kind {kind!r} already sets {key}")
-        values += grid(member, **implied, **parameters)
+        found.append((member, implied | parameters))
+    return found
+
+
+def _values(family: type[Value], entry: Any, folder: Path) -> list[Any]:
+    """The values of a text form, or of a table with its axes, which nested values may have too."""
+    values = []
+    for member, parameters in _kinds(family, entry):
+        for key, given in parameters.items():
+            with _inside(key):
+                if key == "problem":
+                    parameters[key] = [v for one in _axis(given) for v in _problems(one, folder)]
+                elif key in SLOTS:
+                    slot = SLOTS[key]
+                    parameters[key] = [v for o in _axis(given) for v in _operators(slot, o, folder)]
+        values += grid(member, **parameters)
     return values
 
 
-def _problems(entry: Any, folder: Path) -> list[Any]:
-    if isinstance(entry, dict) and "path" in entry:
-        _require_keys("key beside path", entry, ("path",))
-        with _inside("path"):
-            return [read_problem(folder / str(path)) for path in _axis(entry["path"])]
-    if isinstance(entry, dict) and "function" in entry:
-        _require_keys("key", entry, ("function", "n", "minimize", "vectorized", "name"))
-        if "n" not in entry:
-            raise ValueError("a function needs n, the length of its genomes")
+def _operators(family: Any, entry: Any, folder: Path) -> list[Any]:
+    if not isinstance(entry, dict):
+        if isinstance(entry, str) and (custom := family._custom_class(entry)):
+            return [custom._from_text(entry, folder)]
+        # Only the algorithm or takeover knows whether it takes these words.
+        return [entry if is_none(entry) or entry == "generational" else family.parse(entry)]
+    if "function" in entry and family.family in _CUSTOM_RULES:
         options = {key: value for key, value in entry.items() if key != "function"}
-        functions = [import_function(target, folder) for target in _axis(entry["function"])]
-        return grid(Function, fn=functions, **options)
+        rule = _CUSTOM_RULES[family.family]
+        return grid(rule, fn=_imported(entry["function"], folder), **options)
+    return _values(family, entry, folder)
+
+
+def _problems_with_rules(entry: Any, folder: Path) -> list[OwnRule]:
+    """The problems of one `[[problem]]`, each with the budget and target that it sets."""
+    own = {key: entry.pop(key) for key in OWN_KEYS if isinstance(entry, dict) and key in entry}
+    rule = stopping.checked(own)
+    return [OwnRule(problem, rule) for problem in _problems(entry, folder)]
+
+
+def _problems(entry: Any, folder: Path) -> list[Any]:
+    if isinstance(entry, str) and (os.path.isfile(folder / entry) or names_a_file(entry)):  # noqa: PTH113
+        entry = {"path": entry}
+    if isinstance(entry, dict) and "path" in entry:
+        _require_keys("key beside path", entry, ("path", "format"))
+        with _inside("path"):
+            paths = [folder / Path(str(path)).expanduser() for path in _axis(entry["path"])]
+            return grid(read_problem, **entry | {"path": paths})
+    if isinstance(entry, dict) and "function" in entry:
+        return _functions(entry, folder)
     if isinstance(entry, dict) and "kind" not in entry:
         raise ValueError("a problem needs one of the keys kind, path and function")
-    return _values(BuiltIn, entry)
+    return _values(Problem, entry, folder)
+
+
+def _functions(table: dict[str, Any], folder: Path) -> list[Function]:
+    _require_keys("key", table, _FUNCTION_KEYS)
+    options = dict(table)
+    if ("n" in options) == ("space" in options):
+        raise ValueError("a function needs either n, the length of its genomes, or a space")
+    if "space" in options:
+        with _inside("space"):
+            options["n"] = [Space.parse(options.pop("space"))]
+    if "repair" in options:
+        options["repair"] = _imported(options["repair"], folder)
+    if "args" in options:
+        # This list is the arguments, and no axis.
+        options["args"] = [options["args"]]
+    return grid(Function, fn=_imported(options.pop("function"), folder), **options)
+
+
+def _imported(given: Any, folder: Path) -> list[Callable[..., Any]]:
+    return [import_function(target, folder) for target in _axis(given)]

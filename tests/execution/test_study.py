@@ -4,11 +4,13 @@ import json
 import signal
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import pytest
 import ssga_fast as sg
 from helpers import assert_same, wait_for
+from ssga_fast import api
 from ssga_fast.papers import smith_vavak
 from ssga_fast.papers.second_chance import study as second_chance
 from ssga_fast.study import read_study
@@ -93,7 +95,7 @@ def test_files_and_functions_are_found_beside_the_study(cli, tmp_path):
         ("[10, 20]", "[]", "the axis population is empty"),
         ("size = [2, 3]", "size = 2.5", "[[algorithm]] 1: replacement: size must be an integer"),
         ('"worst"', '"wurst"', "replacement: unknown replacement 'wurst'"),
-        ('kind = "steady-state"', "", "kind is missing; choose from steady-state, generational"),
+        ('kind = "steady-state"', "", "kind is missing; choose from generational, steady-state"),
         (
             'kind = "nk"',
             "",
@@ -124,7 +126,8 @@ def test_a_signal_saves_finished_work(tmp_path, name):
         "def fitness(bits):\n"
         "    if next(calls) == 700:\n"
         "        pathlib.Path('waiting').touch()\n"
-        "        time.sleep(100)\n"
+        "        for _ in range(1000):\n"
+        "            time.sleep(0.1)\n"
         "    return bits.sum()\n"
     )
     problem = '[[problem]]\nfunction = "marks:fitness"\nn = 9\n'
@@ -141,7 +144,7 @@ def test_a_signal_saves_finished_work(tmp_path, name):
 def test_the_examples_run(path):
     plan = read_study(path)
     plan.replicates = range(2)
-    assert len(plan.execute().runs) == 2 * len(plan.configurations)
+    assert len(api.execute(plan).runs) == 2 * len(plan.configurations)
 
 
 def test_the_papers_examples_are_the_papers_grids():
@@ -154,3 +157,118 @@ def test_the_papers_examples_are_the_papers_grids():
             for name in second_chance.PROBLEMS
             for method in second_chance.METHODS
         ]
+
+
+def study_of(tmp_path, text, **files):
+    (folder := tmp_path / "elsewhere").mkdir()
+    for name, content in files.items():
+        (folder / name.replace("_dot_", ".")).write_text(textwrap.dedent(content))
+    (folder / "study.toml").write_text(textwrap.dedent(text))
+    return read_study(folder / "study.toml")
+
+
+def labels(plan, name):
+    return list(dict.fromkeys(each.parameters[name] for each in plan.descriptions))
+
+
+def test_problems_nest_with_axes_at_each_level(tmp_path):
+    text = """
+        evaluations = 200
+        algorithm = ["steady-state"]
+        [[problem]]
+        kind = "noisy"
+        sd = [1, 2]
+        problem = { kind = "changing", every = 50, problem = ["g.txt", { kind = "onemax", n = 8 }] }
+        [[problem]]
+        kind = "noisy"
+        flip = 0.5
+        problem = "changing:problem=(g.txt),every=9"
+        [[problem]]
+        path = "q.txt"
+        format = ["qubo-min", "qubo-max"]
+    """
+    plan = study_of(tmp_path, text, g_dot_txt="2 1\n1 2 3\n", q_dot_txt="2 2\n1 1 7\n1 2 -1\n")
+    inner = [sg.Changing(one, 50) for one in (tmp_path / "elsewhere/g.txt", "onemax:n=8")]
+    problems = [each.values[1] for each in plan.descriptions]
+    assert problems[:4] == sg.grid(sg.Noisy, sd=[1, 2], problem=inner)
+    assert problems[4] == sg.Noisy(sg.Changing(inner[0].problem, 9), flip=0.5)
+    assert [problem.minimize for problem in problems[5:]] == [True, False]
+    assert len(labels(plan, "problem")) == 7
+
+
+def test_rules_of_your_own_and_every_operator_take_axes(tmp_path):
+    text = """
+        generations = 2
+        problem = ["changing:problem=(onemax:n=8),every=150"]
+        [[algorithm]]
+        kind = "steady-state"
+        replacement = ["own_rules:nth:count=1", { function = "own_rules:nth", count = [2, 3] }]
+        [[algorithm]]
+        kind = "generational"
+        selection = [3, { size = 4 }, { kind = "linear-rank", pressure = 2 }, "own_rules:first"]
+        mutation = { rate = "2/n" }
+        hypermutation = ["none", { rate = 0.3 }]
+    """
+    rules = "def nth(step, count):\n    return count\ndef first(step):\n    return 0\n"
+    plan = study_of(tmp_path, text, own_rules_dot_py=rules)
+    algorithms = [each.values[0] for each in plan.descriptions]
+    assert [str(each.replacement) for each in algorithms[:3]] == [
+        f"nth:count={n}" for n in (1, 2, 3)
+    ]
+    assert algorithms[3:] == sg.grid(
+        sg.Generational,
+        selection=[3, 4, sg.LinearRank(2), sg.CustomSelection(sys.modules["own_rules"].first)],
+        mutation="2/n",
+        hypermutation=[None, sg.Hypermutation(0.3)],
+    )
+
+
+def test_a_function_takes_all_its_keys(tmp_path):
+    text = """
+        evaluations = 100
+        algorithm = ["steady-state"]
+        [[problem]]
+        function = "own_keys:worth"
+        n = 3
+        args = [[5, 2, 1], 10]
+        repair = "own_keys:without_first"
+        dtype = "int64"
+        optimum = 13
+        [[problem]]
+        function = "own_keys:tuned"
+        space = { depth = "integer:low=1,high=4" }
+    """
+    code = """
+        def worth(bits, values, base):
+            return bits @ values + base
+        def without_first(bits):
+            return [0, *bits[1:]]
+        def tuned(depth):
+            return depth
+    """
+    plan = study_of(tmp_path, text, own_keys_dot_py=code)
+    worth, tuned = (each.values[1] for each in plan.descriptions)
+    assert (worth.evaluate("111"), worth.optimum, worth.dtype) == (13, 13, "int64")
+    assert tuned.space == sg.Space(depth=sg.Integer(1, 4))
+
+
+def test_each_problem_table_may_set_its_budget_and_target(cli, tmp_path):
+    tables = """
+        [[problem]]
+        kind = "onemax"
+        n = [8, 12]
+        evaluations = "2*n^2"
+        [[problem]]
+        kind = "onemax"
+        n = 8
+        generations = 1000
+        target = "optimum"
+    """
+    (tmp_path / "study.toml").write_text(STUDY + textwrap.dedent(tables))
+    for _ in range(2):
+        assert cli("sweep study.toml --out out").returncode == 0
+    runs = sg.load(tmp_path / "out").runs
+    assert len(runs) == 6 * 5 * 10
+    spent = runs.groupby("problem", observed=True).evaluations.max().to_dict()
+    assert spent.pop("onemax:n=8,generations=1000,target=optimum") < 1000
+    assert list(spent.values()) == [200, 200, 128, 288]

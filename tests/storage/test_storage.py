@@ -1,14 +1,12 @@
 """Storing, resuming and loading."""
 
 import errno
-import hashlib
 import json
 import os
 import pickle
 import random
 import shutil
 import time
-from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -16,12 +14,10 @@ import pandas as pd
 import pytest
 import ssga_fast as sg
 from helpers import assert_same, python
-from ssga_fast.execution.configuration import SearchConfiguration as Search
 from ssga_fast.storage import parts
 
 ALGORITHMS = [sg.SteadyState(10), sg.SteadyState(12, replacement="oldest"), sg.Generational(10)]
 PROBLEMS = [sg.Trap(12), sg.NK(70, 2)]
-FIXTURES = Path(__file__).parent.parent / "stores"
 
 
 def run(algorithms=ALGORITHMS, **options):
@@ -32,16 +28,6 @@ def run(algorithms=ALGORITHMS, **options):
 
 def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
-@pytest.fixture
-def computed(monkeypatch):
-    """The replicates that were run."""
-    replicates, job = [], Search.job
-    monkeypatch.setattr(
-        Search, "job", lambda self, span: replicates.extend(span) or job(self, span)
-    )
-    return replicates
 
 
 def test_what_is_stored_loads_the_same(tmp_path):
@@ -290,23 +276,3 @@ def test_processes_that_start_together_agree_on_one_seed(tmp_path):
     assert [worker.returncode for worker in workers] == [0, 0, 0]
     loaded = sg.load(tmp_path / "new")
     assert_same(loaded, unbroken(loaded.provenance["seed"]))
-
-
-def digest(*tables):
-    text = "".join(table.to_csv(float_format=float.hex, lineterminator="\n") for table in tables)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
-
-
-def test_format_1_opens_whole():
-    """These stores must never be written again. A new format gets new ones beside them."""
-    searches, takeovers = sg.load(FIXTURES / "1/run"), sg.load(FIXTURES / "1/simulate")
-    assert (len(searches.runs), searches.missing, len(takeovers.runs), takeovers.missing) == (
-        18,
-        0,
-        10,
-        0,
-    )
-    assert digest(searches.runs, searches.trace, searches.improvements) == "41ddb9ecb1ad667c"
-    assert digest(takeovers.runs, takeovers["takeover:population=9"].growth()) == "c1dbfef5ee0c3364"
-    traps = searches.select(problem="trap:n=12")
-    np.testing.assert_array_equal(sg.Trap(12).evaluate(traps.genomes), traps.runs.best)

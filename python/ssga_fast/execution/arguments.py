@@ -48,11 +48,15 @@ def searches(
 
     configurations, descriptions = [], []
     for problem in each_problem:
+        rule = problem.stopping
         for algorithm in each_algorithm:
+            algorithm.value.check_on(
+                problem.value, target=rule.target, evaluations=rule.evaluations
+            )
             configuration = SearchConfiguration(
                 algorithm.value,
                 problem.value,
-                problem.stopping,
+                rule,
                 problem.goal,
                 settings.seed,
                 recording,
@@ -124,24 +128,25 @@ class _Fingerprints:
     """Takes each function's and rule's fingerprint once, however many configurations hold it."""
 
     def __init__(self) -> None:
-        self._by_key: dict[str, tuple[Any, str | None]] = {}
+        #: Holding a value keeps its identity from being used again.
+        self._by_identity: dict[int, tuple[Any, str]] = {}
+        self._by_key: dict[str, str] = {}
 
-    def __call__(self, key: str, code: Any) -> str | None:
-        first, fingerprint = self._by_key.get(key, (None, None))
-        if first is None or first.fn is not code.fn:
-            ours = getattr(code, "_fingerprint", lambda: None)()
-            if first is not None and ours != fingerprint:
-                raise ValueError(
-                    f"two different functions are both named {code.name!r}; "
-                    f"give each {type(code).__name__} its own name="
-                )
-            self._by_key[key] = code, ours
-        return self._by_key[key][1]
+    def __call__(self, code: Any) -> str:
+        if id(code) not in self._by_identity:
+            self._by_identity[id(code)] = code, code._fingerprint()
+        _, fingerprint = self._by_identity[id(code)]
+        if self._by_key.setdefault(code._code_key, fingerprint) != fingerprint:
+            raise ValueError(
+                f"two different functions are both named {code.name!r}; "
+                f"give each {type(code).__name__} its own name="
+            )
+        return fingerprint
 
 
 def _replicates(given: object) -> range:
     if not isinstance(given, range):
-        return range(check.integer("replicates", stopping.whole(given), 1, limits.ROWS))
+        return range(check.integer("replicates", given, 1, limits.ROWS))
     if not given or given.step < 0 or given.start < 0 or given.stop > limits.REPLICATE_INDEX:
         raise ValueError(
             f"replicates must be a rising range of indices from 0 to 2^53, not {given}"

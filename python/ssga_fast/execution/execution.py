@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 from ssga_fast import check
 from ssga_fast.execution import memory, resume
+from ssga_fast.execution.backends import backend_for, check_executor
 from ssga_fast.execution.backlog import Backlog, Delivery, Task
-from ssga_fast.execution.executors import Remote, check_executor
 from ssga_fast.execution.plan import WHOLE, Plan, Shard
 from ssga_fast.execution.rerun import Rerunner, retrace
 from ssga_fast.execution.scheduler import schedule
-from ssga_fast.execution.threads import Threads
 from ssga_fast.records import Block, Origin, Record, Request, coalesce
+from ssga_fast.records.describe import code_in_use, own_code
 
 if TYPE_CHECKING:
     from ssga_fast.storage import Store
@@ -52,8 +52,14 @@ class Execution:
         settings = self._store.settings if self._store else settings
         rerun = Rerunner(plan.descriptions, settings.seed, self._threads)
         self.origin = Origin(settings, [request], rerun=rerun)
+        #: Each function and rule of the user's, with its fingerprint before the work.
+        self._code = [
+            (own_code(description.values)[key], str(description.fingerprints[key]))
+            for key, description in code_in_use(plan.descriptions).items()
+        ]
         if self._store:
-            self._store.refuse_changed_code(plan.descriptions, rerun)
+            for code, fingerprint in self._code:
+                self._store.verify(code, fingerprint, rerun)
 
         self._found: list[list[Block]] = []
         self._tasks = [self._resume(index) for index in range(len(plan.configurations))]
@@ -78,6 +84,7 @@ class Execution:
         finally:
             if store:
                 store.flush()
+            self._note_moved_code()
 
     def records(self) -> list[Record]:
         found = zip(self._plan.descriptions, self._found, strict=True)
@@ -102,8 +109,7 @@ class Execution:
         if self._store:
             self._store.require_writable()
             self._store.note_requests()
-        local = self._executor is None
-        backend = Threads(self._threads) if local else Remote(self._executor, self._threads)
+        backend = backend_for(self._executor, self._threads)
         share_left = backlog.replicates / self._plan.work(self._shard)["replicates"]
         schedule(backlog, backend, self._collect, self._tick, self._progress, share_left)
 
@@ -121,6 +127,16 @@ class Execution:
             self._found[task] = coalesce(found, description.schema)
         if self._recording.improvements:
             self._guard.add(delivery.blocks, self._uncollected[task])
+
+    def _note_moved_code(self) -> None:
+        """A function that counts its calls, or keeps a cache, is still the same function."""
+        moved = {}
+        for code, before in self._code:
+            if (after := code._fingerprint()) != before:
+                moved[before] = after
+                if self._store:
+                    self._store.provenance.note_moved(code._code_key, before, after)
+        self.origin = replace(self.origin, moved=moved)
 
     def _tick(self) -> None:
         if self._store:

@@ -13,7 +13,7 @@ from ssga_fast.execution.configuration import (
     TakeoverConfiguration,
 )
 from ssga_fast.execution.scheduler import run_here
-from ssga_fast.problems import BuiltIn
+from ssga_fast.problems import Problem
 from ssga_fast.records import TAKEOVER, Block, Description, Record
 from ssga_fast.records.schema import Trace
 
@@ -40,8 +40,15 @@ class Rerunner:
             return TakeoverConfiguration(takeover, self._seed)
         algorithm = next((e for e in ours if e.algorithm_id == stored.algorithm_id), stored).value()
         problems = (each.values[1] for each in ours if each.problem_id == stored.problem_id)
-        problem = next(problems, None) or BuiltIn.parse(stored.problem_names[0])
+        problem = next(problems, None) or _built_in(stored)
         return SearchConfiguration(algorithm, problem, stored.stopping, stored.goal, self._seed)
+
+
+def _built_in(stored: Description) -> Problem:
+    parameters = stored.parameters
+    if parameters.get("landscape_kind", parameters["problem_kind"]) in ("file", "function"):
+        raise ValueError(f"a store does not hold {parameters['problem']} itself")
+    return Problem.parse(stored.problem_names[0])
 
 
 def retrace(configuration: Configuration, excerpt: Block) -> Trace:

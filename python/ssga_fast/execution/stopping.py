@@ -7,26 +7,21 @@ from typing import Any
 import numpy as np
 
 from ssga_fast import check, limits
-from ssga_fast.problems import Function, Problem, as_problem
+from ssga_fast.problems import Problem, as_problem
 from ssga_fast.records import Settings, Stopping
 from ssga_fast.records.budgets import PowerLaw
 
 _ONE_BUDGET = "give one budget: either evaluations or generations"
 
 
-def whole(given: object) -> object:
-    """A float such as 1e5 as the integer that it is. Anything else is left for the check."""
-    return int(given) if isinstance(given, float | np.floating) and given.is_integer() else given
-
-
 def _evaluations(given: object) -> int | str:
     if isinstance(given, str):
         return str(PowerLaw.parse(given))
-    return check.integer("evaluations", whole(given), 1, limits.EVALUATIONS)
+    return check.integer("evaluations", given, 1, limits.EVALUATIONS)
 
 
 def _generations(given: object) -> int:
-    return check.integer("generations", whole(given), 0, limits.EVALUATIONS)
+    return check.integer("generations", given, 0, limits.EVALUATIONS)
 
 
 def _target(given: object) -> float | str:
@@ -81,7 +76,7 @@ class Rules:
                 self._shared |= checked({name: given})
         if stagnation is not None:
             most = limits.EVALUATIONS
-            self._shared["stagnation"] = check.integer("stagnation", whole(stagnation), 1, most)
+            self._shared["stagnation"] = check.integer("stagnation", stagnation, 1, most)
         if self._shared.keys() >= {"evaluations", "generations"}:
             raise TypeError(_ONE_BUDGET)
         self._unused = dict.fromkeys(self._by_problem)
@@ -101,8 +96,8 @@ class Rules:
         stopping = usual._replace(**own)
         if (stopping.evaluations is None) == (stopping.generations is None):
             raise TypeError(f"{_ONE_BUDGET}, for {problem}")
-        if stopping.target is not None:
-            _refuse_senseless_target(problem, stopping.target)
+        if stopping.target == "optimum" and problem.optimum is None:
+            raise ValueError(f"the optimum of {problem} is not known; give target as a number")
         return stopping
 
     def refuse_unused(self) -> None:
@@ -110,16 +105,3 @@ class Rules:
             raise ValueError(
                 f"{problem} is given a budget or a target, but is not among the problems"
             )
-
-
-def _refuse_senseless_target(problem: Problem, target: float | str) -> None:
-    if getattr(problem, "every", None) is not None:
-        raise ValueError(f"{problem} changes, so it takes no target; it is ranked by offline")
-    landscape = getattr(problem, "landscape", problem)
-    if isinstance(landscape, Function) and getattr(landscape, "noisy", False):
-        raise ValueError(
-            f"{problem} takes no target: a target is reached by true fitness, "
-            "which a noisy function does not give"
-        )
-    if target == "optimum" and problem.optimum is None:
-        raise ValueError(f"the optimum of {problem} is not known; give target as a number")

@@ -8,7 +8,7 @@ from typing import Any
 
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.operators import BitFlip
-from ssga_fast.problems import Function, Problem
+from ssga_fast.problems import Problem
 from ssga_fast.records.description import Description, Stopping
 from ssga_fast.records.schema import TAKEOVER
 from ssga_fast.values import Value
@@ -16,8 +16,8 @@ from ssga_fast.values import Value
 #: Every part of a store repeats its initial genomes, up to this many bits of them.
 MOST_INITIAL_BITS = 2**22
 
-#: Gives the fingerprint of a function or a custom rule, from its key and itself.
-Fingerprint = Callable[[str, Any], str | None]
+#: Gives the fingerprint of a function or a custom rule.
+Fingerprint = Callable[[Any], str | None]
 
 
 def digest(*descriptions: object) -> str:
@@ -25,18 +25,25 @@ def digest(*descriptions: object) -> str:
     return hashlib.sha256(json.dumps(descriptions, sort_keys=True).encode()).hexdigest()[:32]
 
 
-def own_code(values: Iterable[Value]) -> dict[str, Any]:
+def is_own_code(value: object) -> bool:
+    """Whether this is a function or a rule of the user's."""
+    return isinstance(value, Value) and hasattr(value, "_code_key")
+
+
+def own_code(values: Iterable[Any]) -> dict[str, Any]:
     """The user's functions and rules within these values, each under the key that stores use."""
     found: dict[str, Any] = {}
     for value in values:
-        if isinstance(value, Function):
-            found[digest(value._description)] = value
-        elif hasattr(value, "_fingerprint"):
-            # A rule is the same code whatever its parameters.
-            found[digest(value.kind, value.family, value.name)] = value  # type: ignore[attr-defined]
-        else:
-            found |= own_code(v for v in value.parameters.values() if isinstance(v, Value))
+        if is_own_code(value):
+            found[value._code_key] = value
+        elif isinstance(value, Value):
+            found |= own_code(value.parameters.values())
     return found
+
+
+def code_in_use(descriptions: Iterable[Description]) -> dict[str, Description]:
+    """For the key of each function and rule, one configuration that holds it."""
+    return {key: description for description in descriptions for key in description.fingerprints}
 
 
 def storable(text: str) -> str:
@@ -54,7 +61,7 @@ class Described:
             name: storable(cell) if isinstance(cell, str) else cell
             for name, cell in value._columns.items()
         }
-        self.fingerprints = {key: fingerprint(key, code) for key, code in own_code([value]).items()}
+        self.fingerprints = {key: fingerprint(code) for key, code in own_code([value]).items()}
 
     @property
     def identity(self) -> list[Any]:
@@ -95,23 +102,28 @@ class DescribedProblem(Described):
 
     @cached_property
     def names(self) -> tuple[str, ...]:
-        landscape = getattr(self.value, "landscape", self.value)
+        landscape = self.value.landscape
         longer = getattr(landscape, "labels", [landscape.label])
-        return tuple(storable(self.value.label.replace(landscape.label, name)) for name in longer)
+        if landscape is self.value:
+            return tuple(map(storable, longer))
+        wrapped = (self.value.label.replace(f"({landscape})", f"({name})", 1) for name in longer)
+        return tuple(map(storable, wrapped))
 
     @cached_property
     def goal(self) -> float | None:
         target = self.stopping.target
         if isinstance(target, float):
             return target
-        return self.value.optimum if getattr(self.value, "every", None) is None else None
+        # Nothing is ever solved for good on a changing problem, or known to be under unknown noise.
+        unknowable = self.value.every is not None or self.value.landscape.noisy
+        return None if unknowable else self.value.optimum
 
 
 def algorithm_columns(algorithm: DescribedAlgorithm, n: int) -> dict[str, Any]:
     """An algorithm's parameters, as they come out on genomes of `n` bits."""
     columns = {"algorithm_kind": algorithm.value.kind, **algorithm.columns}
     if isinstance(mutation := algorithm.value.mutation, BitFlip):
-        columns["mutation_rate"] = 1 / n if mutation.rate is None else mutation.rate
+        columns["mutation_rate"] = mutation.probability(n)
     return columns
 
 
@@ -134,8 +146,8 @@ def describe_search(
         problem_names=problem.names,
         n=problem.value.n,
         minimize=problem.value.minimize,
-        every=getattr(problem.value, "every", None),
-        noisy=getattr(problem.value, "noisy", False),
+        every=problem.value.every,
+        noisy=problem.value.noisy,
         stopping=problem.stopping,
         long_initial=algorithm.long_initial,
         fingerprints=algorithm.fingerprints | problem.fingerprints,

@@ -2,10 +2,22 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
-from ssga_fast.algorithms import Algorithm, Takeover
+from ssga_fast.algorithms import SLOTS, Algorithm, Takeover
 from ssga_fast.records.schema import METRICS, SEARCH, TRUTH, Schema
+from ssga_fast.values import Value
+
+V = TypeVar("V", bound=Value)
+
+
+def parse_stored(family: type[V], label: str) -> V:
+    """Parses text from a store. That is only data, so it never imports a `module:function`."""
+    _, parameters = family._read(label)
+    for name in parameters.keys() & SLOTS.keys():
+        if cast(Any, SLOTS[name])._custom_class(str(parameters[name]).strip()):
+            raise ValueError(f"{label} holds a rule of your own")
+    return family.parse(label)
 
 
 class Stopping(NamedTuple):
@@ -87,7 +99,7 @@ class Description:
         if self.long_initial:
             text = label.replace(self.parameters["initial"], self.long_initial)
         try:
-            return (Algorithm if self.schema is SEARCH else Takeover).parse(text)
+            return parse_stored(Algorithm if self.schema is SEARCH else Takeover, text)
         except (ValueError, TypeError):
             raise ValueError(
                 f"{label} cannot be rebuilt from stored results, which lack its code or its "

@@ -1,7 +1,7 @@
 """What was asked for, and what produced some results."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -66,6 +66,8 @@ class Origin:
     package_version: str = _core.VERSION
     #: A store uses this to check that the user's code still gives what it holds.
     rerun: Rerun | None = None
+    #: For code that changed its own state during the call, its fingerprint before and after.
+    moved: Mapping[str, str] = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, Any]:
         # Results must pickle even where their functions do not.

@@ -131,10 +131,11 @@ class Folder:
             found.append(Part(digest, records, requests, metadata["package_version"]))
         return found
 
-    def write_part(self, records: list[Record], metadata: dict[str, Any]) -> None:
-        content = parts.encode(records, metadata)
-        name = f"part-{secrets.token_hex(4)}-{_digest(content)}.parquet"
-        self._write(self._parts / name, content)
+    def write_part(self, records: list[Record], metadata: dict[str, Any]) -> str:
+        """Returns its digest."""
+        digest = _digest(content := parts.encode(records, metadata))
+        self._write(self._parts / f"part-{secrets.token_hex(4)}-{digest}.parquet", content)
+        return digest
 
     def read_requests(self) -> list[Request]:
         """What each call asked for, the largest first."""

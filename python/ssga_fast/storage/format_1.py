@@ -14,6 +14,7 @@ from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.problems import BuiltIn, Function, Problem
 from ssga_fast.records import Description, Settings, Stopping
 from ssga_fast.records import describe as describing
+from ssga_fast.records.description import parse_stored
 
 _FILE_COLUMNS = ("format", "n", "sha256")
 
@@ -26,7 +27,7 @@ def describe(
     id: str, parameters: dict[str, Any], budget: int, goal: float | None, settings: Settings
 ) -> Description:
     if settings.is_takeover:
-        takeover = Takeover.parse(parameters["takeover"])
+        takeover = parse_stored(Takeover, parameters["takeover"])
         return replace(describing.describe_takeover(takeover, _unknown), id=id, values=())
     algorithm = _algorithm(parameters["algorithm"], parameters["initial"])
     own = [(name, parameters.get(name)) for name in (*_FILE_COLUMNS, "minimize", "vectorized")]
@@ -43,9 +44,9 @@ def _unknown(*_: object) -> None:
 @lru_cache(maxsize=4096)
 def _algorithm(label: str, initial: str) -> describing.DescribedAlgorithm:
     if not initial.startswith("#"):
-        return describing.DescribedAlgorithm(Algorithm.parse(label), _unknown)
+        return describing.DescribedAlgorithm(parse_stored(Algorithm, label), _unknown)
     # Of long initial genomes there is only a digest.
-    stand_in = Algorithm.parse(label.replace(initial, "none"))
+    stand_in = parse_stored(Algorithm, label.replace(initial, "none"))
     described = describing.DescribedAlgorithm(stand_in, _unknown)
     described.label, described.id = label, describing.digest(label)
     described.columns["initial"] = initial

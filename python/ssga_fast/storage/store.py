@@ -2,17 +2,13 @@
 
 import os
 import time
-import warnings
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from ssga_fast.labels import plural
 from ssga_fast.records import Block, Description, Origin, Record, Rerun
-from ssga_fast.records.describe import own_code
 from ssga_fast.storage import functions
 from ssga_fast.storage.folder import Folder, header_of, refuse_other, request_as_json, settings_of
 from ssga_fast.storage.provenance import Provenance
@@ -44,33 +40,19 @@ class Store:
         for part in parts:
             for record in part.records:
                 self._stored[record.description.id].append(record)
-        self._provenance = Provenance(self._folder, parts)
+        self.provenance = Provenance(self._folder, parts)
         self._new_requests: list[Path] = []
         self._waiting: dict[str, Record] = {}
         self._waiting_bytes, self._flushed_at, self._parts_written = 0, time.monotonic(), 0
 
-    def refuse_changed_code(self, descriptions: Iterable[Description], rerun: Rerun | None) -> None:
-        """Makes sure that the user's functions and rules still give what the folder holds."""
-        users = {
-            (key, fingerprint): description
-            for description in descriptions
-            for key, fingerprint in description.fingerprints.items()
-        }
-        for (key, fingerprint), description in users.items():
-            if not (doubtful := self._provenance.doubtful_records(key, fingerprint)):
-                continue
-            code = own_code(description.values).get(key)
-            if code is not None and rerun is not None:
-                functions.refuse_changed([code], doubtful, self.settings.seed, self._folder.path)
-                # A folder that cannot be written is checked again next time.
-                with suppress(OSError):
-                    if fingerprint:
-                        self._provenance.note_verified(key, fingerprint)
-            elif self._provenance.is_other_code(key, fingerprint):
-                raise ValueError(
-                    f"{self._folder.path} holds other results for {description.title}, from "
-                    "another version of your code; use another folder"
-                )
+    def verify(self, code: Any, fingerprint: str, rerun: Rerun) -> None:
+        """Makes sure that a function or rule of the user's still gives what the folder holds."""
+        key = code._code_key
+        suspect = self.provenance.records(key, fingerprint, trusted=False)
+        trusted = self.provenance.records(key, fingerprint, trusted=True)
+        if suspect or trusted:
+            functions.verify(code, suspect, trusted, rerun, self._folder.path)
+            self.provenance.note_verified(key, fingerprint)
 
     def blocks(self, description: Description) -> list[Block]:
         """What the folder held of a configuration when it was opened. These may overlap."""
@@ -116,42 +98,8 @@ class Store:
         ]
         metadata = {"package_version": self._origin.package_version, "requests": requests}
         records = [record.coalesced() for record in self._waiting.values()]
-        self._folder.write_part(records, self._header | metadata)
+        digest = self._folder.write_part(records, self._header | metadata)
+        # Only that the part holds such results matters later, so their blocks are let go.
+        self.provenance.add(digest, (Record(record.description, []) for record in records))
         self._waiting, self._waiting_bytes, self._flushed_at = {}, 0, time.monotonic()
         self._parts_written += 1
-
-
-def save(directory: str | os.PathLike[str], records: list[Record], origin: Origin) -> None:
-    """Adds what the folder lacks of these records, unless it contradicts them."""
-    finished = [record for record in map(Record.finished, records) if record.blocks]
-    for record in finished:
-        record.require_whole("saved")
-    store = Store(directory, origin)
-    store.refuse_changed_code((record.description for record in finished), origin.rerun)
-    for record in finished:
-        if stored := store.blocks(record.description):
-            _refuse_contradiction(record, Record(record.description, stored), directory)
-    store.note_requests()
-    for record in finished:
-        stored = store.blocks(record.description)
-        new = (block for block in record.blocks if not any(old.covers(block) for old in stored))
-        store.add(record.description, new)
-        store.flush_if_due()
-    store.flush()
-    if left_out := sum(map(len, records)) - sum(map(len, finished)):
-        warnings.warn(
-            f"saved {plural(sum(map(len, finished)), 'finished replicate')}, and left out "
-            f"{plural(left_out, 'interrupted one')}, which a store cannot resume; "
-            "to keep those rows, write results.runs and results.genomes to files",
-            stacklevel=3,
-        )
-
-
-def _refuse_contradiction(ours: Record, stored: Record, directory: object) -> None:
-    _, rows, theirs = np.intersect1d(ours["replicate"], stored["replicate"], return_indices=True)
-    if not all(
-        np.array_equal(ours[name][rows], stored[name][theirs], equal_nan=True)
-        for name in ours.description.schema.signature
-    ):
-        title = ours.description.title
-        raise ValueError(f"{directory} holds other results for {title}; use another folder")

@@ -1,0 +1,70 @@
+"""Errors in the user's own code: their tracebacks, and their way back from other processes."""
+
+import pickle
+import traceback
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+from ssga_fast.execution import scheduler
+
+_PACKAGE = Path(__file__).parent.parent
+
+
+def users_traceback(error: BaseException) -> str | None:
+    """The user's part of the traceback, if their function or rule raised this during the work."""
+    if isinstance(error.__cause__, WorkerTraceback):
+        return str(error.__cause__).strip()
+    is_of_a_fitness = hasattr(error, "genome")
+    frames, theirs = error.__traceback__, None
+    while frames:
+        file = Path(frames.tb_frame.f_code.co_filename)
+        frames = frames.tb_next
+        if file.is_relative_to(_PACKAGE):
+            theirs = frames if is_of_a_fitness or file == Path(scheduler.__file__) else None
+    return theirs and "".join(traceback.format_exception(type(error), error, theirs)).strip()
+
+
+class WorkerTraceback(Exception):
+    """The cause of an error that the user's code raised in another process: its traceback there."""
+
+
+class ErrorInTransit(NamedTuple):
+    """An exception as bytes, since its class may be one that only its sender and we can load."""
+
+    pickled: bytes
+    traceback: str | None
+
+    @classmethod
+    def of(cls, error: BaseException) -> Self:
+        import cloudpickle
+
+        text = users_traceback(error)
+        # An exception pickles as a call of its class, which may take other arguments than it keeps.
+        for form in error, _Uninitialised(error):
+            with suppress(Exception):
+                pickle.loads(pickled := cloudpickle.dumps(form))
+                return cls(pickled, text)
+        return cls(pickle.dumps(RuntimeError(repr(error))), text)
+
+    def unpacked(self) -> BaseException:
+        error: BaseException = pickle.loads(self.pickled)
+        if self.traceback:
+            error.__cause__ = WorkerTraceback("\n" + self.traceback)
+        return error
+
+
+class _Uninitialised:
+    """Pickles as a copy of an exception that is made without calling its `__init__`."""
+
+    def __init__(self, error: BaseException) -> None:
+        self._error = error
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _new_error, (type(self._error), self._error.args), vars(self._error)
+
+
+def _new_error(kind: type[BaseException], arguments: tuple[Any, ...]) -> BaseException:
+    error = kind.__new__(kind)
+    error.args = arguments
+    return error

@@ -1,0 +1,47 @@
+"""What runs on an executor's worker."""
+
+import threading
+from collections.abc import Mapping
+from concurrent.futures import CancelledError
+from typing import NamedTuple
+
+from ssga_fast import _core
+from ssga_fast.execution import shipping
+from ssga_fast.execution.backlog import Backlog, Task
+from ssga_fast.execution.errors import ErrorInTransit
+from ssga_fast.execution.scheduler import Harvest, schedule
+from ssga_fast.execution.threads import Threads
+from ssga_fast.records import Block
+
+
+class Report(NamedTuple):
+    #: Each task's blocks and seconds. After an error, it is what was found before.
+    found: list[tuple[list[Block], float]]
+    error: BaseException | ErrorInTransit | None = None
+
+
+def run_tasks(tasks: list[Task], threads: int, stopped: threading.Event | None = None) -> Report:
+    harvest = Harvest(tasks)
+
+    def tick() -> None:
+        if stopped and stopped.is_set():
+            raise CancelledError
+
+    try:
+        schedule(Backlog(tasks), Threads(threads), harvest.collect, tick)
+    except Exception as error:
+        return Report(harvest.by_task(), error)
+    return Report(harvest.by_task())
+
+
+def run_shipment(
+    versions: tuple[int, str], tasks: bytes, parcels: Mapping[str, bytes], threads: int
+) -> Report:
+    if versions != (ours := (_core.STREAM_VERSION, _core.VERSION)):
+        mismatch = ValueError(
+            f"a worker has stream version {ours[0]} (release {ours[1]}), and this process "
+            f"{versions[0]} (release {versions[1]}); install the same release of ssga_fast on both"
+        )
+        return Report([], mismatch)
+    found, error = run_tasks(shipping.unpack(shipping.Shipment(tasks, parcels)), threads)
+    return Report(found, ErrorInTransit.of(error) if isinstance(error, Exception) else None)

@@ -1,0 +1,114 @@
+"""Stores that earlier releases wrote. They must never be written again."""
+
+import hashlib
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import ssga_fast as sg
+from helpers import assert_same
+
+FIXTURES = Path(__file__).parent.parent / "stores"
+#: The columns that version 0.1.0 gave.
+SEARCH_COLUMNS = """
+    algorithm problem algorithm_kind population selection selection_size selection_p crossover
+    crossover_probability mutation mutation_rate elites replacement replacement_size replacement_p
+    replacement_elitist replacement_unless_worse second_chance second_chance_every
+    second_chance_fraction second_chance_sequential initial problem_kind n minimize vectorized name
+    block a b z replicate best best_at final_best final_mean evaluations solved solved_at stopped
+"""
+TAKEOVER_COLUMNS = """
+    takeover population replacement replacement_elitist replacement_unless_worse selection
+    selection_size selection_p copies start replicate taken_over steps
+"""
+ALGORITHMS = [
+    sg.SteadyState(10),
+    sg.SteadyState(
+        12, replacement="kill-tournament-elitist:size=3", second_chance=sg.SecondChance()
+    ),
+    sg.Generational(10, crossover=None, initial="0" * 12),
+]
+
+
+def digest(*tables):
+    text = "".join(table.to_csv(float_format=float.hex, lineterminator="\n") for table in tables)
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def copy_of(name, tmp_path):
+    return shutil.copytree(FIXTURES / name, tmp_path / "store")
+
+
+def stored_rows(folder):
+    return sum(len(pd.read_parquet(part)) for part in folder.glob("parts/*"))
+
+
+def searches(algorithms=ALGORITHMS, divisor=3, **options):
+    def fitness(bits):
+        return bits.sum() / divisor if bits[0] else np.inf
+
+    cost = sg.Function(fitness, 12, minimize=True, name="coût")
+    recording = {"diversity": True, "improvements": True}
+    return sg.run(algorithms, [sg.Trap(12), cost], evaluations=60, **recording, **options)
+
+
+def test_format_1_opens_whole():
+    found, takeovers = sg.load(FIXTURES / "1/run"), sg.load(FIXTURES / "1/simulate")
+    assert (len(found.runs), found.missing) == (18, 0)
+    assert (len(takeovers.runs), takeovers.missing) == (10, 0)
+    runs, growth = found.runs[SEARCH_COLUMNS.split()], takeovers["takeover:population=9"].growth()
+    assert digest(runs, found.trace, found.improvements) == "41ddb9ecb1ad667c"
+    assert digest(takeovers.runs[TAKEOVER_COLUMNS.split()], growth) == "c1dbfef5ee0c3364"
+    traps = found.select(problem="trap:n=12")
+    np.testing.assert_array_equal(sg.Trap(12).evaluate(traps.genomes), traps.runs.best)
+
+
+def test_format_1_reads_the_same_as_fresh_results():
+    assert_same(sg.load(FIXTURES / "1/run"), searches(replicates=3, seed=5))
+
+
+def test_format_1_searches_resume_and_extend(tmp_path, computed):
+    folder = copy_of("1/run", tmp_path)
+    searches(replicates=3, out=folder)
+    # Format 1 has no fingerprints, so the function's own replicates are checked, but only once.
+    assert 0 < len(computed) <= 9
+    assert stored_rows(folder) == 18
+    computed.clear()
+    more = [*ALGORITHMS, sg.SteadyState(8, replacement="oldest")]
+    extended = searches(more, replicates=5, out=folder)
+    assert len(computed) == 2 * 4 * 5 - 18
+    assert stored_rows(folder) == 2 * 4 * 5
+    assert_same(extended, searches(more, replicates=5, seed=5))
+    assert_same(sg.load(folder), extended)
+    assert sg.load(folder).missing == 0
+
+
+def test_format_1_refuses_a_changed_function(tmp_path):
+    with pytest.raises(ValueError, match="has changed"):
+        searches(divisor=4, replicates=3, out=copy_of("1/run", tmp_path))
+
+
+def test_format_1_takeovers_resume_and_extend(tmp_path, computed):
+    folder = copy_of("1/simulate", tmp_path)
+    takeovers = [sg.Takeover(9), sg.Takeover(12, "oldest", start="random"), sg.Takeover(7)]
+    extended = sg.simulate(takeovers, replicates=8, out=folder)
+    assert (len(computed), stored_rows(folder)) == (3 * 8 - 10, 3 * 8)
+    assert_same(extended, sg.simulate(takeovers, replicates=8, seed=5))
+    assert_same(sg.load(folder), extended)
+
+
+def test_format_1_with_a_file_and_long_initial_genomes(tmp_path):
+    (graph := tmp_path / "graph.txt").write_text("3 2\n1 2 5\n2 3 1\n")
+    cost = sg.Function(lambda x: x[::2].sum() + 0.5 * x.sum(), 3, minimize=True, name="weighted")
+    algorithms = [sg.SteadyState(50, initial=["011"] * 50), sg.Generational(8)]
+
+    def run(**options):
+        return sg.run(algorithms, [graph, cost], generations=2, seed=5, **options)
+
+    folder = copy_of("1-own-problems", tmp_path)
+    assert_same(sg.load(folder), run(replicates=3))
+    assert_same(run(replicates=6, out=folder), run(replicates=6))
+    assert_same(sg.load(folder), run(replicates=6))
+    assert stored_rows(folder) == 24
