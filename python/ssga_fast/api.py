@@ -35,21 +35,41 @@ def run(
 ) -> Results:
     """Runs every algorithm on every problem.
 
+    Each pair is a configuration, and each of its replicates is one run. The seed and a replicate's
+    index fix its result, whatever the threads, the executor, or the other runs of the call. All
+    arguments are checked first. Then what `out` holds is reused, and the rest is computed.
+
     Args:
-        evaluations: The budget, the first population included. It is never exceeded.
+        algorithms: One algorithm or several, as values or text forms. `grid` makes many.
+        problems: One problem or several, as values, text forms or the paths of problem files.
+        evaluations: The budget of a run, the first population included. It is never exceeded.
+            A formula such as `"50*n^2"` gives a problem of n bits c*n^a evaluations.
         generations: The budget instead, as generations after the first population.
-        target: A fitness, or `"optimum"`, at which a replicate stops.
+        target: A fitness at which a run stops, or `"optimum"` for each problem's own. This and
+            either budget may be a dict, which gives the problems that are its keys a value each.
+        stagnation: Stops a run after this many generations without a better best.
         replicates: A count, or a range of indices.
-        seed: With its index, this fixes a replicate. `None` draws one, or reuses that in `out`.
+        seed: A whole number. `None` draws one, or reuses the one in `out`.
         diversity: Whether to trace the mean pairwise Hamming distance, over n.
-        improvements: Whether to keep each replicate's (evaluation, new best) pairs.
+        improvements: Whether to keep each run's (evaluation, new best) pairs.
         threads: By default all cores, or one for each task of an executor.
         out: A folder in which to store results as they come, and from which to resume.
-        executor: A `concurrent.futures.Executor` or a Dask `Client`.
+        executor: A `concurrent.futures.Executor` or a Dask `Client`, to do the work.
         progress: Whether to show a bar. `None` does after a second, in a terminal or notebook.
 
+    Returns:
+        The results, with a row for each run in `runs`. Printing them ranks the algorithms.
+
     Raises:
-        Interrupted: On Ctrl-C. Its `results` holds what was found.
+        Interrupted: On Ctrl-C. Its `results` holds what was found, as does that of any other
+            exception during the work, such as one from your own fitness or rule.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> algorithms = sg.grid(sg.SteadyState, population=20, replacement=["worst", "oldest"])
+        >>> results = sg.run(algorithms, sg.OneMax(16), evaluations=500, replicates=5, seed=1)
+        >>> len(results.runs)
+        10
     """
     plan = arguments.searches(
         algorithms,
@@ -79,7 +99,25 @@ def simulate(
 ) -> TakeoverResults:
     """Simulates each takeover until the best class fills the population or dies out.
 
-    The other arguments are those of `run`.
+    Args:
+        takeovers: One `Takeover` or several, as values or text forms.
+        replicates: A count, or a range of indices.
+        seed: A whole number. `None` draws one, or reuses the one in `out`.
+        threads: By default all cores, or one for each task of an executor.
+        out: A folder in which to store results as they come, and from which to resume.
+        executor: A `concurrent.futures.Executor` or a Dask `Client`, to do the work.
+        progress: Whether to show a bar. `None` does after a second, in a terminal or notebook.
+
+    Returns:
+        The chance of takeover and the distribution of its time, with a row for each run in `runs`.
+
+    Raises:
+        Interrupted: On Ctrl-C. Its `results` holds what was found.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.simulate(sg.Takeover(20, "worst"), replicates=100, seed=1).probability
+        1.0
     """
     plan = arguments.simulations(takeovers, replicates=replicates, seed=seed)
     results = execute(plan, threads=threads, out=out, executor=executor, progress=progress)
@@ -87,7 +125,24 @@ def simulate(
 
 
 def load(directory: StrPath) -> Results | TakeoverResults:
-    """Everything that `out=` or `save` stored in a folder, complete or not. It executes nothing."""
+    """Reads everything that `out=` or `save` stored in a folder. It runs no code from there.
+
+    Args:
+        directory: The folder. Its study need not be complete, and may still be running.
+
+    Returns:
+        Results like those of `run` or `simulate`. Their `missing` counts the replicates that were
+        asked for and are not there.
+
+    Examples:
+        >>> import tempfile
+        >>> import ssga_fast as sg
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     _ = sg.run("steady-state", sg.OneMax(8), generations=1, replicates=3, out=folder)
+        ...     results = sg.load(folder)
+        >>> len(results.runs), results.missing
+        (3, 0)
+    """
     from ssga_fast import storage
 
     return results_of(*storage.read(directory))

@@ -15,7 +15,7 @@ from ssga_fast.execution.stopping import OWN_KEYS, OwnRule
 from ssga_fast.foreign import import_function
 from ssga_fast.operators import CustomReplacement, CustomSelection
 from ssga_fast.problems import Function, Problem, Space, read_problem
-from ssga_fast.problems.parsing import _names_a_file as names_a_file
+from ssga_fast.problems.parsing import names_a_file
 from ssga_fast.values import Value, grid
 from ssga_fast.values.text import is_none
 

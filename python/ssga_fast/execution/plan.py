@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ssga_fast import limits
 from ssga_fast.execution.configuration import Configuration
@@ -26,8 +25,6 @@ class Plan:
     def __post_init__(self) -> None:
         rows = len(self.configurations) * len(self.replicates)
         limits.refuse_above(limits.ROWS, rows, "result rows")
-        for configuration, description in zip(self.configurations, self.descriptions, strict=True):
-            configuration.description = description  # SHIM
 
     def share(self, index: int, shard: Shard) -> range:
         """The replicates of one configuration that fall to a shard."""
@@ -43,8 +40,3 @@ class Plan:
             each = zip(self.descriptions, counts, strict=True)
             work["evaluations"] = sum((one.budget or 0) * count for one, count in each)
         return work
-
-    def execute(self, **options: Any) -> Any:  # SHIM
-        from ssga_fast import api
-
-        return api.execute(self, **options)
