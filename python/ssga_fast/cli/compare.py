@@ -30,9 +30,10 @@ def compare(
 
     An option that ends in ... may repeat, to form an axis.
     """
+    each_problem = problems.values()
     plan = arguments.searches(
-        algorithms.values(),
-        problems.values(),
+        algorithms.values(each_problem),
+        each_problem,
         **budget.keywords(),
         replicates=replicates,
         seed=seed,

@@ -83,9 +83,12 @@ def _plot_path(path: Path | None) -> Path | None:
 
 Populations = Annotated[list[int] | None, whole("The population, N.", "500", "N...")]
 Replacements = Annotated[
-    list[str] | None, axis("Such as oldest-elitist or kill-tournament:size=3.", "all eight")
+    list[str] | None,
+    axis("Such as oldest, crowding:size=5 or module:function; or all, or the paper's 8.", "paper"),
 ]
-Selections = Annotated[list[str] | None, axis("Such as tournament:size=4.", "tournament")]
+Selections = Annotated[
+    list[str] | None, axis("Such as 4, linear-rank or module:function; or all.", "tournament")
+]
 Replicates = Annotated[int, whole("Runs of each configuration.")]
 Seed = Annotated[int | None, whole("Fixes the results.", "drawn", "N")]
 Threads = Annotated[int | None, whole("Threads to use.", "all cores")]

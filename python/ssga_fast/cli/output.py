@@ -21,7 +21,7 @@ from ssga_fast.execution.plan import Plan
 from ssga_fast.genomes import as_text
 from ssga_fast.plots import canvas, search
 from ssga_fast.reports import takeovers
-from ssga_fast.results import Interrupted, Results, TakeoverResults
+from ssga_fast.results import Interrupted, Results, TakeoverResults, takeover_table
 
 
 def execute(plan: Plan, out: Path | None, scheduler: str | None, **options: Any) -> Any:
@@ -112,13 +112,12 @@ def searches(results: Results, ranked: RankingOptions, output: OutputOptions) ->
         figure.savefig(plot, dpi=150)
 
 
-def simulations(results: TakeoverResults, form: Form, plot: Path | None, models: list[str]) -> None:
-    beside = takeovers.Beside(results, models)
-    table = beside.table()
-    note = "Times are in steps, with 95% intervals. A dash is a level never reached."
-    emit(form, table, results._headline(), [display.to_text(takeovers.shown(table), 2)], [note])
-    if plot:
-        beside.figure().savefig(plot, dpi=150)
+def simulations(results: TakeoverResults, view: OutputOptions, methods: list[str]) -> None:
+    table = results._table(methods)
+    shown, notes = takeover_table.shown(table), results._caveats + results._notes()
+    emit(view.format, table, results._headline(), [display.to_text(shown, 2)], notes, shown)
+    if view.plot:
+        takeovers.Beside(results, methods).figure().savefig(view.plot, dpi=150)
 
 
 def counts(work: dict[str, int], form: Form, note: str = "This is a dry run.") -> None:

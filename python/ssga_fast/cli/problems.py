@@ -1,16 +1,25 @@
 """The options that name problems."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from typer import Option
 
+from ssga_fast.cli import options
 from ssga_fast.cli.options import axis, each_in_ranges, whole
-from ssga_fast.problems import BuiltIn, Function, Problem, as_problem
-from ssga_fast.problems.importing import import_function, names_a_function
+from ssga_fast.foreign import import_function, names_a_function
+from ssga_fast.problems import Function, Problem, as_problem, read_problem
+from ssga_fast.problems.parsing import _names_a_file
+from ssga_fast.values.base import check_names
 
 DEFAULT_PROBLEM = "nk:n=64,k=6"
+
+
+def _text(help: str, metavar: str) -> Any:
+    return Option(help=help, metavar=metavar)
 
 
 @dataclass(frozen=True)
@@ -20,30 +29,71 @@ class ProblemOptions:
     problem: Annotated[
         list[str] | None, axis("A text form such as onemax:n=100, a file, or module:function.")
     ] = None
+    problem_format: Annotated[
+        str | None, _text("Where a file cannot tell: qubo-min or qubo-max.", "NAME")
+    ] = None
     n: Annotated[
         int | None, whole("A function's genome length.", False, "BITS", "--n", "--length")
     ] = None
     minimize: Annotated[bool, Option("--minimize", help="Minimise the function.")] = False
     vectorized: Annotated[bool, Option("--vectorized", help="Give it 2-D batches.")] = False
+    noisy: Annotated[bool, Option("--noisy", help="It may score a genome differently.")] = False
+    every: Annotated[int | None, whole("It changes after so many evaluations.")] = None
+    optimum: Annotated[str | None, _text("Its best possible fitness.", "FITNESS")] = None
+    dtype: Annotated[str | None, _text("The NumPy type of its bits, such as int.", "NAME")] = None
+    repair: Annotated[str | None, _text("A module:function that mends genomes.", "TEXT")] = None
+    arg: Annotated[list[str] | None, _text("Its next argument, as JSON or text.", "VALUE")] = None
 
     def values(self, default: str | None = DEFAULT_PROBLEM) -> list[Problem]:
         """The problems. With no `default`, one must be given."""
         if not (self.problem or default):
             raise ValueError("--problem is needed: a text form, a file, or module:function")
+        unused = options.typed(self)
         texts = each_in_ranges(self.problem or [str(default)])
-        n, minimize, vectorized = self.n, self.minimize, self.vectorized
-        kinds = [member.kind for member in BuiltIn._members()]
-        functions = [t for t in texts if names_a_function(t) and t.partition(":")[0] not in kinds]
-        if functions and n is None:
-            raise ValueError(f"--problem {functions[0]} needs --n, the length of its genomes")
-        if not functions and (n is not None or minimize or vectorized):
-            raise ValueError(
-                "--n, --minimize and --vectorized are for --problem module:function; "
-                "a built-in problem takes its length as in onemax:n=64"
-            )
-        return [
-            Function(import_function(text, Path.cwd()), n, minimize, vectorized)
-            if n is not None and text in functions
-            else as_problem(text)
-            for text in texts
-        ]
+        problems = [self._problem(text, unused) for text in texts]
+        if "--problem-format" in unused:
+            raise ValueError("--problem-format is for a --problem that is a file")
+        if unused := [flag for flag in unused if flag != "--problem"]:
+            hint = "; a built-in problem takes its length as in onemax:n=64" * ("--n" in unused)
+            raise ValueError(f"{', '.join(unused)}: these are for --problem module:function{hint}")
+        return problems
+
+    def _problem(self, text: str, unused: list[str]) -> Problem:
+        """Also takes the options that the problem uses off `unused`."""
+        if names_a_function(text) and text.partition(":")[0] not in Problem._kinds():
+            found = import_function(text, Path.cwd())
+            if isinstance(found, Problem):
+                return found
+            unused[:] = [flag for flag in unused if flag == "--problem-format"]
+            return self._function(text, found)
+        if _names_a_file(text):
+            unused[:] = [flag for flag in unused if flag != "--problem-format"]
+            return read_problem(Path(text).expanduser(), *filter(None, [self.problem_format]))
+        kind, parameters = Problem._read(text)
+        if "problem" not in parameters:
+            return as_problem(text)
+        check_names(kind, parameters)
+        return kind(**parameters | {"problem": self._problem(str(parameters["problem"]), unused)})
+
+    def _function(self, text: str, function: Any) -> Function:
+        if self.n is None:
+            raise ValueError(f"--problem {text} needs --n, the length of its genomes")
+        optimum: Any = options.number_or_word(self.optimum)
+        return Function(
+            function,
+            self.n,
+            self.minimize,
+            self.vectorized,
+            args=tuple(map(_json_or_text, self.arg or [])),
+            optimum=optimum,
+            dtype=self.dtype or bool,
+            repair=import_function(self.repair, Path.cwd()) if self.repair else None,
+            every=self.every,
+            noisy=self.noisy,
+        )
+
+
+def _json_or_text(text: str) -> Any:
+    with suppress(ValueError):
+        return json.loads(text)
+    return text

@@ -38,6 +38,6 @@ def sweep(
             {"replicates missing": results.missing}, view.format, f"Shard {shard} is done."
         )
     elif plan.settings.is_takeover:
-        output.simulations(results, view.format, view.plot, [])
+        output.simulations(results, view, [])
     else:
         output.searches(results, ranking, view)

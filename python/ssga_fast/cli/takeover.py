@@ -1,47 +1,68 @@
 """`ssga-fast takeover`."""
 
-from typing import Annotated
+from dataclasses import dataclass
+from typing import Annotated, ClassVar
 
 from typer import Option
 
 from ssga_fast.algorithms import Takeover
 from ssga_fast.cli import options
-from ssga_fast.cli.options import Form, axis, whole
+from ssga_fast.cli.catalogue import Choice, Combinations, choices
+from ssga_fast.cli.options import axis, whole
+from ssga_fast.cli.views import OutputOptions
 from ssga_fast.execution import arguments
-from ssga_fast.operators import REPLACEMENTS
-from ssga_fast.values import grid
+
+
+@dataclass(frozen=True)
+class TakeoverOptions:
+    heading: ClassVar[str] = "Takeovers"
+
+    population: options.Populations = None
+    replacement: Annotated[
+        list[str] | None,
+        axis("Such as rank, generational or module:function; or all, or the paper's 8.", "paper"),
+    ] = None
+    selection: options.Selections = None
+    copies: Annotated[list[int] | None, whole("Members that start as the best.", "1", "N...")] = (
+        None
+    )
+    start: Annotated[list[str] | None, axis("Their ages: youngest or random.", "youngest")] = None
+    advantage: Annotated[
+        list[float] | None, axis("Their fitness, where the others have 1.", 2, "FITNESS...")
+    ] = None
+    max_steps: Annotated[
+        list[int] | None, whole("Leave a run unfinished after so many steps.", False, "N...")
+    ] = None
+
+    def values(self) -> list[Takeover]:
+        given = {"population": [500], "replacement": ["paper"]} | options.given(**vars(self))
+        axes = {name: choices(name, values) for name, values in given.items()}
+        if "all" in given["replacement"]:
+            axes["replacement"].append(Choice("replacement", "generational", from_catalogue=True))
+        combinations = Combinations[Takeover]()
+        combinations.add(
+            list(axes.values()),
+            lambda chosen: Takeover(**{name: choice.value for name, choice in chosen.items()}),
+        )
+        return combinations.finish()
 
 
 def takeover(
-    population: options.Populations = None,
-    replacement: options.Replacements = None,
-    selection: options.Selections = None,
-    copies: Annotated[
-        list[int] | None, whole("Members that start as the best.", "1", "N...")
-    ] = None,
-    start: Annotated[list[str] | None, axis("Their ages: youngest or random.", "youngest")] = None,
+    takeovers: TakeoverOptions,
+    view: OutputOptions,
     linear: Annotated[bool, Option("--linear", help="Add the paper's approximation.")] = False,
     replicates: options.Replicates = 10_000,
     seed: options.Seed = None,
     threads: options.Threads = None,
     out: options.Out = None,
     scheduler: options.Scheduler = None,
-    format: options.Format = Form.table,
-    plot: options.Plot = None,
 ) -> None:
     """Simulate takeover by a best member, beside its model.
 
     An option that ends in ... may repeat, to form an axis.
     """
-    axes = options.given(
-        population=population or [500],
-        replacement=replacement or list(REPLACEMENTS),
-        selection=selection,
-        copies=copies,
-        start=start,
-    )
-    plan = arguments.simulations(grid(Takeover, **axes), replicates=replicates, seed=seed)
+    plan = arguments.simulations(takeovers.values(), replicates=replicates, seed=seed)
     from ssga_fast.cli import output
 
     results = output.execute(plan, out, scheduler, threads=threads)
-    output.simulations(results, format, plot, ["exact", "linear"] if linear else ["exact"])
+    output.simulations(results, view, ["exact", "linear"] if linear else ["exact"])

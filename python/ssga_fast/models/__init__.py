@@ -1,8 +1,17 @@
 """The theory of selection pressure: Markov models of takeover, after Smith and Vavak."""
 
 from ssga_fast.models.markov_model import MarkovModel, methods
+from ssga_fast.models.selection_pressure import Pressure, pressure
 from ssga_fast.models.takeover_time import TakeoverTime
 
 TakeoverModel = model = MarkovModel
 
-__all__ = ["MarkovModel", "TakeoverModel", "TakeoverTime", "methods", "model"]
+__all__ = [
+    "MarkovModel",
+    "Pressure",
+    "TakeoverModel",
+    "TakeoverTime",
+    "methods",
+    "model",
+    "pressure",
+]

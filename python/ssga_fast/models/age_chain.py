@@ -1,25 +1,24 @@
 """The exact chain for the strategies that go by age, over all 2^N patterns of classes."""
 
-import math
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from ssga_fast.algorithms import Takeover
 from ssga_fast.models import rates
-from ssga_fast.models.rates import Floats
-from ssga_fast.models.walk import Walk
-from ssga_fast.operators import Conservative
+from ssga_fast.models.walk import Walk, WalkedChain
+from ssga_fast.operators import Conservative, ReplaceOldest, Tournament
 
 LARGEST_POPULATION = 20
 
 
-class AgeChain:
+class AgeChain(WalkedChain):
     """Bit a of a state is set if the member of age a is a copy. A step shifts the child in."""
 
     def __init__(self, takeover: Takeover) -> None:
         self._takeover = takeover
+        self._conservative = isinstance(takeover.replacement, Conservative)
+        self._elitist = takeover.replacement == ReplaceOldest(elitist=True)
         self._states = np.arange(2**takeover.population, dtype=np.int32)
         self._copies = np.bitwise_count(self._states)
 
@@ -27,13 +26,13 @@ class AgeChain:
         from scipy.sparse import csr_array
 
         takeover, states, size = self._takeover, self._states, self._takeover.population
-        x, oldest = self._copies / size, states >> (size - 1)
-        if isinstance(takeover.replacement, Conservative):
-            child = rates.p_select_conservative(x, oldest.astype(float), takeover.selection)
+        if self._conservative:
+            by_oldest = np.array([rates.p_select_conservative(takeover, old) for old in (0, 1)])
+            child = by_oldest[states >> (size - 1), self._copies]
         else:
-            child = rates.p_select(x, takeover.selection)
+            child = rates.p_select(takeover)[self._copies]
         aged = (states << 1) % len(states)
-        if takeover.replacement.elitist:
+        if self._elitist:
             # A sole copy that is the oldest becomes the youngest, before the child comes.
             aged[1 << (size - 1)] = 0b10
         chances, targets = np.column_stack([1 - child, child]), np.column_stack([aged, aged + 1])
@@ -42,39 +41,15 @@ class AgeChain:
         matrix.eliminate_zeros()
         return matrix
 
-    @cached_property
-    def _walk(self) -> Walk:
+    def _begin(self) -> Walk:
         copies = self._takeover.copies
         youngest = self._takeover.start == "youngest"
         start = self._states == 2**copies - 1 if youngest else self._copies == copies
-        walk = Walk(self.matrix(), start / start.sum(), self._copies / self._takeover.population)
-        while walk.undecided() > 1e-15:
-            walk.until(len(walk.share) + 7)
-        return walk
-
-    @cached_property
-    def _cdf(self) -> Floats:
-        return np.array(self._walk.taken_over, np.float64) / self._walk.taken_over[-1]
+        return Walk(self.matrix(), start / start.sum(), self._copies / self._takeover.population)
 
     @property
     def probability(self) -> float:
-        takeover = self._takeover
-        conservative = isinstance(takeover.replacement, Conservative) and takeover.selection.p == 1
-        certain = conservative or takeover.replacement.elitist
-        return 1.0 if certain else min(1.0, self._walk.taken_over[-1])
-
-    @property
-    def mean(self) -> float:
-        return float((1 - self._cdf).sum())
-
-    @property
-    def std(self) -> float:
-        deviations = np.arange(len(self._cdf)) - self.mean
-        return math.sqrt((np.diff(self._cdf, prepend=0) * deviations**2).sum())
-
-    def cdf(self, steps: Floats) -> Floats:
-        """Given takeover."""
-        return np.interp(steps, np.arange(len(self._cdf)), self._cdf)
-
-    def share(self, steps: Floats) -> Floats:
-        return np.interp(steps, np.arange(len(self._cdf)), self._walk.share)
+        selection = self._takeover.selection
+        has_upsets = isinstance(selection, Tournament) and selection.p < 1
+        never_lost = self._elitist or (self._conservative and not has_upsets)
+        return 1.0 if never_lost else super().probability

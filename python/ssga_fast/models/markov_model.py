@@ -1,4 +1,4 @@
-"""A takeover's Markov model, as users meet it."""
+"""Chooses the Markov chain of a takeover, and reads its time off it."""
 
 import math
 from typing import TYPE_CHECKING, Any, Literal
@@ -7,11 +7,13 @@ import numpy as np
 
 from ssga_fast import _core, check, limits
 from ssga_fast.algorithms import Takeover
-from ssga_fast.models.age_chain import LARGEST_POPULATION, AgeChain
+from ssga_fast.models import age_chain, binomial_chain
 from ssga_fast.models.count_chain import CountChain
 from ssga_fast.models.rates import Floats
 from ssga_fast.models.takeover_time import TakeoverTime
-from ssga_fast.operators import Conservative, ReplaceOldest
+from ssga_fast.models.walk import WalkedChain
+from ssga_fast.operators import Conservative, ReplaceOldest, Tournament
+from ssga_fast.values import Value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,26 +25,49 @@ def _by_age(takeover: Takeover) -> bool:
     return isinstance(takeover.replacement, ReplaceOldest | Conservative)
 
 
-def _obstacle(takeover: Takeover, method: str) -> str | None:
-    """Why this method cannot model this takeover, if it cannot."""
-    replacement, selection = takeover.replacement, takeover.selection
-    if method == "exact":
-        if _by_age(takeover) and takeover.population > LARGEST_POPULATION:
-            return (
-                f"the exact model of {replacement} has 2^N states and stops at population "
-                f"{LARGEST_POPULATION}, not {takeover.population:,}; use simulate(), or "
-                'method="linear" for the paper\'s approximation'
-            )
-    elif not _by_age(takeover):
-        return f'method="linear" is for oldest and conservative; {replacement} has method="exact"'
-    elif takeover.start != "youngest":
-        return 'method="linear" needs start="youngest"; use simulate() for a random start'
-    elif selection.size != 2 or (isinstance(replacement, Conservative) and selection.p != 1):
-        needed = "Tournament(2, 1.0)" if isinstance(replacement, Conservative) else "size 2"
+def _is_generational(takeover: Takeover) -> bool:
+    return takeover.replacement == "generational"
+
+
+def _obstacle_to_exact(takeover: Takeover) -> str | None:
+    population, replacement = takeover.population, takeover.replacement
+    if _by_age(takeover) and population > age_chain.LARGEST_POPULATION:
+        linear = ', or method="linear" for the paper\'s approximation'
         return (
-            f'method="linear" needs {needed} for {replacement}, not {selection!r}; use simulate()'
+            f"the exact model of {replacement} has 2^N states and stops at population "
+            f"{age_chain.LARGEST_POPULATION}, not {population:,}; use simulate()"
+            + ("" if _obstacle_to_linear(takeover) else linear)
+        )
+    if _is_generational(takeover) and population > binomial_chain.LARGEST_POPULATION:
+        return (
+            "the model of a generational takeover stops at population "
+            f"{binomial_chain.LARGEST_POPULATION:,}, not {population:,}; use simulate()"
         )
     return None
+
+
+def _obstacle_to_linear(takeover: Takeover) -> str | None:
+    replacement, selection = takeover.replacement, takeover.selection
+    if not _by_age(takeover):
+        return f'method="linear" is for oldest and conservative; {replacement} has method="exact"'
+    if takeover.start != "youngest":
+        return 'method="linear" needs start="youngest"; use simulate() for a random start'
+    if isinstance(replacement, Conservative):
+        needed, suits = "Tournament(2, 1.0)", selection == Tournament(2, 1.0)
+    else:
+        needed = "a tournament of size 2"
+        suits = isinstance(selection, Tournament) and selection.size == 2
+    if suits:
+        return None
+    return f'method="linear" needs {needed} for {replacement}, not {selection!r}; use simulate()'
+
+
+def _obstacle(takeover: Takeover, method: str) -> str | None:
+    """Why this method cannot model this takeover, if it cannot."""
+    for rule in takeover.selection, takeover.replacement:
+        if isinstance(rule, Value) and rule.kind == "custom":
+            return f"the custom rule {rule} has no model; use simulate()"
+    return (_obstacle_to_exact if method == "exact" else _obstacle_to_linear)(takeover)
 
 
 def methods(takeover: Takeover) -> list[Method]:
@@ -59,8 +84,13 @@ class MarkovModel(TakeoverTime):
         self.method = check.choice("method", method, ("exact", "linear"))
         if obstacle := _obstacle(self.takeover, method):
             raise ValueError(obstacle)
-        chain = AgeChain if method == "exact" and _by_age(self.takeover) else CountChain
-        self._chain = chain(self.takeover)
+        self._chain: WalkedChain | CountChain
+        if _is_generational(self.takeover):
+            self._chain = binomial_chain.BinomialChain(self.takeover)
+        elif _by_age(self.takeover) and method == "exact":
+            self._chain = age_chain.AgeChain(self.takeover)
+        else:
+            self._chain = CountChain(self.takeover)
 
     def __repr__(self) -> str:
         return f"model({self.takeover!r}, method={self.method!r})"
@@ -79,7 +109,13 @@ class MarkovModel(TakeoverTime):
         """A sparse matrix with a row for each state that a step starts from.
 
         A state is a count of copies, 0 to N. In the exact chain for oldest and conservative it is
-        a pattern instead, whose bit a is set if the member of age a is a copy.
+        a pattern instead, whose bit a is set if the member of age a is a copy. A generational
+        takeover's matrix is that of a whole generation.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.model(sg.Takeover(2, "random")).transition_matrix().toarray()[1].tolist()
+            [0.125, 0.5, 0.375]
         """
         return self._chain.matrix()
 
@@ -88,7 +124,8 @@ class MarkovModel(TakeoverTime):
 
         size = self.takeover.population
         limits.refuse_above(limits.GROWTH_POPULATION, size, "members, for a model's growth(),")
-        steps = np.array(_core.growth_marks(size, self._quantile(1 - 1e-6, True) or 0))
+        until = self._quantile(1 - 1e-6, True) or 0
+        steps = np.array(_core.growth_marks(size, until))
         return pd.DataFrame({"step": steps, "share": self._chain.share(steps.astype(float))})
 
     def _cdf(self, steps: Floats, given_takeover: bool) -> Floats:

@@ -9,12 +9,42 @@ __all__ = ["TakeoverModel", "model"]
 
 
 class TakeoverModel(MarkovModel, TakeoverCurves):
-    """What `model` returns."""
+    """The distribution of a takeover's time, as `model` computes it.
+
+    Attributes:
+        takeover: The takeover that is modelled.
+        method: `"exact"` or `"linear"`.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> chain = sg.model(sg.Takeover(500, "generational"))
+        >>> round(chain.probability, 4), round(chain.mean() / 500, 2)
+        (0.7972, 12.39)
+    """
 
     def _curves(self) -> dict[str, TakeoverTime]:
         return {f"{self.takeover} ({self.method} model)": self}
 
 
 def model(takeover: Takeover | str, method: Method = "exact") -> TakeoverModel:
-    """The Markov model of a takeover."""
+    """The Markov model of a takeover, under any built-in selection.
+
+    A model follows every run to its end, whatever the takeover's `max_steps`.
+
+    Args:
+        takeover: A `Takeover`, or its text form.
+        method: `"exact"` covers worst, random, kill-tournament and rank at any population,
+            generational up to 5,000, and oldest and conservative up to 20. `"linear"` is Smith and
+            Vavak's approximation for those two. It gives replace-oldest a takeover probability of
+            0.995 where the truth is 0.80.
+
+    Raises:
+        ValueError: If the method cannot model this takeover. `simulate` takes them all.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> moran = sg.Takeover(100, "random", selection="roulette", advantage=1.1)
+        >>> round(sg.model(moran).probability, 7)
+        0.0909157
+    """
     return TakeoverModel(takeover, method)

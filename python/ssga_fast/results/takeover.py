@@ -1,6 +1,8 @@
 """The results of `simulate`."""
 
 import math
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,36 +12,71 @@ from numpy.typing import NDArray
 from ssga_fast import check
 from ssga_fast.algorithms import Takeover
 from ssga_fast.labels import short_labels
-from ssga_fast.models.takeover_time import TakeoverTime
+from ssga_fast.models import TakeoverTime, methods
 from ssga_fast.records import Record
-from ssga_fast.results.base import BaseResults
+from ssga_fast.results.base import BaseResults, warn
+from ssga_fast.results.model import TakeoverModel
 from ssga_fast.results.takeover_curves import TakeoverCurves
 
 if TYPE_CHECKING:
     import pandas as pd
 
+_QUANTILES = ("t50", "t50_low", "t50_high", "t99", "t99_low", "t99_high")
 _SUMMARY = (
     *("takeover", "replicates", "probability", "probability_low", "probability_high"),
     *("mean_given_takeover", "mean_low", "mean_high", "std_given_takeover"),
-    *("t50", "t50_low", "t50_high", "t99", "t99_low", "t99_high"),
+    *_QUANTILES,
+    "unfinished",
 )
 
 
 class TakeoverResults(BaseResults, TakeoverCurves):
-    """Simulated takeovers. With several, `results[takeover]` picks one."""
+    """Simulated takeovers, as `simulate` and `load` return them.
+
+    `summary`, `runs` and `plot` cover them all. The other members describe one takeover, which
+    `results[label]` or `select` picks.
+
+    A run that reached its cap on steps is `unfinished`, and could still go either way. Where there
+    is one, `probability` and `cdf` count takeovers within the cap, and `mean` and `std` are NaN.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> takeovers = sg.grid(sg.Takeover, population=50, replacement=["worst", "random"])
+        >>> results = sg.simulate(takeovers, seed=1)
+        >>> results["worst"].probability, results.select(replacement="random").probability < 0.6
+        (1.0, True)
+    """
 
     @property
     def takeovers(self) -> list[Takeover]:
-        return [Takeover.parse(record.parameters["takeover"]) for record in self._records]
+        """The takeovers, in the order of the summary.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.simulate("takeover:population=9").takeovers
+            [Takeover(population=9)]
+        """
+        return [Takeover.parse(record.description.value()) for record in self._records]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """For each takeover, what sets it apart from the others.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.simulate(sg.grid(sg.Takeover, population=[9, 10])).labels
+            ['N=9', 'N=10']
+        """
+        return short_labels([record.parameters for record in self._records])
+
+    @property
+    def _labels(self) -> list[str]:
+        return self.labels
 
     @cached_property
     def _by_label(self) -> dict[str, Record]:
-        short = dict(zip(self._labels, self._records, strict=True))
+        short = dict(zip(self.labels, self._records, strict=True))
         return short | {record.parameters["takeover"]: record for record in self._records}
-
-    @cached_property
-    def _labels(self) -> list[str]:
-        return short_labels([record.parameters for record in self._records])
 
     def __getitem__(self, takeover: Takeover | str) -> Self:
         """The results of one takeover, or of the one with this `label` in the summary."""
@@ -47,22 +84,75 @@ class TakeoverResults(BaseResults, TakeoverCurves):
         if label not in self._by_label and label.startswith(Takeover.kind):
             label = Takeover.parse(label).label
         if label not in self._by_label:
-            raise KeyError(str(check.unknown("takeover", label, self._labels)))
+            raise KeyError(str(check.unknown("takeover", label, self.labels)))
         return self._subset([self._by_label[label]])
 
     @cached_property
     def runs(self) -> "pd.DataFrame":
-        """A row for each replicate: its parameters, whether it took over, and its steps."""
+        """A row for each replicate: its parameters, `taken_over`, `steps` and `unfinished`.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.simulate(sg.Takeover(9), replicates=2).runs.taken_over.tolist()
+            [True, True]
+        """
         from ssga_fast.analysis import tables
 
         return tables.takeover_runs(self._records)
+
+    @property
+    def unfinished(self) -> int:
+        """How many runs reached their cap on steps, the takeover's `max_steps`.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.simulate(sg.Takeover(100, max_steps=50), replicates=10).unfinished
+            10
+        """
+        return sum(int(record["unfinished"].sum()) for record in self._records)
+
+    def summary(self) -> "pd.DataFrame":
+        """A row for each takeover, with 95% intervals. A quantile out of reach is missing.
+
+        The intervals are Wilson's for the probability, Student's for the mean, and order statistics
+        for t50 and t99. The probability's upper end allows that every unfinished run takes over.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> summary = sg.simulate(sg.Takeover(9), replicates=10).summary()
+            >>> summary[["replicates", "probability", "unfinished"]].to_dict("records")
+            [{'replicates': 10, 'probability': 1.0, 'unfinished': 0}]
+        """
+        warn(self._caveats)
+        return self._summary()
+
+    @property
+    def probability(self) -> float:
+        return len(self._times) / len(self._record)
+
+    def mean(self) -> float:
+        return float(self._times.mean()) if len(self._times) and not self.unfinished else math.nan
+
+    def std(self) -> float:
+        known = len(self._times) > 1 and not self.unfinished
+        return float(self._times.std(ddof=1)) if known else math.nan
+
+    def growth(self) -> "pd.DataFrame":
+        import pandas as pd
+
+        record = self._record
+        steps, copies = record.trace()
+        share = copies / (record.parameters["population"] * len(record)) + self.cdf(steps)
+        # Nothing is known of an unfinished run from its cap on.
+        known = steps < (record["steps"].max() if self.unfinished else math.inf)
+        return pd.DataFrame({"step": steps[known].astype(np.int64), "share": share[known]})
 
     @property
     def _record(self) -> Record:
         if len(self._records) != 1:
             count = len(self._records)
             raise ValueError(
-                f"these results hold {count} takeovers; pick one with results[takeover]"
+                f"these results hold {count} takeovers; pick one with results[takeover] or select()"
             )
         return self._records[0]
 
@@ -70,16 +160,6 @@ class TakeoverResults(BaseResults, TakeoverCurves):
     def _times(self) -> NDArray[np.int64]:
         """The steps of the runs that took over, in order."""
         return np.sort(self._record["steps"][self._record["taken_over"]])
-
-    @property
-    def probability(self) -> float:
-        return len(self._times) / len(self._record)
-
-    def mean(self) -> float:
-        return float(self._times.mean()) if len(self._times) else math.nan
-
-    def std(self) -> float:
-        return float(self._times.std(ddof=1)) if len(self._times) > 1 else math.nan
 
     def _out_of(self, given_takeover: bool) -> float:
         return (len(self._times) or math.nan) if given_takeover else len(self._record)
@@ -95,40 +175,62 @@ class TakeoverResults(BaseResults, TakeoverCurves):
         """The step of the takeover with this rank, from 1."""
         return int(self._times[rank - 1]) if 1 <= rank <= len(self._times) else None
 
-    def growth(self) -> "pd.DataFrame":
+    def _summary(self) -> "pd.DataFrame":
         import pandas as pd
 
-        record = self._record
-        steps, copies = record.trace()
-        share = copies / (record.parameters["population"] * len(record)) + self.cdf(steps)
-        return pd.DataFrame({"step": steps.astype(np.int64), "share": share})
-
-    def summary(self) -> "pd.DataFrame":
-        """A row for each takeover, with 95% intervals. A quantile out of reach is missing."""
-        import pandas as pd
-
-        rows = [type(self)([record], self._origin)._summary() for record in self._records]
+        rows = [type(self)([record], self._origin)._summary_row() for record in self._records]
         table = pd.DataFrame(rows, columns=list(_SUMMARY))
-        table.insert(0, "label", self._labels)
-        return table.astype(dict.fromkeys(_SUMMARY[-6:], "Int64"))
+        table.insert(0, "label", self.labels)
+        return table.astype(dict.fromkeys(_QUANTILES, "Int64"))
+
+    def _summary_row(self) -> list[Any]:
+        from ssga_fast.analysis import statistics
+
+        count, unfinished = len(self._record), self.unfinished
+        row: list[Any] = [self._record.parameters["takeover"], count, self.probability]
+        row.append(statistics.wilson(self.probability, count).low)
+        row.append(statistics.wilson((len(self._times) + unfinished) / count, count).high)
+        row += [math.nan] * 3 if unfinished else statistics.mean_interval(self._times)
+        row.append(self.std())
+        for q in (0.5, 0.99):
+            row += [self.quantile(q), *map(self._ranked, statistics.quantile_ranks(q, count))]
+        return [*row, unfinished]
+
+    def _models(self, wanted: Sequence[str]) -> dict[str, list[TakeoverModel]]:
+        """By label, the takeover's model by each wanted method that has one."""
+        models: dict[str, list[TakeoverModel]] = {label: [] for label in self.labels}
+        for label, record in zip(self.labels, self._records, strict=True):
+            # A stored custom rule cannot be rebuilt, and has no model either.
+            with suppress(ValueError):
+                takeover = Takeover.parse(record.description.value())
+                models[label] = [
+                    TakeoverModel(takeover, m) for m in methods(takeover) if m in wanted
+                ]
+        return models
+
+    def _table(self, wanted: Sequence[str] = ()) -> "pd.DataFrame":
+        """The summary as it is printed, beside the models of the wanted methods."""
+        from ssga_fast.results import takeover_table
+
+        return takeover_table.beside_models(self._summary(), self._models(wanted))
 
     def _sections(self) -> list[str]:
         from ssga_fast.analysis import display
-        from ssga_fast.reports import takeovers
+        from ssga_fast.results import takeover_table
 
-        table = takeovers.shown(takeovers.Beside(self, []).table())
-        return [display.to_text(table.drop(columns="source"), 1)]
+        return [display.to_text(takeover_table.shown(self._table()).drop(columns="source"), 1)]
 
-    def _summary(self) -> list[Any]:
-        from ssga_fast.analysis import statistics
+    def _notes(self) -> list[str]:
+        from ssga_fast.results import takeover_table
 
-        count = len(self._record)
-        row: list[Any] = [self._record.parameters["takeover"], count]
-        row += [*statistics.wilson(self.probability, count)]
-        row += [*statistics.mean_interval(self._times), self.std()]
-        for q in (0.5, 0.99):
-            row += [self.quantile(q), *map(self._ranked, statistics.quantile_ranks(q, count))]
-        return row
+        return takeover_table.notes(self.unfinished)
+
+    def _html(self) -> str:
+        from ssga_fast.analysis import display
+        from ssga_fast.results import takeover_table
+
+        table = takeover_table.shown(self._table()).drop(columns="source")
+        return display.to_html(table) + display.paragraphs(self._notes())
 
     def _curves(self) -> dict[str, TakeoverTime]:
-        return {label: self[label] for label in self._labels}
+        return {label: self[label] for label in self.labels}
