@@ -3,13 +3,10 @@
 import os
 import re
 import sys
-import traceback
-from pathlib import Path
-from types import TracebackType
 
 import typer
 
-from ssga_fast.execution import scheduler
+from ssga_fast.execution.errors import users_traceback
 
 USER_CODE_FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
 _MISTAKES = (ValueError, TypeError, OSError, MemoryError, RuntimeError)
@@ -39,10 +36,8 @@ def plain(text: str) -> str:
 
 def explain(error: BaseException) -> int:
     """Says why the command ended, and returns its status. A bug of ours is raised again."""
-    if frames := _users_frames(error):
-        print("ssga-fast: your function failed:", file=sys.stderr)
-        lines = traceback.format_exception(type(error), error, frames)
-        print(plain("".join(lines)), end="", file=sys.stderr)
+    if theirs := users_traceback(error):
+        print("ssga-fast: your function failed:", plain(theirs), sep="\n", file=sys.stderr)
         return USER_CODE_FAILED
     if isinstance(error, typer.Exit):
         return error.exit_code
@@ -60,17 +55,6 @@ def explain(error: BaseException) -> int:
     else:
         raise error
     return MISTAKE
-
-
-def _users_frames(error: BaseException) -> TracebackType | None:
-    """The user's part of the traceback, if the scheduler passed the error on from their code."""
-    frames, theirs = error.__traceback__, None
-    while frames:
-        file = Path(frames.tb_frame.f_code.co_filename)
-        frames = frames.tb_next
-        if file.is_relative_to(Path(__file__).parent.parent):
-            theirs = frames if file == Path(scheduler.__file__) else None
-    return theirs
 
 
 def _describe(error: Exception) -> str:

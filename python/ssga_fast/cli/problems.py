@@ -11,8 +11,8 @@ from typer import Option
 from ssga_fast.cli import options
 from ssga_fast.cli.options import axis, each_in_ranges, whole
 from ssga_fast.foreign import import_function, names_a_function
-from ssga_fast.problems import Function, Problem, as_problem, read_problem
-from ssga_fast.problems.parsing import _names_a_file
+from ssga_fast.problems import Function, Problem, Space, as_problem, read_problem
+from ssga_fast.problems.parsing import names_a_file
 from ssga_fast.values.base import check_names
 
 DEFAULT_PROBLEM = "nk:n=64,k=6"
@@ -34,6 +34,9 @@ class ProblemOptions:
     ] = None
     n: Annotated[
         int | None, whole("A function's genome length.", False, "BITS", "--n", "--length")
+    ] = None
+    space: Annotated[
+        str | None, _text("Or its parameters, as 'depth=integer:low=1,high=9;...'.", "TEXT")
     ] = None
     minimize: Annotated[bool, Option("--minimize", help="Minimise the function.")] = False
     vectorized: Annotated[bool, Option("--vectorized", help="Give it 2-D batches.")] = False
@@ -66,7 +69,7 @@ class ProblemOptions:
                 return found
             unused[:] = [flag for flag in unused if flag == "--problem-format"]
             return self._function(text, found)
-        if _names_a_file(text):
+        if names_a_file(text):
             unused[:] = [flag for flag in unused if flag != "--problem-format"]
             return read_problem(Path(text).expanduser(), *filter(None, [self.problem_format]))
         kind, parameters = Problem._read(text)
@@ -76,12 +79,15 @@ class ProblemOptions:
         return kind(**parameters | {"problem": self._problem(str(parameters["problem"]), unused)})
 
     def _function(self, text: str, function: Any) -> Function:
-        if self.n is None:
-            raise ValueError(f"--problem {text} needs --n, the length of its genomes")
+        genomes = self.n if self.space is None else Space.parse(self.space)
+        if genomes is None:
+            raise ValueError(f"--problem {text} needs --n, the length of its genomes, or --space")
+        if self.space is not None and self.n is not None:
+            raise ValueError("give --n or --space, not both")
         optimum: Any = options.number_or_word(self.optimum)
         return Function(
             function,
-            self.n,
+            genomes,
             self.minimize,
             self.vectorized,
             args=tuple(map(_json_or_text, self.arg or [])),
