@@ -48,17 +48,17 @@ class Block:
     def __len__(self) -> int:
         return len(self.rows["replicate"])
 
-    @cached_property
+    @property
     def start(self) -> int:
-        return int(self.rows["replicate"][0])
+        return self.rows["replicate"].item(0)  # type: ignore[no-any-return]
 
     @property
     def stop(self) -> int:
         return self.start + len(self)
 
-    @cached_property
+    @property
     def interrupted(self) -> bool:
-        return "stopped" in self.rows and bool(self.rows["stopped"][0] == _INTERRUPTED)
+        return "stopped" in self.rows and self.rows["stopped"].item(0) == _INTERRUPTED
 
     @property
     def mergeable(self) -> bool:
@@ -130,6 +130,8 @@ def pool(blocks: Sequence[Block], schema: Schema) -> Trace:
 
 def outermost(blocks: Iterable[Block]) -> list[Block]:
     """The blocks in order, without any that lies inside another."""
+    if len(blocks := list(blocks)) < 2:
+        return blocks
     kept: list[Block] = []
     for block in sorted(blocks, key=lambda block: (block.start, -len(block))):
         if not kept or block.start >= kept[-1].stop:

@@ -20,9 +20,13 @@ MOST_INITIAL_BITS = 2**22
 Fingerprint = Callable[[Any], str | None]
 
 
-def digest(*descriptions: object) -> str:
-    """An id. Stored work is found by it, so it must never change."""
-    return hashlib.sha256(json.dumps(descriptions, sort_keys=True).encode()).hexdigest()[:32]
+def as_json(identity: object) -> str:
+    return json.dumps(identity, sort_keys=True)
+
+
+def digest(*texts: str) -> str:
+    """The id of a JSON list with these items. Stored work is found by it, so it never changes."""
+    return hashlib.sha256(f"[{', '.join(texts)}]".encode()).hexdigest()[:32]
 
 
 def is_own_code(value: object) -> bool:
@@ -62,11 +66,8 @@ class Described:
             for name, cell in value._columns.items()
         }
         self.fingerprints = {key: fingerprint(code) for key, code in own_code([value]).items()}
-
-    @property
-    def identity(self) -> list[Any]:
-        """What ids are made of."""
-        return [self.value._description]
+        #: What ids are made of.
+        self.identity = [as_json(value._description)]
 
     @cached_property
     def id(self) -> str:
@@ -90,15 +91,13 @@ class DescribedProblem(Described):
     value: Problem
 
     def __init__(
-        self, problem: Problem, fingerprint: Fingerprint, stopping: Stopping, usual: Stopping | None
+        self, problem: Problem, fingerprint: Fingerprint, stopping: Stopping, usual: Stopping
     ) -> None:
         super().__init__(problem, fingerprint)
-        self.stopping, self._has_own_rule = stopping, stopping != usual
-
-    @property
-    def identity(self) -> list[Any]:
+        self.stopping = stopping
         # Only a rule that varies within a folder enters the id.
-        return super().identity + [self.stopping._asdict()] * self._has_own_rule
+        if stopping != usual:
+            self.identity.append(as_json(stopping._asdict()))
 
     @cached_property
     def names(self) -> tuple[str, ...]:

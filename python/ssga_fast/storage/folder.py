@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,8 @@ from ssga_fast.records import Record, Request, Settings
 from ssga_fast.storage import parts
 
 FORMAT_VERSION = 2
+#: How much of a folder stays decoded until another is read.
+RECENT_BYTES = 2**26
 
 #: A file's name holds a digest of its content, which shows any damage.
 _NAME = re.compile(r"(?P<kind>[a-z]+)-[0-9a-f]{8}-(?P<digest>[0-9a-f]{32})\.(parquet|json)")
@@ -61,10 +64,19 @@ def _request_of(stored: dict[str, Any]) -> Request:
 class Part:
     #: Of its content.
     digest: str
+    header: dict[str, Any]
     records: list[Record]
     #: What the call that wrote it asked for.
     requests: list[Request]
     package_version: str
+
+    @cached_property
+    def nbytes(self) -> int:
+        return sum(block.nbytes for record in self.records for block in record.blocks)
+
+
+#: A race makes many calls into one folder, so the parts that were last read stay decoded.
+_recent_parts: dict[str, Part] = {}
 
 
 class Folder:
@@ -121,15 +133,23 @@ class Folder:
             draft.write_bytes(b"?")
 
     def read_parts(self, header: dict[str, Any], set_aside: bool) -> list[Part]:
-        found = []
+        found, earlier, room = [], _recent_parts.copy(), RECENT_BYTES
+        _recent_parts.clear()
         for path, content in self._intact(self._parts, "part", set_aside):
-            metadata = parts.metadata_of(content)
-            refuse_other(self._checked(metadata), header, path)
-            records = parts.decode(content, metadata, settings_of(header))
-            requests = list(map(_request_of, metadata.get("requests", ())))
             digest = path.stem.rpartition("-")[2]
-            found.append(Part(digest, records, requests, metadata["package_version"]))
+            part = earlier.get(digest) or self._decoded(digest, content)
+            refuse_other(part.header, header, path)
+            found.append(part)
+            if (room := room - part.nbytes) >= 0:
+                _recent_parts[digest] = part
         return found
+
+    def _decoded(self, digest: str, content: bytes) -> Part:
+        metadata = parts.metadata_of(content)
+        header = self._checked(metadata)
+        records = parts.decode(content, metadata, settings_of(header))
+        requests = list(map(_request_of, metadata.get("requests", ())))
+        return Part(digest, header, records, requests, metadata["package_version"])
 
     def write_part(self, records: list[Record], metadata: dict[str, Any]) -> str:
         """Returns its digest."""

@@ -48,7 +48,7 @@ def _algorithm(label: str, initial: str) -> describing.DescribedAlgorithm:
     # Of long initial genomes there is only a digest.
     stand_in = parse_stored(Algorithm, label.replace(initial, "none"))
     described = describing.DescribedAlgorithm(stand_in, _unknown)
-    described.label, described.id = label, describing.digest(label)
+    described.label, described.id = label, describing.digest(describing.as_json(label))
     described.columns["initial"] = initial
     return described
 
