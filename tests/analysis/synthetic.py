@@ -20,7 +20,7 @@ def record(algorithm, best, problem="p", *, solved_at=None, start=0, minimize=Fa
         "solved_at": solved_at,
         "stopped": (solved_at > 0).astype(np.uint8),
     }
-    labels = {"algorithm": algorithm, "problem": problem}
+    labels = {"algorithm": algorithm, "problem": problem, "algorithm_kind": "steady-state"}
     goal = 1.0 if timed else None
     description = Description(
         id=f"{algorithm} on {problem}",

@@ -96,3 +96,25 @@ def test_by_compares_within_each_value():
         _ = ranks.groups
     with pytest.raises(ValueError, match="did you mean 'population'"):
         results.ranks(by="populaton")
+
+
+@pytest.mark.filterwarnings("ignore:All problems share")
+def test_the_luck_of_shared_random_numbers_is_no_finding():
+    # These two are equal in law. Each replicate meets much the same luck at every size.
+    equal = sg.grid(sg.SteadyState, population=20, replacement=["random", "kill-tournament:p=0.5"])
+    sizes, trials, replicates = sg.grid(sg.OneMax, n=range(50, 62)), 150, 4
+    runs = sg.run(equal, sizes, evaluations=300, replicates=trials * replicates, seed=1).runs
+    found = []
+    for best in runs.best.to_numpy().reshape(12, 2, trials, replicates).transpose(2, 0, 1, 3):
+        results = results_of(
+            record(f"a{at}", best[size, at], f"p:n=1,instance={size}", instance=size)
+            for size, at in np.ndindex(12, 2)
+        )
+        ranks, pooled = results.ranks(), results.ranking_by(over="instance")
+        test = results.compare(over="instance").iloc[0]
+        verdicts = ranks.p_value <= 0.05, len(ranks.groups) > 1, not pooled.contender.all()
+        found.append([ranks.friedman.p_value <= 0.05, *verdicts, test.better != "neither"])
+    textbook, *ours = np.transpose(found)
+    assert textbook.mean() > 0.1
+    for hits in ours:
+        assert_rate_at_most(hits, 0.05)

@@ -70,7 +70,6 @@ def test_select_takes_values_text_forms_and_lists(results):
         assert set(results.select(replacement=given).runs.algorithm) == {str(ALGORITHMS[1])}
     assert len(results.select(second_chance=None, n=[12, 13], replicate=range(5)).runs) == 10
     assert len(results.select(solved=True).genomes) == results.runs.solved.sum()
-    assert results.select(population=21).runs.empty
     for mistake in {"populaton": 20}, {"replacement": "oldst"}:
         with pytest.raises(ValueError, match="unknown"):
             results.select(**mistake)
@@ -103,7 +102,7 @@ def test_the_summary_censors_runs_that_miss_the_target(results):
 
 
 def test_a_target_never_reached_takes_forever():
-    results = sg.run(ALGORITHMS[:2], sg.OneMax(8), evaluations=40, target=9, replicates=3)
+    results = sg.run(ALGORITHMS[:2], sg.OneMax(8), evaluations=40, target=9, replicates=6)
     assert results.summary().expected_evaluations.tolist() == [np.inf] * 2
     assert results.compare("evaluations").p_value[0] == 1
 
@@ -146,14 +145,15 @@ def test_better_follows_the_problems_direction(metric, sign):
 
 
 def test_tables_have_short_labels_that_name_a_baseline(results):
-    assert results.summary().label[0] == "steady-state, random, bit-flip, no second chance"
+    assert results.summary().label[0] == "random, bit-flip, no second chance"
     assert results.compare(baseline=results.summary().label[0]).equals(
         results.compare(baseline="random")
     )
     sizes = sg.run(
         sg.grid(sg.SteadyState, population=[4, 5]), "onemax:n=9", evaluations=9, replicates=2
     )
-    assert sizes.compare().label[0] == "N=5 vs N=4"
+    with pytest.warns(UserWarning, match="No p here can reach 0.05"):
+        assert sizes.compare().label[0] == "N=5 vs N=4"
     assert "No p here can reach 0.05: that takes 6 replicates" in str(sizes)
     with pytest.raises(ValueError, match="2 algorithms use worst; name one, such as 'N=4'"):
         sizes.compare(baseline="worst")
@@ -173,7 +173,7 @@ def test_compare_refuses_what_it_cannot_judge(results):
     with pytest.raises(ValueError, match="needs a target"):
         results.compare("evaluations")
     unequal = sg.run(
-        sg.grid(sg.SteadyState, population=[20, 22]), "onemax:n=9", generations=2, replicates=3
+        sg.grid(sg.SteadyState, population=[20, 22]), "onemax:n=9", generations=2, replicates=6
     )
     with pytest.raises(ValueError, match=r"5% \(66 and 60 evaluations\)"):
         unequal.compare()

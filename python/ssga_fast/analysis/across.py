@@ -14,7 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ssga_fast import limits
-from ssga_fast.analysis import display, notes, pairing, significance, statistics
+from ssga_fast.analysis import display, notes, pairing, significance, statistics, streams
 from ssga_fast.analysis.contests import Contest, algorithms_of, describe, few
 from ssga_fast.analysis.samples import named
 from ssga_fast.analysis.standings import Standings, title
@@ -54,6 +54,14 @@ class AcrossProblems:
         self._order = np.argsort(self._mean_ranks, kind="stable")
         self.friedman = significance.friedman(self._ranks)
 
+    @cached_property
+    def p_value(self) -> float:
+        """Friedman's p, unless what it finds could be the luck of the replicates."""
+        if self.friedman.p_value > LEVEL:
+            return self.friedman.p_value
+        least = self._over_replicates.min(keepdims=True)
+        return float(streams.confirmed(np.array([self.friedman.p_value]), least)[0])
+
     @property
     def by_problem(self) -> pd.DataFrame:
         return self._matrix(self._ranks)
@@ -92,10 +100,10 @@ class AcrossProblems:
         first, second = self._pairs
         labels, tests = np.array(self.labels, object), self._tests
         better = np.where(tests["shift"] > 0, labels[first], labels[second])
-        columns = {name: tests[name] for name in ("wins", "ties", "losses", "p_value", "p_holm")}
+        columns = {name: tests[name] for name in ("wins", "ties", "losses", "p_value")}
         return pd.DataFrame(
             {"label": labels[first], "against": labels[second], **columns}
-            | {"better": np.where(self._differ, better, "neither")}
+            | {"p_holm": self._p_holm, "better": np.where(self._differ, better, "neither")}
         )
 
     @property
@@ -112,8 +120,11 @@ class AcrossProblems:
     @property
     def verdict(self) -> str:
         p, problems = self.friedman.p_value, plural(len(self._contests), "problem")
-        found = "the ranks differ" if p <= LEVEL else "the ranks are not shown to differ"
-        return f"Over {problems}, {found} (Friedman's p {'= ' * (p >= 0.001)}{display.p_value(p)})."
+        found = "the ranks differ" if self.p_value <= LEVEL else "the ranks are not shown to differ"
+        test = f"Friedman's p {'= ' * (p >= 0.001)}{display.p_value(p)}"
+        if self.p_value > p:
+            test += f", but p = {display.p_value(self.p_value)} over replicates"
+        return f"Over {problems}, {found} ({test})."
 
     @property
     def notes(self) -> list[str]:
@@ -127,6 +138,10 @@ class AcrossProblems:
         pairs = math.comb(len(self.algorithms), 2)
         if pairs and len(self._contests) < (needed := significance.fewest_pairs(pairs)):
             texts.append(f"No pair can be told apart: that takes {needed} problems or more.")
+        if self.p_value > self.friedman.p_value or (self._p_holm > self._tests["p_holm"]).any():
+            texts.append(streams.NOTE)
+        if self.p_value <= LEVEL:
+            texts += streams.single(s for each in self._standings for s in each.samples)
         return texts + notes.gathered(each)
 
     def _matrix(self, values: Floats) -> pd.DataFrame:
@@ -156,10 +171,21 @@ class AcrossProblems:
         names = "wins", "ties", "losses", "p_value", "shift", "p_holm"
         return dict(zip(names, [*counts, *tests, significance.holm(tests[0])], strict=True))
 
+    @cached_property
+    def _over_replicates(self) -> Floats:
+        problems = ((standings.samples, standings.metric) for standings in self._standings)
+        return streams.over_replicates(problems, np.transpose(self._pairs))
+
+    @cached_property
+    def _p_holm(self) -> Floats:
+        p_holm = self._tests["p_holm"]
+        significant = (p_holm <= LEVEL).any()
+        return streams.confirmed(p_holm, self._over_replicates) if significant else p_holm
+
     @property
     def _differ(self) -> NDArray[np.bool_]:
         """By pair. No two are told apart unless Friedman's test finds that some differ."""
-        return (self._tests["p_holm"] <= LEVEL) & (self.friedman.p_value <= LEVEL)
+        return (self._p_holm <= LEVEL) & (self.p_value <= LEVEL)
 
     @cached_property
     def _spans(self) -> list[tuple[int, int]]:

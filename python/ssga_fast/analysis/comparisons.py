@@ -9,7 +9,15 @@ import numpy as np
 import pandas as pd
 
 from ssga_fast import check, limits
-from ssga_fast.analysis import expected, notes, pairing, selection, significance, statistics
+from ssga_fast.analysis import (
+    expected,
+    notes,
+    pairing,
+    selection,
+    significance,
+    statistics,
+    streams,
+)
 from ssga_fast.analysis.contests import Contest, algorithms_of, by_within, why_unknown
 from ssga_fast.analysis.samples import ALL_METRICS, NO_MERIT, Sample, budgets_match, named
 
@@ -60,6 +68,9 @@ def compare(
         measure = metric or contest.first.fitness_metric
         tests = _tests(samples, pairs, measure)
         cautions[contest] = list(contest.notes)
+        if contest.first.pooled and any(test.outcome for test in tests):
+            unchecked, tests = tests, _confirmed(tests, samples, pairs, measure)
+            cautions[contest] += streams.single(samples) + [streams.NOTE] * (tests != unchecked)
         for (one, other), test in zip(pairs, tests, strict=True):
             better = {1: names[one], -1: names[other], 0: "neither"}[test.outcome]
             if test.outcome * samples[one].better(measure) * test.mean_difference < 0:
@@ -118,6 +129,18 @@ def _tests(samples: Sequence[Sample], pairs: Sequence[tuple[int, int]], metric: 
             outcome = int(sign) * samples[pairs[place][0]].better(metric)
             tests[place] = Test(shared, difference, effect, p, p, outcome)
     return corrected([tests[place] for place in range(len(pairs))])
+
+
+def _confirmed(
+    tests: list[Test], samples: Sequence[Sample], pairs: Sequence[tuple[int, int]], metric: str
+) -> list[Test]:
+    """Tests over instances, with an outcome only where it also holds over replicates."""
+    other = streams.over_replicates([(samples, metric)], np.array(pairs))
+    p_values = streams.confirmed(np.array([test.p_holm for test in tests]), other).tolist()
+    return [
+        test if p == test.p_holm else test._replace(p_holm=p, outcome=0)
+        for test, p in zip(tests, p_values, strict=True)
+    ]
 
 
 def _baselines(given: object, contests: Sequence[Contest]) -> set[str]:

@@ -21,6 +21,7 @@ from ssga_fast.analysis.samples import Sample, named
 from ssga_fast.analysis.standings import Standings, default_metric, title
 from ssga_fast.analysis.statistics import Estimate
 from ssga_fast.analysis.text import warn
+from ssga_fast.labels import problem_labels
 from ssga_fast.records import Record
 
 Key = tuple[Any, ...]
@@ -72,6 +73,7 @@ class Table:
         self._names = {str(key): name for key, name in (labels or {}).items()}
         self._caveats = list(caveats)
         self._labels = _algorithm_labels(contests)
+        self._problem_labels = _problem_labels(contests)
         self._cells: dict[tuple[Key, Key], Cell] = {}
         standings = _standings(contests, metric)
         self._metrics = {contest.problem: each.metric for contest, each in standings.items()}
@@ -183,7 +185,8 @@ class Table:
             return display.number(value)
         if column == "algorithm" and value not in self._names:
             value = self._labels[value]
-        name = self._rename(str(value))
+        short = self._problem_labels.get(value, value) if column == "problem" else value
+        name = self._rename(str(value if value in self._names else short))
         if column == "problem" and len(set(self._metrics.values())) > 1:
             name += f" ({self._rename(title(self._metrics[value]))})"
         return name
@@ -236,6 +239,11 @@ def _algorithm_labels(contests: Sequence[Contest]) -> dict[str, str]:
     for samples in map(algorithms_of, by_within(contests)):
         labels |= zip(samples, named(samples), strict=True)
     return labels
+
+
+def _problem_labels(contests: Sequence[Contest]) -> dict[str, str]:
+    parameters = {c.problem: c.first.parameters | {"problem": c.problem} for c in contests}
+    return dict(zip(parameters, problem_labels(list(parameters.values())), strict=True))
 
 
 def _decimals(cells: Sequence[Cell]) -> dict[tuple[str, str], int]:

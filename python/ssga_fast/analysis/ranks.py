@@ -65,8 +65,11 @@ class Ranks:
 
     @property
     def p_value(self) -> float:
-        """That of Friedman's test."""
-        return self.friedman.p_value
+        """The p that no algorithms differ: Friedman's, unless the replicates do not confirm it.
+
+        Problems share a replicate's random numbers, so its luck can look like a lead on many.
+        """
+        return self._only.p_value
 
     @property
     def groups(self) -> list[list[str]]:

@@ -106,6 +106,8 @@ class Sample:
 
     def values(self, metric: str) -> NDArray[Any]:
         """Each unit's value: NaN if it is unknown, and for a time infinite if it was not solved."""
+        if metric == "success_rate":
+            return self.solved
         check.choice("metric", metric, ALL_METRICS)
         if metric == "evaluations" and self.has_goal:
             with np.errstate(divide="ignore"):

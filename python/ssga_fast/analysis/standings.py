@@ -6,33 +6,22 @@ algorithms are tested on the criterion that parts them, so a p always speaks of 
 
 import itertools
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast import check
-from ssga_fast.analysis import notes, pairing, significance, statistics
+from ssga_fast.analysis import notes, pairing, significance, streams
 from ssga_fast.analysis.contests import why_unknown
+from ssga_fast.analysis.criteria import Criterion, criteria_for, levels_of, p_of_order, ranks_of
+from ssga_fast.analysis.criteria import title as title
 from ssga_fast.analysis.samples import ALL_METRICS, NO_MERIT, Sample, budgets_match
 from ssga_fast.analysis.statistics import LEVEL, Floats
 
 #: Past this many algorithms only the pairs with the first are tested, and the rest count as p = 1.
 ALL_PAIRS = 50
-#: Fractional values that differ by no more than this share differ by rounding alone.
-ROUNDING = 1e-12
-
-
-class Criterion(NamedTuple):
-    """A statistic of which more is better: a sum of totals over a sum of counts."""
-
-    name: str
-    #: The metric that it is made from.
-    metric: str
-    #: A sample's totals and counts, as two rows with a column for each unit.
-    observe: Callable[[Sample], Floats]
 
 
 def default_metric(samples: Iterable[Sample]) -> str:
@@ -43,12 +32,6 @@ def default_metric(samples: Iterable[Sample]) -> str:
     if timed and any(sample.solved.any() for sample in samples):
         return "evaluations"
     return samples[0].fitness_metric
-
-
-def title(metric: str) -> str:
-    """The name of the statistic that is made from a metric."""
-    names = {"evaluations": "expected evaluations", "success_rate": "success rate"}
-    return names.get(metric, f"mean {metric}")
 
 
 class Standings:
@@ -69,12 +52,11 @@ class Standings:
         known = metric is not None and all(sample.has(metric) for sample in self.samples)
         #: What the samples are ranked by.
         self.metric = metric if metric and known else default_metric(self.samples)
-        self._criteria = _criteria(self.metric, self.samples, break_ties)
+        self._criteria = criteria_for(self.metric, self.samples, break_ties)
         self._observed = [[c.observe(sample) for sample in self.samples] for c in self._criteria]
-        #: By criterion and sample, a number that is less for the better and equal for a tie.
-        self._levels = np.array([_levels(observed) for observed in self._observed])
+        self._levels = np.array([levels_of(observed) for observed in self._observed])
         #: From 1. Tied samples share the least of their ranks.
-        self.ranks = _ranks(self._levels)
+        self.ranks = ranks_of(self._levels)
         #: The samples' indices, the best first, and among equals as given.
         self.order: list[int] = np.argsort(self.ranks, kind="stable").tolist()
 
@@ -86,9 +68,13 @@ class Standings:
     @cached_property
     def p_holm(self) -> Floats:
         """The same with Holm's correction over all pairs, since the data chose the first."""
-        p_values = self._tests[0]
-        corrected = significance.holm(np.nan_to_num(p_values, nan=1.0), self._family)
-        return self._against_first(np.where(np.isnan(p_values), math.nan, corrected))
+        corrected = self._corrected
+        if self.samples[0].pooled and (corrected <= LEVEL).any():
+            problem, pairs = (self.samples, self.metric), np.array(self._pairs)
+            corrected = streams.confirmed(
+                corrected, streams.over_replicates([problem], pairs, self._family)
+            )
+        return self._against_first(corrected)
 
     @property
     def contenders(self) -> NDArray[np.bool_]:
@@ -167,6 +153,10 @@ class Standings:
         shared, unit = self._tests[1][: len(self.samples) - 1], self.samples[0].unit_name
         if len(shared) and shared.min() < 2:
             return [f"A test needs 2 or more shared {unit}s, so this order may be chance."]
+        if (self.p_holm > self._against_first(self._corrected)).any():
+            return [streams.NOTE]
+        if self.samples[0].pooled and not self.contenders.all():
+            return streams.single(self.samples)
         return notes.too_few(int(shared.max()), self._family, unit) if self.is_tested else []
 
     def _parted_by(self, pairs: Iterable[tuple[int, int]]) -> list[Criterion]:
@@ -192,10 +182,21 @@ class Standings:
         return by_sample
 
     @cached_property
-    def _tests(self) -> tuple[Floats, NDArray[np.int64]]:
-        """Each tested pair's p and count of shared units. Those with the first come first."""
+    def _corrected(self) -> Floats:
+        p_values = self._tests[0]
+        corrected = significance.holm(np.nan_to_num(p_values, nan=1.0), self._family)
+        return np.where(np.isnan(p_values), math.nan, corrected)
+
+    @cached_property
+    def _pairs(self) -> list[tuple[int, int]]:
+        """The pairs to test, the better of each first. Those with the first of all come first."""
         count = self._family if len(self.samples) <= ALL_PAIRS else len(self.samples) - 1
-        pairs = list(itertools.islice(itertools.combinations(self.order, 2), count))
+        return list(itertools.islice(itertools.combinations(self.order, 2), count))
+
+    @cached_property
+    def _tests(self) -> tuple[Floats, NDArray[np.int64]]:
+        """Each tested pair's p and count of shared units."""
+        pairs, count = self._pairs, len(self._pairs)
         partings = np.array([self._parting(*pair) or 0 for pair in pairs], int)
         p_values, shared = np.full(count, math.nan), np.zeros(count, np.int64)
         for criterion, observed in enumerate(self._observed):
@@ -204,85 +205,10 @@ class Standings:
             for batch, ahead, behind in pairing.batches(self.samples, parted, observed):
                 shared[places[batch]] = ahead.shape[-1]
                 if ahead.shape[-1] > 1:
-                    p_values[places[batch]] = _test(ahead, behind)
+                    p_values[places[batch]] = p_of_order(ahead, behind)
         for place, (one, other) in enumerate(pairs):
             if not budgets_match(self.samples[one], self.samples[other]):
                 p_values[place] = math.nan
             elif self.ranks[one] == self.ranks[other] and shared[place] > 1:
                 p_values[place] = 1.0
         return p_values, shared
-
-
-def _criteria(metric: str, samples: Sequence[Sample], break_ties: bool) -> list[Criterion]:
-    """Time decides where all reach the optimum, and fitness where none does."""
-    metrics = [metric, "evaluations", "best"] if break_ties and samples[0].has_goal else [metric]
-    criteria = []
-    for name in dict.fromkeys(metrics):
-        if name == "evaluations":
-            criteria.append(Criterion(title(name), name, _time))
-        elif name == "success_rate":
-            criteria.append(Criterion(title(name), name, lambda sample: _each(sample.solved)))
-        else:
-            criteria += _means(name, samples)
-    return criteria
-
-
-def _time(sample: Sample) -> Floats:
-    return np.array([-sample.spent, sample.solved], float)
-
-
-def _each(gains: NDArray[np.generic]) -> Floats:
-    return np.array([gains, np.ones(len(gains))], float)
-
-
-def _means(metric: str, samples: Sequence[Sample]) -> list[Criterion]:
-    gains = {sample: sample.better(metric) * sample.values(metric) for sample in samples}
-    if all(np.isfinite(each).all() for each in gains.values()):
-        return [Criterion(title(metric), metric, lambda sample: _each(gains[sample]))]
-
-    # One infeasible run makes a mean infinite, so those runs are counted apart.
-    def infinities(sample: Sample) -> Floats:
-        return _each(np.where(np.isinf(gains[sample]), np.sign(gains[sample]), 0))
-
-    def finite(sample: Sample) -> Floats:
-        counted = np.isfinite(gains[sample])
-        return np.array([np.where(counted, gains[sample], 0), counted], float)
-
-    return [
-        Criterion("the share of finite runs", metric, infinities),
-        Criterion(f"their {title(metric)}", metric, finite),
-    ]
-
-
-def _score(totals: Floats, counts: Floats) -> float:
-    """The statistic, which is the worst possible where nothing was counted."""
-    if (counts == 1).all():
-        return statistics.mean(totals)
-    return float(totals.sum() / counts.sum()) if counts.any() else -math.inf
-
-
-def _levels(observed: Sequence[Floats]) -> NDArray[np.int64]:
-    scores = np.array([_score(*each) for each in observed])
-    # Whole numbers add up exactly, and the least difference among large ones is real.
-    whole = all((each == np.rint(each)).all() for each in observed)
-    order = np.argsort(-scores)
-    above, below = scores[order][:-1], scores[order][1:]
-    tied = np.isclose(above, below, rtol=0 if whole else ROUNDING, atol=0)
-    levels = np.zeros(len(scores), np.int64)
-    levels[order[1:]] = np.cumsum(~tied)
-    return levels
-
-
-def _ranks(levels: NDArray[np.int64]) -> NDArray[np.int64]:
-    keys = np.ravel_multi_index(tuple(levels), (levels.shape[1],) * len(levels))
-    return np.sort(keys).searchsorted(keys) + 1
-
-
-def _test(ahead: Floats, behind: Floats) -> Floats:
-    """The p of each pair's order, from arrays by pair, then total or count, then unit."""
-    totals, counts = (ahead[:, 0], behind[:, 0]), (ahead[:, 1], behind[:, 1])
-    p_values = significance.equal_ratios(totals, counts)
-    # The units that two samples share can tell another story than all their units do.
-    with np.errstate(all="ignore"):
-        ours, theirs = (np.divide(*side.sum(axis=2).T) for side in (ahead, behind))
-    return np.where(ours < theirs, 1.0, p_values)
