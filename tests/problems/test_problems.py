@@ -39,6 +39,25 @@ def test_one_genome_gives_a_float_in_any_notation():
         sg.OneMax(4).evaluate("101")
 
 
+def test_the_counting_problems_follow_their_formulas():
+    genomes = np.random.default_rng(1).random((500, 130)) < np.linspace(0, 1, 500)[:, None] ** 0.3
+    ones = genomes.sum(axis=1)
+    jump = np.where((ones <= 130 - 5) | (ones == 130), 5 + ones, 130 - ones)
+    assert (sg.Jump(130, 5).evaluate(genomes) == jump).all()
+    assert (sg.TwoMax(130).evaluate(genomes) == np.maximum(ones, 130 - ones)).all()
+    for block in 1, 2, 13, 65, 130:
+        full = genomes.reshape(500, -1, block).all(axis=2).sum(axis=1)
+        assert (sg.RoyalRoad(130, block).evaluate(genomes) == block * full).all()
+
+
+@pytest.mark.parametrize("n", [1, 7, 8, 63, 64, 65, 128, 203])
+def test_an_array_of_any_layout_scores_as_its_rows_do(n):
+    genomes, problem = np.random.default_rng(n).random((70, 2 * n)) < 0.5, sg.NK(n, 0)
+    rows = ["".join(map(str, row.astype(int))) for row in genomes[:, ::2]]
+    for batch in genomes[:, ::2], np.asfortranarray(genomes[:, ::2]), genomes[:, ::2].copy():
+        assert problem.evaluate(batch).tolist() == [problem.evaluate(row) for row in rows]
+
+
 def test_a_trap_follows_its_formula():
     by_ones = sg.Trap(6, 6, a=2, b=3, z=4).evaluate(np.tri(7, 6, -1))
     assert by_ones.tolist() == [2, 1.5, 1, 0.5, 0, 1.5, 3]
@@ -46,7 +65,17 @@ def test_a_trap_follows_its_formula():
 
 @pytest.mark.parametrize(
     "problem",
-    [sg.NK(12, 2), sg.NK(12, 3, "adjacent", 5), sg.NK(9, 8), sg.Trap(12), sg.Trap(12, 6, a=9, z=2)],
+    [
+        sg.NK(12, 2),
+        sg.NK(12, 3, "adjacent", 5),
+        sg.NK(9, 8),
+        sg.Trap(12),
+        sg.Trap(12, 6, a=9, z=2),
+        sg.Jump(9, 3),
+        sg.Jump(9, 9),
+        sg.TwoMax(9),
+        sg.RoyalRoad(12, 4),
+    ],
     ids=str,
 )
 def test_the_optimum_is_the_maximum(problem):

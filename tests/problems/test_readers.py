@@ -1,6 +1,8 @@
 """Problem files."""
 
+import bz2
 import gzip
+import lzma
 import pickle
 
 import numpy as np
@@ -12,12 +14,21 @@ from hypothesis import strategies as st
 CNF = "c three clauses\np cnf 3 3\n1 -2 0\n2 3 0\n-1 -3 0\n"
 GRAPH = "3 3\n1 2 5\n2 3 -1.5\n1 3 2\n"
 TABLES = '3 2\n2 0 2\n"00" 1\n"01" 20\n"10" 300\n"11" 4000\n1 1\n"1" 0.5\n"0" -0.25\n'
+WCNF = "p wcnf 3 4 9\n9 1 2 0\n2 -1 0\n5 -2 -3 0\n1 3 0\n"
+WCNF_2022 = "h 1 2 0\n2 -1 0\n5 -2 -3 0\n1 3 0\n"
+DIMACS = "p edge 3 2\ne 1 2\ne 2 3\n"
+QUBO = "2 3\n1 1 7\n2 2 4\n1 2 -1\n"
 GENOMES = ["000", "100", "001", "011", "111"]
 SCORES = {
     CNF: [2, 2, 3, 2, 2],
     GRAPH: [0, 7, 0.5, 7, 0],
     TABLES: [0.75, 299.75, 19.75, 20.5, 4000.5],
+    WCNF: [10, 3, 9, 5, 7],
+    DIMACS: [0, 1, 1, 1, 0],
+    WCNF_2022: [10, 3, 9, 5, 7],
 }
+NAMES = ["cnf", "graph", "tables", "wcnf", "dimacs", "wcnf-2022"]
+WITH_HEADER = [text for text in SCORES if text != WCNF_2022]
 SAVED = {
     "clean": str.encode,
     "crlf": lambda text: text.replace("\n", "\r\n").encode(),
@@ -27,6 +38,8 @@ SAVED = {
     "no last newline": lambda text: text.strip().encode(),
     "comments": lambda text: ("# é\n%% x\n" + text.replace("\n", " # y\nc z\n")).encode("latin-1"),
     "gzip": lambda text: gzip.compress(text.encode(), mtime=0),
+    "bzip2": lambda text: bz2.compress(text.encode()),
+    "xz": lambda text: lzma.compress(text.encode(), preset=0),
 }
 
 
@@ -34,15 +47,15 @@ SAVED = {
 def read(tmp_path_factory):
     folder = tmp_path_factory.mktemp("problems")
 
-    def call(content, name="problem.txt"):
+    def call(content, name="problem.txt", format=None):
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return sg.read_problem(folder / name)
+        return sg.read_problem(folder / name, format)
 
     return call
 
 
-@pytest.mark.filterwarnings("ignore:.*no final newline")
-@pytest.mark.parametrize("text", SCORES, ids=["cnf", "graph", "tables"])
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("text", SCORES, ids=NAMES)
 @pytest.mark.parametrize("form", SAVED)
 def test_files_as_they_come(read, text, form):
     problem = read(SAVED[form](text))
@@ -58,8 +71,15 @@ def test_clauses_may_span_lines_and_close_as_satlib_does(read):
     ("text", "message"),
     [
         ("", "line 1: the file ends before its header"),
-        ("p wcnf 3 3 9\n", "line 1: expected a header"),
-        (CNF.encode("utf-16"), "line 1: expected a header in UTF-8"),
+        ("p cnf 3 3 9\n", "line 1: expected the header 'p cnf VARIABLES CLAUSES'"),
+        (CNF.encode("utf-16"), "line 1: expected a header, not bytes that are not UTF-8"),
+        (WCNF.replace("2 -1", "-2 -1"), "line 3: a weight, unless h, must be an integer from 0"),
+        (WCNF[:-4], "line 5: the file ends inside a clause"),
+        (WCNF_2022[:-2], "line 4: expected a clause"),
+        ('c "ncls": 5,\n' + WCNF_2022, "line 5: the file ends after 4 of the 5 clauses"),
+        (f"h 1 0\n{2**53} -1 0\n", "line 2: the soft weights add up to 9007199254740992"),
+        (DIMACS + "e 2 1 7\n", "line 4: the edge from 2 to 1 already has the weight 1"),
+        (GRAPH.replace("-1.5", str(2**53 + 1)), "line 3: .* more digits than a float can hold"),
         (CNF.replace("3 3", "3 4"), "line 5: the file ends after 3 of its header's 4 clauses"),
         (CNF.replace("3 3", "3 2"), "line 5: there are more than the 2 clauses"),
         (CNF[:-2], "line 5: the file ends inside a clause"),
@@ -76,6 +96,8 @@ def test_clauses_may_span_lines_and_close_as_satlib_does(read):
         (TABLES.replace('"01"', '"00"'), 'line 4: subfunction 1 has the pattern "00" twice'),
         (TABLES.replace('"11" 4000\n', ""), "line 6: expected a quoted pattern of 2 bits"),
         (gzip.compress(CNF.encode(), mtime=0)[:-9], "damaged or cut-off gzip"),
+        (bz2.compress(CNF.encode())[:-9], "damaged or cut-off bzip2"),
+        (lzma.compress(CNF.encode(), preset=0)[:-9], "damaged or cut-off xz"),
     ],
 )
 def test_a_mistake_is_named_with_its_line(read, text, message):
@@ -89,7 +111,7 @@ def test_the_size_limit_counts_unpacked_bytes(read, monkeypatch):
         read(gzip.compress((CNF + "\n" * 1000).encode()))
 
 
-@given(st.sampled_from(list(SCORES)), st.data())
+@given(st.sampled_from(WITH_HEADER), st.data())
 def test_a_lost_or_doubled_line_is_never_misread(read, text, data):
     lines = [line for line in text.splitlines(keepends=True) if not line.startswith("c")]
     at = data.draw(st.integers(0, len(lines) - 1))
@@ -100,15 +122,100 @@ def test_a_lost_or_doubled_line_is_never_misread(read, text, data):
         read("".join(damaged))
 
 
-@pytest.mark.parametrize("text", SCORES, ids=["cnf", "graph", "tables"])
-@pytest.mark.filterwarnings("error:.*no final newline")
-def test_a_file_cut_anywhere_is_never_misread_silently(read, text):
+LONG_GRAPH = "30 29\n" + "".join(f"{node} {node + 1} 0.{node + 100}\n" for node in range(1, 30))
+
+
+@pytest.mark.parametrize("text", [CNF, WCNF, DIMACS, LONG_GRAPH], ids=range(4))
+def test_a_file_cut_anywhere_is_refused(read, text):
     for end in range(len(text) - 1):
-        with pytest.raises((ValueError, UserWarning), match=r"line \d+"):
+        with pytest.raises(ValueError, match=r"line \d+"):
             read(text[:end])
+    assert read(text[:-1]) == read(text)
 
 
-@pytest.mark.filterwarnings("ignore:.*no final newline")
+@pytest.mark.parametrize(
+    "content",
+    [bytes(range(256)), b"PK\3\4\xff x", "a,b\n1,2\n", "2 269\n55 95\n10 4\n", "p qubo 0 2 1 1\n"],
+    ids=["binary", "zip", "csv", "knapsack", "qbsolv"],
+)
+def test_any_other_file_is_refused_with_the_formats_that_are_read(read, content):
+    with pytest.raises(ValueError, match=r"CNF, WCNF, .* QUBO .* Function") as refusal:
+        read(content)
+    assert str(refusal.value).isascii()
+    assert str(refusal.value).isprintable()
+
+
+def test_a_qubo_is_not_read_as_a_graph(read):
+    with pytest.raises(ValueError, match=r'line 2: .* format="qubo-min" .* "qubo-max"'):
+        read(QUBO)
+    assert read(QUBO, format="max-cut").evaluate("01") == -1
+
+
+@pytest.mark.parametrize(("format", "best"), [("qubo-min", 0), ("qubo-max", 9)])
+def test_a_qubo_is_searched_in_its_direction(read, format, best):
+    problem = read(QUBO, format=format)
+    assert problem.evaluate(["00", "01", "10", "11"]).tolist() == [0, 4, 7, 9]
+    assert sg.run(sg.SteadyState(8), problem, generations=9, seed=1).runs.best[0] == best
+    assert problem != read(QUBO, format="max-cut")
+
+
+def test_a_qubo_is_one_triangle_of_its_matrix(read):
+    rng = np.random.default_rng(1)
+    matrix = np.tril(rng.integers(-99, 99, (70, 70)))
+    entries = "".join(f"{i + 1} {j + 1} {matrix[i, j]}\n" for i, j in np.argwhere(matrix))
+    problem = read(f"70 {np.count_nonzero(matrix)}\n{entries}", format="qubo-min")
+    genomes = rng.integers(0, 2, (100, 70))
+    expected = np.einsum("gi,ij,gj->g", genomes, matrix + np.tril(matrix, -1).T, genomes)
+    assert problem.evaluate(genomes).tolist() == expected.tolist()
+    with pytest.raises(ValueError, match=r"line 3: .* one triangle"):
+        read("2 2\n1 2 5\n2 1 5\n", format="qubo-max")
+
+
+def test_a_named_format_must_exist_and_fit(read):
+    with pytest.raises(ValueError, match="choose from max-sat"):
+        read(QUBO, format="qubo")
+    with pytest.raises(ValueError, match=r'"qubo-min" was given, but .* max-sat'):
+        read(CNF, format="qubo-min")
+
+
+def test_both_forms_of_wcnf_are_one_minimised_problem(read):
+    assert read(WCNF) == read(WCNF_2022) == read(WCNF.replace("\n9 ", "\n77\n"))
+    assert sg.run(sg.SteadyState(8), read(WCNF), generations=9, seed=1).runs.best[0] == 1
+    assert read("p wcnf 1 2\n9 1 0\n99 -1 0\n").evaluate(["0", "1"]).tolist() == [9, 99]
+
+
+def test_soft_clauses_alone_could_be_a_formula_that_lost_its_header(read):
+    soft = "2 -1 0\n1 2 0\n"
+    with pytest.raises(ValueError, match='format="weighted-max-sat"'):
+        read(soft)
+    assert read(soft, "soft.wcnf") == read(soft, format="weighted-max-sat")
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_an_edge_of_a_dimacs_graph_counts_once_when_listed_from_both_ends(read, count):
+    both_ways = f"p edge 3 {count}\nn 1 5\ne 1 2\ne 2 1\ne 2 3\ne 3 2\n"
+    assert read(both_ways) == read(DIMACS) == read("3 2\n1 2 1\n2 3 1\n")
+
+
+def test_the_digests_that_stores_hold_do_not_change(read):
+    digests = [read(text).sha256[:16] for text in (CNF, GRAPH, TABLES)]
+    assert digests == ["d51056bc62d46c41", "f8893d13abb029bb", "d74af333689c3fb9"]
+
+
+def test_a_file_shows_whether_it_can_score_below_zero(read):
+    assert read(GRAPH).can_be_negative
+    assert read(TABLES.replace("-0.25", "-2")).can_be_negative
+    assert not any(read(text).can_be_negative for text in (CNF, WCNF, DIMACS, TABLES))
+
+
+def test_files_of_one_name_get_labels_that_differ(tmp_path):
+    for folder, text in (("a", CNF), ("b", CNF.replace("-2", "2"))):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "1.cnf.xz").write_bytes(SAVED["xz"](text))
+    results = sg.run(sg.SteadyState(4), sorted(tmp_path.glob("*/*")), generations=2, seed=1)
+    assert results.runs.problem.tolist() == ["a/1.cnf", "b/1.cnf"]
+
+
 @given(st.sampled_from(list(SCORES)), st.integers(0, 70), st.integers(0, 3), st.binary(max_size=3))
 def test_damaged_bytes_give_an_error_or_a_problem_that_runs(read, text, at, lost, junk):
     try:

@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +13,11 @@ from ssga_fast import _core, check, limits
 from ssga_fast.problems.base import Problem, compiled
 
 PER_REPLICATE = "per-replicate"
+
+
+def nanoseconds_each(problem: _core.Problem, n: int) -> float:
+    """Roughly what a genome of `n` bits costs in a full batch."""
+    return (n + (problem.nanoseconds(64) or 0)) / 64
 
 
 @dataclass(frozen=True, repr=False)
@@ -32,9 +37,22 @@ class BuiltIn(Problem):
         """What the engine needs to know, beside the kind."""
         return self.parameters
 
+    @cached_property
+    def _nanoseconds(self) -> float:
+        return nanoseconds_each(self._compile(), self.n)
+
 
 class OneMax(BuiltIn):
-    """The number of ones."""
+    """The number of ones.
+
+    Args:
+        n: The number of bits.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.OneMax(4).evaluate("1101")
+        3.0
+    """
 
     kind = "onemax"
 
@@ -47,7 +65,16 @@ class OneMax(BuiltIn):
 
 
 class LeadingOnes(BuiltIn):
-    """The number of ones before the first zero."""
+    """The number of ones before the first zero.
+
+    Args:
+        n: The number of bits.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.LeadingOnes(4).evaluate("1101")
+        2.0
+    """
 
     kind = "leading-ones"
 
@@ -138,8 +165,19 @@ class RoyalRoad(BuiltIn):
 class Trap(BuiltIn):
     """The sum of consecutive deceptive blocks. `block=n` is the single trap.
 
-    With u ones, a block scores a(z-u)/z if u <= z, else b(u-z)/(block-z). By default
-    a = z = block-1 and b = block.
+    With u ones, a block scores a(z - u)/z if u <= z, else b(u - z)/(block - z).
+
+    Args:
+        n: The number of bits.
+        block: The bits in a block. It must divide n.
+        a: The score of a block of zeros, the false peak. By default, block - 1.
+        b: The score of a block of ones. By default, block.
+        z: The number of ones at which a block scores 0. By default, block - 1.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> sg.Trap(4).evaluate(["0000", "0111", "1111"]).tolist()
+        [3.0, 0.0, 4.0]
     """
 
     kind = "trap"
@@ -186,17 +224,22 @@ class Trap(BuiltIn):
     def optimum(self) -> float:
         return float(self.evaluate([[0] * self.n, [1] * self.n]).max())
 
-    @property
-    def _nanoseconds(self) -> float:
-        return self.n / 32 if self.z is None else self.n / self.block
-
 
 @dataclass(frozen=True, repr=False)
 class NK(BuiltIn):
     """The mean of n random contributions, each looked up by a locus and k other loci.
 
-    The others are `"random"`, or the next k around the ring (`"adjacent"`). `instance` seeds the
-    landscape; `"per-replicate"` gives replicate i landscape i.
+    Args:
+        n: The number of bits.
+        k: How many other loci each contribution depends on. More make the landscape more rugged.
+        neighbors: Whether those are `"random"`, or the next k around the ring (`"adjacent"`).
+        instance: The landscape's seed. `"per-replicate"` gives replicate i landscape i.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> landscape = sg.NK(12, k=2, instance=5)
+        >>> 0 < landscape.evaluate("01" * 6) <= landscape.optimum < 1
+        True
     """
 
     kind = "nk"
@@ -230,10 +273,22 @@ class NK(BuiltIn):
         return super().evaluate(bits)
 
     def write(self, path: str | os.PathLike[str]) -> None:
-        """Writes the landscape as subfunction tables, which `read_problem` and other tools read."""
+        """Writes the landscape as subfunction tables, which `read_problem` and other tools read.
+
+        Args:
+            path: The file, which is replaced if it exists.
+
+        Examples:
+            >>> import pathlib, tempfile
+            >>> import ssga_fast as sg
+            >>> with tempfile.TemporaryDirectory() as folder:
+            ...     sg.NK(12, 2).write(path := pathlib.Path(folder, "nk.txt"))
+            ...     sg.read_problem(path).format
+            'subfunctions'
+        """
         self._require_one_landscape()
         loci, tables = (part.reshape(self.n, -1) for part in compiled(self).nk_parts())
-        with Path(path).open("w", encoding="ascii", newline="\n") as file:
+        with Path(path).expanduser().open("w", encoding="ascii", newline="\n") as file:
             print(self.n, self.n, file=file)
             for positions, table in zip(loci, tables, strict=True):
                 # In the file, the first variable is the highest bit of the row's number.
@@ -257,13 +312,16 @@ class NK(BuiltIn):
             "instance": None if self.instance == PER_REPLICATE else self.instance,
         }
 
-    @property
+    @cached_property
     def _nanoseconds(self) -> float:
-        return self.n * (0.4 if self.n <= 128 and self.k < 12 else 1 + self.k / 2)
+        # Every instance costs the same, and this one is compiled without building any.
+        return nanoseconds_each(replace(self, instance=PER_REPLICATE)._compile(), self.n)
 
     @property
     def _bytes(self) -> int:
-        return 4 * self.n * ((2 << self.k) + self.k + 1)
+        # Small tables are kept twice. A locus also has its neighbors, both ways, and a plane.
+        rows = (2 << self.k) + (max(32, 2 << self.k) if self.k < 7 else 0)
+        return 4 * self.n * (rows + 2 * (self.k + 1) + 16)
 
 
 @lru_cache(maxsize=4096)
