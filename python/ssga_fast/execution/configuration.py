@@ -10,8 +10,8 @@ import numpy as np
 
 from ssga_fast import _core, limits
 from ssga_fast.algorithms import Algorithm, Generational, SteadyState, Takeover
+from ssga_fast.execution import spec
 from ssga_fast.problems import NK, Function, Problem
-from ssga_fast.problems.base import compiled
 from ssga_fast.problems.built_in import PER_REPLICATE
 from ssga_fast.records import SEARCH, TAKEOVER, Block, Recording, Schema, Stopping
 
@@ -73,7 +73,7 @@ class SearchConfiguration(Configuration):
             )
         # Beside the populations are the trees that find the worst, and blocks of random draws.
         kill_size = algorithm._columns.get("replacement_size", 0)
-        draws = 128 * (self.genome_bytes + 3 * algorithm.selection.size + kill_size)
+        draws = 128 * (self.genome_bytes + 3 * algorithm._columns.get("selection_size", 2) + kill_size)
         self.replicate_bytes: int = populations + 136 * algorithm.population + draws + 2**15
         if isinstance(problem, Function):
             self.needs_gil = not problem.native
@@ -98,44 +98,28 @@ class SearchConfiguration(Configuration):
         unspent = (evaluations - first) % children
         return evaluations - (unspent if isinstance(self.algorithm, Generational) else 0)
 
-    @property
-    def _mutation_rate(self) -> float:
-        if (mutation := self.algorithm.mutation) is None:
-            return 0.0
-        return 1 / self.problem.n if mutation.rate is None else mutation.rate
-
-    @property
-    def _spec(self) -> str:
-        algorithm = self.algorithm
-        spec: dict[str, Any] = algorithm._description | {
-            "bits": self.problem.n,
-            "mutation_rate": self._mutation_rate,
-            "initial": algorithm.initial or (),
-            "evaluations": self.budget,
-            "goal": self.goal,
-            "stop_at_goal": self.stopping.target is not None,
-            "seed": self.seed,
-            "diversity": self.recording.diversity,
-            "improvements": self.recording.improvements,
-        }
-        steady = isinstance(algorithm, SteadyState)
-        spec["scheme"] = {
-            algorithm.kind: spec["replacement"] if steady else {"elites": spec["elites"]}
-        }
-        if rule := algorithm.second_chance:
-            replacements = rule.replacements(algorithm.population)
-            spec["second_chance"] = rule._description | {"replacements": replacements}
-        return json.dumps(spec)
-
     def job(self, replicates: range) -> _core.Job:
-        return _core.Job(self._spec, compiled(self.problem), replicates.start, replicates.stop)
+        stopping, recording = self.stopping, self.recording
+        experiment = spec.experiment(
+            self.algorithm,
+            self.problem,
+            seed=self.seed,
+            evaluations=stopping.evaluations,
+            generations=stopping.generations,
+            goal=self.goal,
+            stop_at_goal=stopping.target is not None,
+            stagnation=stopping.stagnation,
+            diversity=recording.diversity,
+            improvements=recording.improvements,
+        )
+        return spec.job(experiment, self.algorithm, self.problem, replicates)
 
     @cached_property
     def seconds(self) -> float | None:
         problem, algorithm = self.problem, self.algorithm
         if (evaluation := problem._nanoseconds) is None:
             return None
-        step = 6 + 2 * algorithm.selection.size + self.genome_bytes / 4 + evaluation
+        step = 6 + 2 * algorithm._columns.get("selection_size", 2) + self.genome_bytes / 4 + evaluation
         fresh = isinstance(problem, NK) and problem.instance == PER_REPLICATE
         return 1e-9 * (3000 + self.budget * step + fresh * problem._bytes / 4)
 
@@ -163,8 +147,9 @@ class TakeoverConfiguration(Configuration):
 
     def job(self, replicates: range) -> _core.Job:
         extra = {"random_start": self.takeover.start == "random", "seed": self.seed}
-        spec = json.dumps(self.takeover._description | extra)
-        return _core.Job(spec, None, replicates.start, replicates.stop)
+        extra["selection"] = self.takeover.selection.parameters
+        text = json.dumps(self.takeover._description | extra)
+        return _core.takeover_job(text, replicates.start, replicates.stop)
 
     def blocks(self, job: _core.Job) -> list[Block]:
         blocks = super().blocks(job)

@@ -1,46 +1,48 @@
 //! Turns results into NumPy arrays. A block is a pair: its columns by name, and its curve.
 
 use numpy::ndarray::{Array2, ArrayView2, Axis, s};
-use numpy::{PyArray1, PyArray2, PyReadonlyArray2};
+use numpy::{PyArray2, PyReadonlyArray2};
 use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
-use ssga_core::experiment::Experiment;
-use ssga_core::job::Outcome;
-use ssga_core::recorder::Run;
-use ssga_core::takeover::{Block, Takeover, marks};
-use ssga_core::trace::{Moments, checkpoints};
+use ssga_core::drivers::job::Outcome;
+use ssga_core::engine::Plan;
+use ssga_core::engine::moments::Moments;
+use ssga_core::engine::recorder::Run;
+use ssga_core::spec::Experiment;
 
 macro_rules! set_columns {
     ($columns:expr, $($name:literal: $values:expr,)*) => {
-        $($columns.set_item(intern!($columns.py(), $name), PyArray1::from_iter($columns.py(), $values))?;)*
+        $($columns.set_item(pyo3::intern!($columns.py(), $name), numpy::PyArray1::from_iter($columns.py(), $values))?;)*
     };
 }
+pub(crate) use set_columns;
 
 pub fn searches<'py>(
     py: Python<'py>,
-    of: &Experiment,
+    Plan { experiment, schedule, .. }: &Plan,
     outcome: &Outcome,
 ) -> PyResult<Bound<'py, PyList>> {
-    let checkpoints = checkpoints(of);
+    let checkpoints = &schedule.checkpoints;
     let axes = Array2::from_shape_fn((2, checkpoints.len()), |(row, at)| {
         [checkpoints[at].generation, checkpoints[at].evaluations][row] as f64
     });
     let blocks = PyList::empty(py);
     for block in &outcome.blocks {
-        let columns = run_columns(py, of, block.trace.start, &block.runs)?;
+        let columns = run_columns(py, experiment, block.trace.start, &block.runs)?;
         blocks.append((columns, curve(py, axes.view(), &block.trace)))?;
     }
     for (index, run) in &outcome.interrupted {
-        blocks.append((run_columns(py, of, *index, std::slice::from_ref(run))?, py.None()))?;
+        blocks
+            .append((run_columns(py, experiment, *index, std::slice::from_ref(run))?, py.None()))?;
     }
     Ok(blocks)
 }
 
 fn run_columns<'py>(
     py: Python<'py>,
-    of: &Experiment,
+    experiment: &Experiment,
     start: u64,
     runs: &[Run],
 ) -> PyResult<Bound<'py, PyDict>> {
@@ -57,8 +59,15 @@ fn run_columns<'py>(
         "stopped": each().map(|run| run.stopped as i8),
     );
     let genomes: Vec<_> = each().map(|run| &run.genome).collect();
-    columns.set_item(intern!(py, "genome"), packed(py, of.bits, &genomes))?;
-    if of.improvements {
+    columns.set_item(intern!(py, "genome"), packed(py, experiment.bits, &genomes))?;
+    if experiment.is_uncertain() {
+        set_columns!(columns,
+            "best_observed": each().map(|run| run.best_observed),
+            "online": each().map(|run| run.online),
+            "offline": each().map(|run| run.offline),
+        );
+    }
+    if experiment.improvements {
         // Each is a row of evaluations over a row of new bests.
         let matrix = |Run { improvements, .. }: &Run| {
             let cell =
@@ -72,26 +81,13 @@ fn run_columns<'py>(
 }
 
 /// A row of bytes for each genome.
-fn packed<'py>(
+pub fn packed<'py>(
     py: Python<'py>,
     bits: usize,
     genomes: &[impl AsRef<[u64]>],
 ) -> Bound<'py, PyArray2<u8>> {
     let byte = |(row, at): (usize, usize)| genomes[row].as_ref()[at / 8].to_le_bytes()[at % 8];
     PyArray2::from_owned_array(py, Array2::from_shape_fn((genomes.len(), bits.div_ceil(8)), byte))
-}
-
-/// The genome that each of these replicates evaluates first.
-#[pyfunction]
-pub fn first_genomes(
-    py: Python<'_>,
-    bits: usize,
-    seed: u64,
-    replicates: Vec<u64>,
-) -> PyResult<Bound<'_, PyArray2<u8>>> {
-    let isa = crate::isa()?;
-    let first = |index| ssga_core::first_genome(bits, seed, index, isa);
-    Ok(packed(py, bits, &replicates.into_iter().map(first).collect::<Vec<_>>()))
 }
 
 /// The rows are the generation and evaluations of each checkpoint, then each measure's mean and M2.
@@ -126,28 +122,4 @@ pub fn pool_traces<'py>(
     });
     let pooled = Moments::pool(moments.collect()).expect("there is a first block");
     Ok(curve(py, first.split_at(Axis(0), 2).0, &pooled))
-}
-
-/// The curve's rows are the marked steps, and the copies then in the runs that had not ended.
-pub fn takeovers<'py>(
-    py: Python<'py>,
-    of: &Takeover,
-    done: &[Block],
-) -> PyResult<Bound<'py, PyList>> {
-    let blocks = PyList::empty(py);
-    for block in done {
-        let columns = PyDict::new(py);
-        set_columns!(columns,
-            "replicate": (block.start as i64..).take(block.steps.len()),
-            "taken_over": block.taken_over.iter().copied(),
-            "steps": block.steps.iter().map(|&steps| steps as i64),
-        );
-        // One more mark, past the end of every run, closes the curve.
-        let copies = block.copies.iter().copied().chain([0]);
-        let points: Vec<_> =
-            marks(of.population).zip(copies).map(|(step, copies)| [step, copies]).collect();
-        let curve = Array2::from_shape_fn((2, points.len()), |(row, at)| points[at][row] as f64);
-        blocks.append((columns, PyArray2::from_owned_array(py, curve)))?;
-    }
-    Ok(blocks)
 }

@@ -1,11 +1,15 @@
 //! Calls a user's fitness function, and checks what it returns.
 
+use crate::job::Failure;
 use numpy::{
     PyArray1, PyArray2, PyArrayDescrMethods, PyArrayMethods, PyUntypedArray, PyUntypedArrayMethods,
 };
 use pyo3::exceptions::{PyRuntimeError, PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::{PyComplex, PyFloat, PyInt};
+use ssga_core::drivers::job::{Job, Outcome};
+use ssga_core::drivers::pace::Workload;
+use ssga_core::fitness::Fitness;
 use ssga_core::support::genome::{unpack, words};
 use ssga_core::support::key::{Key, Scale, float_key};
 
@@ -31,7 +35,69 @@ pub struct Function {
     pub kind: Kind,
 }
 
+/// A function, as one job calls it. The first error stops the job, which keeps what it had found.
+struct Caller<'a, 'py> {
+    function: &'a Function,
+    /// Held unless the function is native.
+    py: Option<Python<'py>>,
+    failure: &'a Failure,
+    scratch: Vec<u8>,
+}
+
+impl Fitness for Caller<'_, '_> {
+    fn scale(&self) -> Scale {
+        self.function.scale()
+    }
+
+    fn key(&mut self, genome: &mut [u64], epoch: u64) -> Option<Key> {
+        self.failure.watch().check().ok()?;
+        let key = match self.function.kind {
+            Kind::Native(address) => self.function.call_native(address, genome, &mut self.scratch),
+            Kind::Plain => self.function.call(self.py?, genome),
+            Kind::Vectorized => {
+                let mut key = [0];
+                return (self.keys(genome, epoch, &mut key) == 1).then_some(key[0]);
+            }
+        };
+        key.map_err(|error| self.failure.fail(error)).ok()
+    }
+
+    fn keys(&mut self, genomes: &mut [u64], epoch: u64, keys: &mut [Key]) -> usize {
+        let (Kind::Vectorized, Some(py)) = (self.function.kind, self.py) else {
+            let each = genomes.chunks_exact_mut(words(self.function.bits)).zip(keys);
+            return each
+                .map_while(|(genome, key)| self.key(genome, epoch).map(|it| *key = it))
+                .count();
+        };
+        let mut found = Vec::with_capacity(keys.len());
+        self.function
+            .evaluate(py, genomes, &mut found)
+            .unwrap_or_else(|error| self.failure.fail(error));
+        keys[..found.len()].copy_from_slice(&found);
+        found.len()
+    }
+
+    fn is_vectorized(&self) -> bool {
+        matches!(self.function.kind, Kind::Vectorized)
+    }
+}
+
 impl Function {
+    pub fn workload(&self) -> Workload<'static> {
+        if let Kind::Vectorized = self.kind {
+            Workload::VectorizedFunction
+        } else {
+            Workload::Function
+        }
+    }
+
+    pub fn run(&self, job: &Job, failure: &Failure) -> Outcome {
+        let run = |py: Option<Python>| {
+            job.run_with(&mut Caller { function: self, py, failure, scratch: Vec::new() })
+        };
+        if let Kind::Native(_) = self.kind { run(None) } else { Python::attach(|py| run(Some(py))) }
+    }
+
     pub fn scale(&self) -> Scale {
         Scale::Float { minimize: self.minimize }
     }

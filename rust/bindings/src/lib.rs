@@ -1,9 +1,12 @@
 //! `ssga_fast._core`. Its Python types are in `_core.pyi`.
 
 mod arrays;
+mod experiment;
 mod function;
 mod job;
 mod problem;
+mod rule;
+mod takeover;
 
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -27,14 +30,7 @@ fn instruction_sets() -> Vec<&'static str> {
 
 #[pyfunction]
 fn aligned(start: u64, stop: u64) -> Vec<(u64, u64)> {
-    ssga_core::trace::aligned(start..stop).map(|node| (node.start, node.end)).collect()
-}
-
-/// The steps at which a takeover's growth is recorded, up to the first at or past `until`.
-#[pyfunction]
-fn growth_marks(population: u32, until: u64) -> Vec<u64> {
-    let marks = || ssga_core::takeover::marks(population);
-    marks().take(marks().take_while(|&mark| mark < until).count() + 1).collect()
+    ssga_core::support::marks::aligned(start..stop).map(|node| (node.start, node.end)).collect()
 }
 
 /// The cores that this process may use, given its affinity and its container's quota.
@@ -51,9 +47,16 @@ fn parse<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
 mod _core {
     #[pymodule_export]
     use super::{
-        aligned, arrays::first_genomes, arrays::pool_traces, cores, growth_marks, instruction_sets,
-        job::Job, job::Pool, problem::Problem,
+        aligned, arrays::pool_traces, cores, experiment::Experiment, instruction_sets, job::Job,
+        job::Pool, problem::Problem, rule::Rule, takeover::growth_marks, takeover::takeover_job,
     };
+    use ssga_core::engine::recorder;
+
+    #[pymodule_export]
+    const MEASURES: [&str; 4] = recorder::MEASURES;
+
+    #[pymodule_export]
+    const STOPPED: [&str; 4] = recorder::Stopped::NAMES;
 
     #[pymodule_export]
     const STREAM_VERSION: u32 = ssga_core::STREAM_VERSION;

@@ -1,30 +1,27 @@
 //! Genetic algorithms on bit strings, and takeover under selection alone.
 //!
 //! Parameters arrive already checked by the Python package. Those that memory safety rests on are
-//! asserted again where they are used.
+//! asserted again where they are used. Each group of modules uses only those before it.
 
-mod crossover;
-pub mod experiment;
-mod generational;
-pub mod job;
-mod matings;
-mod mutation;
-pub mod pool;
+pub mod spec;
+pub mod support;
+
+pub mod custom;
 mod population;
 pub mod problems;
-pub mod recorder;
+
+pub mod fitness;
 mod replacement;
-mod replicate;
-mod second_chance;
-mod steady_state;
-pub mod support;
+mod selection;
+mod survival;
+mod variation;
+
+pub mod engine;
+
+pub mod drivers;
 pub mod takeover;
-mod tournament;
-pub mod trace;
-mod worst_tree;
 
 #[cfg(test)]
 mod testing;
 
-pub use population::first_genome;
 pub use support::random::STREAM_VERSION;

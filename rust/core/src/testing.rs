@@ -1,25 +1,47 @@
 //! Helpers that the tests share.
 
-use crate::experiment::{Crossover, Experiment, Scheme, Strategy, Tournament};
-use crate::problems::Problem;
-use crate::support::genome::pack;
+use crate::population::{Members, Needs, Population};
+use crate::spec::*;
 use crate::support::isa::Isa;
+use crate::support::key::{Scale, float_key};
 use crate::support::random::Seed;
 use proptest::test_runner::{Config, RngSeed};
 
 pub const SEED: Seed = Seed { seed: 1, index: 0 };
 
-pub const STRATEGIES: [Strategy; 10] = [
-    Strategy::Worst { unless_worse: false },
-    Strategy::Worst { unless_worse: true },
-    Strategy::Random { elitist: false },
-    Strategy::Random { elitist: true },
-    Strategy::Oldest { elitist: false },
-    Strategy::Oldest { elitist: true },
-    Strategy::KillTournament { size: 2, p: 0.8, elitist: false },
-    Strategy::KillTournament { size: 2, p: 0.6, elitist: true },
-    Strategy::KillTournament { size: 3, p: 1.0, elitist: true },
-    Strategy::Conservative,
+pub const SELECTIONS: [Selection; 12] = [
+    Selection::Tournament(Tournament::UNIFORM),
+    Selection::Tournament(Tournament { size: 2, p: 1.0 }),
+    Selection::Tournament(Tournament { size: 2, p: 0.7 }),
+    Selection::Tournament(Tournament { size: 7, p: 1.0 }),
+    Selection::LinearRank { pressure: 1.8 },
+    Selection::ExponentialRank { base: 0.9 },
+    Selection::Truncation { count: 3 },
+    Selection::Roulette { scaling: Scaling::None },
+    Selection::Roulette { scaling: Scaling::Window },
+    Selection::Roulette { scaling: Scaling::Sigma },
+    Selection::Boltzmann { temperature: 2.0 },
+    Selection::Boltzmann { temperature: 0.001 },
+];
+
+/// The first ten are Smith and Vavak's.
+pub const REPLACEMENTS: [Replacement; 16] = [
+    Replacement::Worst { unless_worse: false },
+    Replacement::Worst { unless_worse: true },
+    Replacement::Random { elitist: false },
+    Replacement::Random { elitist: true },
+    Replacement::Oldest { elitist: false },
+    Replacement::Oldest { elitist: true },
+    Replacement::KillTournament { size: 2, p: 0.8, elitist: false },
+    Replacement::KillTournament { size: 2, p: 0.6, elitist: true },
+    Replacement::KillTournament { size: 3, p: 1.0, elitist: true },
+    Replacement::Conservative {},
+    Replacement::Rank { base: 0.9, elitist: false },
+    Replacement::Rank { base: 1.0, elitist: true },
+    Replacement::Parent {},
+    Replacement::DeterministicCrowding {},
+    Replacement::Crowding { size: 3 },
+    Replacement::RestrictedTournament { size: 5 },
 ];
 
 pub fn seeded() -> Config {
@@ -31,22 +53,42 @@ pub fn fastest() -> Isa {
 }
 
 pub fn experiment(population: usize, bits: usize) -> Experiment {
-    Experiment {
-        bits,
+    let algorithm = Algorithm {
         population,
-        selection: Tournament { size: 2, p: 1.0 },
-        crossover: Some(Crossover { kind: crate::crossover::Kind::OnePoint, probability: 0.95 }),
-        mutation_rate: 1.0 / bits as f64,
-        scheme: Scheme::SteadyState(STRATEGIES[0]),
-        second_chance: None,
+        scheme: Scheme::SteadyState { replacement: REPLACEMENTS[0], unique: false, offspring: 1 },
+        selection: SELECTIONS[1],
+        crossover: Some(Crossover { kind: CrossoverKind::OnePoint, probability: 0.95 }),
+        mutation: Some(Mutation::BitFlip { rate: 1.0 / bits as f64 }),
+        density: 0.5,
         initial: Vec::new(),
-        evaluations: population as u64,
+        second_chance: None,
+        hypermutation: None,
+        immigrants: None,
+        reevaluate: Reevaluate::Never,
+    };
+    Experiment {
+        algorithm,
+        bits,
+        change: None,
+        noise: None,
+        noisy_function: false,
+        budget: Budget::Generations(0),
         goal: None,
         stop_at_goal: false,
+        stagnation: None,
         seed: 1,
         diversity: true,
         improvements: true,
     }
+}
+
+/// Members of this fitness, each with its slot as its genome.
+pub(crate) fn population_of(fitness: &[f64], needs: Needs) -> Population {
+    let mut members = Members::new(1, (0..fitness.len() as u64).collect(), false);
+    members.keys = fitness.iter().map(|&value| float_key(value, false)).collect();
+    let mut population = Population::new(members, 64, Scale::Float { minimize: false }, needs);
+    population.survey();
+    population
 }
 
 /// Each of the outcomes must occur within five standard errors of its expected count. The one
@@ -66,22 +108,4 @@ pub fn assert_frequencies(
         let slack = 5.0 * (total * p * (1.0 - p)).sqrt() + if p > 0.0 { 1.0 } else { 0.0 };
         assert!((count - total * p).abs() <= slack, "{outcome}: {count}, expected {}", total * p);
     }
-}
-
-/// The problem must give `bits` this fitness, and the same key on every instruction set.
-#[track_caller]
-pub fn assert_scores(problem: impl Fn(Isa) -> Problem, bits: &[bool], expected: f64) {
-    let genome = pack(bits.iter().copied());
-    let mut keys = Vec::new();
-    for isa in Isa::available() {
-        let (problem, mut batch) = (problem(isa), [0; 19]);
-        problem.evaluate(isa, genome.len(), &genome.repeat(19), &mut batch);
-        let value = problem.scale().value(batch[0]);
-        assert!(
-            (value - expected).abs() <= 1e-12 * expected.abs(),
-            "{isa:?}: {value} != {expected}"
-        );
-        keys.extend(batch);
-    }
-    assert!(keys.iter().all(|&key| key == keys[0]));
 }

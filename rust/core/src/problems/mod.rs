@@ -8,7 +8,6 @@
 mod blocks;
 mod costs;
 mod counting;
-mod evaluator;
 pub mod formats;
 mod groups;
 mod max_cut;
@@ -26,7 +25,6 @@ mod trap;
 
 pub(crate) use counting::one_max;
 pub use counting::{Jump, RoyalRoad, TwoMax};
-pub(crate) use evaluator::{Evaluator, Fitness};
 pub use groups::Groups;
 pub use max_cut::max_cut;
 pub use max_sat::{max_sat, weighted_max_sat};
@@ -92,11 +90,6 @@ impl Problem {
 
     pub fn scale(&self) -> Scale {
         self.kind().scale()
-    }
-
-    /// Roughly the bits that an evaluation reads one by one, beyond a pass over the words.
-    pub fn cost(&self) -> usize {
-        self.nanoseconds(Isa::available()[0], 1) as usize
     }
 
     /// Writes each key, for genomes of `words` words that lie end to end.

@@ -1,27 +1,25 @@
-use super::{Oldest, Replacement, Setting};
-use crate::support::key::Key;
+//! Replaces the oldest member, who also competes to be each parent (Smith and Vavak).
 
-/// Replaces the oldest member, who is also the first entrant of both parent tournaments.
-pub struct Conservative(Oldest<false>);
+use super::{Child, Oldest, Replacement};
+use crate::population::{Needs, View};
+use crate::support::watch::Halt;
 
-impl Conservative {
-    pub fn new(setting: Setting) -> Self {
-        Self(Oldest::new(setting))
-    }
-}
+pub struct Conservative;
 
 impl Replacement for Conservative {
     #[inline(always)]
-    fn seeded_entrant(&self) -> Option<usize> {
-        Some(self.0.oldest)
+    fn needs(&self) -> Needs {
+        Needs::RING
     }
 
     #[inline(always)]
-    fn victim(&mut self, step: usize, keys: &[Key], child: Key) -> Option<usize> {
-        self.0.victim(step, keys, child)
+    fn rival(&self, population: &View, waiting: usize) -> Option<usize> {
+        let ages = &population.indexes.ages;
+        Some(if waiting == 0 { ages.oldest() } else { ages.oldest_after(waiting) })
     }
 
-    fn ages(&self) -> Vec<u64> {
-        self.0.ages()
+    #[inline(always)]
+    fn victim(&mut self, child: &Child, population: &mut View) -> Result<Option<usize>, Halt> {
+        Oldest::<false>.victim(child, population)
     }
 }

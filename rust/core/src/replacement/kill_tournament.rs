@@ -1,54 +1,45 @@
-use super::{Births, Replacement, Setting, elite::Elite};
-use crate::support::isa::Isa;
-use crate::support::key::Key;
-use crate::support::random::{Purpose, Streams};
-use crate::tournament::{Draws, Tournament};
+//! Replaces the loser of a tournament. With one entrant, this is replace-random.
 
-/// Replaces the loser of a tournament, which a protected elite does not enter. With one entrant,
-/// this is replace-random.
+use super::{Child, Replacement, Setup};
+use crate::population::{Needs, View};
+use crate::selection::Entrants;
+use crate::spec::Tournament;
+use crate::support::random::{Purpose, Streams};
+use crate::support::watch::Halt;
+
+/// In the elitist form, the sole best member does not enter.
 pub struct KillTournament<const ELITIST: bool> {
-    draws: Draws,
+    entrants: Entrants,
+    /// Draws the entrants that stand in for the sole best.
     spare: Streams<1>,
-    elite: Elite<ELITIST>,
-    births: Births,
 }
 
 impl<const ELITIST: bool> KillTournament<ELITIST> {
-    pub fn new(tournament: Tournament, setting: Setting) -> Self {
-        let Setting { population, block, seed, .. } = setting;
+    pub fn new(tournament: Tournament, Setup { population, block, seed, isa }: Setup) -> Self {
         Self {
-            draws: Draws::new(tournament, block, population, seed, Purpose::Victim),
+            entrants: Entrants::new(tournament, block, population, (seed, Purpose::Victim), isa),
             spare: seed.streams(Purpose::Victim, 2),
-            elite: Elite::default(),
-            births: Births::new(setting),
         }
     }
 }
 
 impl<const ELITIST: bool> Replacement for KillTournament<ELITIST> {
-    fn survey(&mut self, keys: &[Key]) {
-        self.elite.survey(keys);
-    }
-
-    fn draw(&mut self, isa: Isa) {
-        self.draws.draw(isa);
+    #[inline(always)]
+    fn needs(&self) -> Needs {
+        Needs::BEST.when(ELITIST)
     }
 
     #[inline(always)]
-    fn victim(&mut self, step: usize, keys: &[Key], child: Key) -> Option<usize> {
+    fn victim(&mut self, _child: &Child, population: &mut View) -> Result<Option<usize>, Halt> {
+        let (keys, next) = (population.keys(), self.entrants.take());
         if ELITIST {
-            let mut entrants = self.draws.round().entrants(step).iter().map(|&slot| slot as usize);
-            if let Some(elite) = entrants.find(|&slot| self.elite.protects(keys[slot])) {
-                self.draws.exclude(step, elite, &mut self.spare);
+            let mut entrants =
+                self.entrants.block().entrants(next).iter().map(|&slot| slot as usize);
+            if let Some(elite) = entrants.find(|&slot| population.indexes.best.is_sole(keys[slot]))
+            {
+                self.entrants.exclude(next, elite, &mut self.spare);
             }
         }
-        let slot = self.draws.round().loser(step, keys);
-        self.elite.note(keys[slot], child);
-        self.births.record(slot);
-        Some(slot)
-    }
-
-    fn ages(&self) -> Vec<u64> {
-        self.births.ages()
+        Ok(Some(self.entrants.block().loser(next, keys)))
     }
 }

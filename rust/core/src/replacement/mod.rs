@@ -1,99 +1,97 @@
 //! Replacement strategies: which member a steady-state child displaces.
 
 mod conservative;
-mod elite;
+mod crowding;
+mod custom;
 mod kill_tournament;
 mod oldest;
+mod parent;
+mod rank;
 mod worst;
 
+pub use conservative::Conservative;
+pub use kill_tournament::KillTournament;
+pub use oldest::Oldest;
+pub use worst::Worst;
+
+use crate::custom::Rules;
+use crate::population::{Needs, View};
+use crate::spec::{self, Tournament};
+use crate::support::draws::Draws;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
-use crate::support::random::Seed;
-use crate::tournament::Tournament;
-use serde::Deserialize;
+use crate::support::random::{Purpose, Seed};
+use crate::support::watch::Halt;
+use std::any::Any;
 
-pub use {
-    conservative::Conservative, kill_tournament::KillTournament, oldest::Oldest, worst::Worst,
-};
-
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(tag = "kind", rename_all = "kebab-case")]
-pub enum Strategy {
-    Worst { unless_worse: bool },
-    Random { elitist: bool },
-    Oldest { elitist: bool },
-    KillTournament { size: usize, p: f64, elitist: bool },
-    Conservative,
+/// A child that has been evaluated, and waits for a slot.
+pub struct Child<'a> {
+    pub genome: &'a [u64],
+    pub key: Key,
+    pub parents: [usize; 2],
 }
 
-impl Strategy {
-    /// The tournament that draws the victim, for the strategies that draw one.
-    pub(crate) fn tournament(self) -> Option<Tournament> {
-        match self {
-            Self::Random { .. } => Some(Tournament::UNIFORM),
-            Self::KillTournament { size, p, .. } => Some(Tournament { size, p }),
-            _ => None,
-        }
+pub trait Replacement: Any + Send {
+    fn needs(&self) -> Needs {
+        Needs::NOTHING
     }
+
+    /// The member that both parents must beat, if there is one, for a child that is bred while
+    /// `waiting` others have yet to be inserted.
+    #[inline(always)]
+    fn rival(&self, _population: &View, _waiting: usize) -> Option<usize> {
+        None
+    }
+
+    /// The slot that the child takes, or `None` to drop it. It must not scan the population.
+    fn victim(&mut self, child: &Child, population: &mut View) -> Result<Option<usize>, Halt>;
 }
 
 /// What a strategy needs to set itself up.
 #[derive(Clone, Copy)]
-pub struct Setting {
+pub struct Setup {
     pub population: usize,
-    /// The steps in a block of draws.
+    /// The steps to draw for at a time.
     pub block: usize,
-    /// Whether anything will call [`Replacement::ages`].
-    pub ages_needed: bool,
     pub seed: Seed,
+    pub isa: Isa,
 }
 
-pub trait Replacement {
-    /// Takes note of keys that changed behind its back: at the start, and after a second chance.
-    fn survey(&mut self, _keys: &[Key]) {}
-
-    /// Draws the random choices for the next block of steps.
-    fn draw(&mut self, _isa: Isa) {}
-
-    /// Asks the cache for what the next [`Replacement::victim`] will read.
-    #[inline(always)]
-    fn prefetch(&self) {}
-
-    /// The member that enters both parent tournaments, if one must.
-    #[inline(always)]
-    fn seeded_entrant(&self) -> Option<usize> {
-        None
+impl Setup {
+    fn draws(self, part: u64) -> Draws {
+        Draws::new(self.seed.streams(Purpose::Victim, part), self.isa)
     }
-
-    /// The slot that the child of this `step` of the block takes, or `None` to drop the child.
-    fn victim(&mut self, step: usize, keys: &[Key], child: Key) -> Option<usize>;
-
-    /// By slot, and greater for older members. In the first population, slot 0 is the oldest.
-    fn ages(&self) -> Vec<u64>;
 }
 
-/// Birth dates, for strategies that have no use for ages themselves. Empty unless needed.
-struct Births {
-    dates: Vec<u64>,
-    today: u64,
-}
-
-impl Births {
-    fn new(setting: Setting) -> Self {
-        let kept = if setting.ages_needed { setting.population as u64 } else { 0 };
-        Self { dates: (1..=kept).collect(), today: kept }
-    }
-
-    #[inline(always)]
-    fn record(&mut self, slot: usize) {
-        if let Some(date) = self.dates.get_mut(slot) {
-            self.today += 1;
-            *date = self.today;
+pub fn new(spec: spec::Replacement, setup: Setup, rules: &Rules) -> Box<dyn Replacement> {
+    let kill = |tournament, elitist| -> Box<dyn Replacement> {
+        match elitist {
+            true => Box::new(KillTournament::<true>::new(tournament, setup)),
+            false => Box::new(KillTournament::<false>::new(tournament, setup)),
         }
+    };
+    use spec::Replacement as Kind;
+    match spec {
+        Kind::Worst { unless_worse } => Box::new(Worst { unless_worse }),
+        Kind::Random { elitist } => kill(Tournament::UNIFORM, elitist),
+        Kind::Oldest { elitist: false } => Box::new(Oldest::<false>),
+        Kind::Oldest { elitist: true } => Box::new(Oldest::<true>),
+        Kind::KillTournament { size, p, elitist } => kill(Tournament { size, p }, elitist),
+        Kind::Conservative {} => Box::new(Conservative),
+        Kind::Rank { base, elitist } => Box::new(rank::ByRank::new(base, elitist, setup)),
+        Kind::Parent {} => Box::new(parent::LessFitParent),
+        Kind::DeterministicCrowding {} => Box::new(parent::NearestParent),
+        Kind::Crowding { size } => Box::new(crowding::Crowding::new(size, false, setup)),
+        Kind::RestrictedTournament { size } => Box::new(crowding::Crowding::new(size, true, setup)),
+        Kind::Custom { draws } => Box::new(custom::Custom::new(draws, setup, rules)),
     }
+}
 
-    fn ages(&self) -> Vec<u64> {
-        self.dates.iter().map(|date| self.today - date).collect()
+impl Child<'_> {
+    /// The slot, unless the child is strictly less fit than its member.
+    #[inline(always)]
+    fn unless_worse(&self, slot: usize, population: &View) -> Option<usize> {
+        (self.key >= population.keys()[slot]).then_some(slot)
     }
 }
 

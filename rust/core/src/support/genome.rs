@@ -1,8 +1,35 @@
 //! Genomes are packed: bit `i` is bit `i % 64` of word `i / 64`, and bits past the end are zero.
 
+use super::isa::Isa;
+
 /// How many words a genome takes. Short genomes get loops that are compiled for their length.
 pub(crate) trait Width: Copy {
+    /// Whether the length is a constant, and so short that a genome lives in plain registers.
+    const IS_SHORT: bool = false;
+
     fn words(self) -> usize;
+
+    /// Runs a loop over such genomes as [`Isa::run_on`] does, but compiled only for the instruction
+    /// sets that make a difference to it. `COUNTS` tells whether it counts bits.
+    #[inline(always)]
+    fn run_on<const COUNTS: bool, S, T>(
+        self,
+        isa: Isa,
+        state: &mut S,
+        work: impl FnOnce(&mut S) -> T,
+    ) -> T {
+        #[inline(never)]
+        fn plainly<S, T>(state: &mut S, work: impl FnOnce(&mut S) -> T) -> T {
+            work(state)
+        }
+        if !Self::IS_SHORT {
+            isa.run_on(state, work)
+        } else if COUNTS {
+            isa.run_scalar_on(state, work)
+        } else {
+            plainly(state, work)
+        }
+    }
 
     /// Lets `work` write `genome`, through a local one where that can live in registers.
     #[inline(always)]
@@ -15,6 +42,8 @@ pub(crate) trait Width: Copy {
 pub(crate) struct Fixed<const WORDS: usize>;
 
 impl<const WORDS: usize> Width for Fixed<WORDS> {
+    const IS_SHORT: bool = true;
+
     #[inline(always)]
     fn words(self) -> usize {
         WORDS
@@ -61,6 +90,49 @@ pub fn words(bits: usize) -> usize {
 #[inline(always)]
 pub(crate) fn bit(genome: &[u64], position: usize) -> u64 {
     (genome[position / 64] >> (position % 64)) & 1
+}
+
+#[inline(always)]
+pub(crate) fn flip(genome: &mut [u64], position: usize) {
+    genome[position / 64] ^= 1 << (position % 64);
+}
+
+/// Sets a uniform choice of `count` bits in a `mask` of zeros, by Floyd's method. `below` draws a
+/// number below its argument.
+#[inline(always)]
+pub(crate) fn flip_distinct(
+    mask: &mut [u64],
+    count: usize,
+    bits: usize,
+    mut below: impl FnMut(usize) -> usize,
+) {
+    for top in bits - count..bits {
+        let drawn = below(top + 1);
+        flip(mask, if bit(mask, drawn) == 0 { drawn } else { top });
+    }
+}
+
+#[inline(always)]
+pub(crate) fn xor(genome: &mut [u64], mask: &[u64]) {
+    genome.iter_mut().zip(mask).for_each(|(word, mask)| *word ^= mask);
+}
+
+/// The Hamming distance.
+#[inline(always)]
+pub(crate) fn distance(one: &[u64], other: &[u64]) -> u32 {
+    match (one, other) {
+        ([one], [other]) => (one ^ other).count_ones(),
+        _ => one.iter().zip(other).map(|(one, other)| (one ^ other).count_ones()).sum(),
+    }
+}
+
+/// Copies a genome, without a call of memcpy for one word.
+#[inline(always)]
+pub(crate) fn copy(to: &mut [u64], from: &[u64]) {
+    match (to, from) {
+        ([to], [from]) => *to = *from,
+        (to, from) => to.copy_from_slice(from),
+    }
 }
 
 /// The bits of the `word`th word that stand at `position` or later.

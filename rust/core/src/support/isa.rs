@@ -84,7 +84,6 @@ impl Isa {
 
     /// The same, for scalar loops that gain only from `popcnt` and BMI. It compiles one copy fewer.
     #[inline(always)]
-    #[allow(dead_code)]
     pub(crate) fn run_scalar_on<S, T>(self, state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
         match self.level {
             Level::Portable => portable(state, kernel),

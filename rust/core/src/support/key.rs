@@ -33,13 +33,25 @@ impl Scale {
         }
     }
 
-    /// Whether `key` is as fit as `goal`, within a relative 10^-12.
-    pub fn reaches(self, key: Key, goal: f64) -> bool {
-        let (value, slack) = (self.value(key), 1e-12 * goal.abs());
+    pub fn minimizes(self) -> bool {
+        matches!(self, Self::Float { minimize: true })
+    }
+
+    /// The value, negated when minimising, so that greater is fitter.
+    #[inline(always)]
+    pub fn merit(self, key: Key) -> f64 {
         match self {
-            Self::Float { minimize: true } => value <= goal + slack,
-            _ => value >= goal - slack,
+            Self::Integer { divisor } => key as f64 / divisor,
+            Self::Float { .. } => float(key),
         }
+    }
+
+    /// Whether `key` is as fit as `goal`. A fraction may fall short by its rounding: a relative
+    /// 10^-12, and less than 10^-3. A whole number must reach a whole goal exactly.
+    pub fn reaches(self, key: Key, goal: f64) -> bool {
+        let (merit, goal) = (self.merit(key), if self.minimizes() { -goal } else { goal });
+        let whole = merit.fract() == 0.0 && goal.fract() == 0.0;
+        merit >= goal - if whole { 0.0 } else { (1e-12 * goal.abs()).min(1e-3) }
     }
 
     /// The mean value, summed in an order that no instruction set changes.
@@ -108,6 +120,19 @@ mod tests {
             let order = if minimize { b.partial_cmp(&a) } else { a.partial_cmp(&b) };
             prop_assert_eq!(Some(float_key(a, minimize).cmp(&float_key(b, minimize))), order);
             prop_assert_eq!(Scale::Float { minimize }.value(float_key(a, minimize)), a);
+        }
+    }
+
+    #[test]
+    fn whole_numbers_reach_a_goal_exactly_and_fractions_to_rounding() {
+        for (sign, minimize) in [(1.0, false), (-1.0, true)] {
+            let reaches = |value: f64, goal: f64| {
+                Scale::Float { minimize }.reaches(float_key(sign * value, minimize), sign * goal)
+            };
+            let large = 2f64.powi(50);
+            assert!(reaches(large, large) && !reaches(large - 1.0, large));
+            assert!(!reaches(large - 0.5, large));
+            assert!(reaches(0.3, 0.1 + 0.2) && !reaches(0.3 - 1e-9, 0.3));
         }
     }
 

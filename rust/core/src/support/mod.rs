@@ -1,7 +1,12 @@
 //! What every layer uses: packed genomes, fitness keys, random streams and instruction sets.
 
 pub(crate) mod buffer;
+pub(crate) mod draws;
 pub mod genome;
 pub mod isa;
 pub mod key;
+pub mod marks;
+pub(crate) mod math;
 pub mod random;
+pub mod tuning;
+pub mod watch;

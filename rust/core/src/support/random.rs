@@ -20,6 +20,14 @@ pub enum Purpose {
     Victim,
     Donor,
     Landscape,
+    SparseStart,
+    Sampling,
+    Change,
+    Noise,
+    Hypermutation,
+    Immigrant,
+    /// Where a genome is misread.
+    Misreading,
 }
 
 /// Names one replicate's streams.
@@ -33,7 +41,9 @@ impl Seed {
     /// `part`, below 4, tells apart the kinds of draw within a purpose.
     pub fn streams<const L: usize>(self, purpose: Purpose, part: u64) -> Streams<L> {
         let study = mix(self.seed);
-        let stream = mix(self.index << 5 | (purpose as u64) << 2 | part);
+        // Bits 0-1: part. 2-4: the purpose's low bits. 5-58: index. 59-63: the purpose's high bits.
+        let (low, high) = (purpose as u64 % 8, purpose as u64 / 8);
+        let stream = mix(high << 59 | self.index << 5 | low << 2 | part);
         // `mix` is a bijection, so two streams of one study differ in every word of their state.
         Streams(from_fn(|word| {
             from_fn(|lane| mix(mix(study.wrapping_add((4 * lane + word) as u64)) ^ stream))
@@ -150,7 +160,12 @@ mod tests {
     fn no_two_streams_begin_alike() {
         let mut firsts = BTreeSet::new();
         for (seed, index) in (0..30).flat_map(|seed| (0..30).map(move |index| (seed, index))) {
-            for (purpose, part) in [(Purpose::Start, 0), (Purpose::Start, 1), (Purpose::Donor, 0)] {
+            for (purpose, part) in [
+                (Purpose::Start, 0),
+                (Purpose::Start, 1),
+                (Purpose::Donor, 0),
+                (Purpose::Sampling, 0),
+            ] {
                 let mut streams: Streams = Seed { seed, index }.streams(purpose, part);
                 assert!((0..LANES).all(|lane| firsts.insert(streams.next(lane))));
             }

@@ -5,10 +5,11 @@
 //! go by age also keep the class of each slot of the ring.
 
 use super::Takeover;
-use crate::experiment::{Strategy, Tournament, Tuning};
+use crate::spec::{Replacement as Strategy, Tournament};
 use crate::support::buffer::Buffer;
 use crate::support::isa::Isa;
 use crate::support::random::{Purpose, Seed, Streams, below, halves, threshold};
+use crate::support::tuning::Tuning;
 
 pub const LANES: usize = 32;
 /// A bit for each lane.
@@ -30,13 +31,13 @@ impl<'a> Lanes<'a> {
     pub fn new(of: &'a Takeover, tuning: Tuning) -> Self {
         let (parents, victims) = match of.replacement {
             // The oldest member is the first entrant.
-            Strategy::Conservative => (Tournament { size: of.selection.size - 1, p: 1.0 }, None),
-            other => (of.selection, other.tournament()),
+            Strategy::Conservative {} => (Tournament { size: of.selection.size - 1, p: 1.0 }, None),
+            other => (of.selection, victim_tournament(other)),
         };
         let victims = victims.unwrap_or(of.selection);
         let entrants = parents.size.max(victims.size).max(2);
         let steps = (tuning.block_words / entrants).clamp(1, 4 * of.population as usize);
-        let by_age = matches!(of.replacement, Strategy::Oldest { .. } | Strategy::Conservative);
+        let by_age = matches!(of.replacement, Strategy::Oldest { .. } | Strategy::Conservative {});
         let slots = vec![[0; LANES]; if by_age { of.population as usize } else { 0 }];
         Self {
             of,
@@ -51,7 +52,7 @@ impl<'a> Lanes<'a> {
     /// Starts a replicate in a lane that is new, or whose run has ended.
     pub fn start(&mut self, lane: usize, seed: Seed) {
         self.parents.streams.set_lane(lane, &seed.streams(Purpose::Selection, 0));
-        if self.of.replacement.tournament().is_some() || self.of.selection.p < 1.0 {
+        if victim_tournament(self.of.replacement).is_some() || self.of.selection.p < 1.0 {
             self.victims.streams.set_lane(lane, &seed.streams(Purpose::Victim, 0));
         }
         self.counts[self.parents.rows.len()][lane] = self.of.copies;
@@ -89,7 +90,7 @@ impl<'a> Lanes<'a> {
                     Strategy::Oldest { elitist: true } => {
                         ring.turn::<true>(counts, parents, victims, |drawn, _, _| drawn);
                     }
-                    Strategy::Conservative => {
+                    Strategy::Conservative {} => {
                         if of.selection.p < 1.0 {
                             victims.draw_upsets();
                         }
@@ -97,12 +98,21 @@ impl<'a> Lanes<'a> {
                             (drawn | oldest) ^ (upset & (drawn ^ oldest))
                         });
                     }
+                    other => panic!("a takeover cannot use {other:?}"),
                 }
                 let last = counts[counts.len() - 1].iter().enumerate();
                 last.fold(0, |open, (lane, &n)| open | LaneSet::from(n != 0 && n != full) << lane)
             },
         );
         (&self.counts, open)
+    }
+}
+
+fn victim_tournament(strategy: Strategy) -> Option<Tournament> {
+    match strategy {
+        Strategy::Random { .. } => Some(Tournament::UNIFORM),
+        Strategy::KillTournament { size, p, .. } => Some(Tournament { size, p }),
+        _ => None,
     }
 }
 

@@ -2,10 +2,11 @@
 
 mod lanes;
 
-use crate::experiment::{Strategy, Tournament, Tuning};
-use crate::pool::Watch;
+use crate::spec::{Replacement as Strategy, Tournament};
+use crate::support::marks::{aligned, next_mark};
 use crate::support::random::Seed;
-use crate::trace::{aligned, next_mark};
+use crate::support::tuning::Tuning;
+use crate::support::watch::Watch;
 use lanes::{LANES, LaneSet, Lanes, Row};
 use serde::Deserialize;
 use std::ops::Range;

@@ -1,13 +1,13 @@
 use super::*;
 use crate::support::isa::Isa;
-use crate::testing::{STRATEGIES, fastest, seeded};
+use crate::testing::{REPLACEMENTS, fastest, seeded};
 use proptest::{prelude::*, sample::select};
 
 proptest! {
     #![proptest_config(seeded())]
     #[test]
     fn results_depend_on_neither_tuning_nor_neighbours(
-        replacement in select(&STRATEGIES[..]),
+        replacement in select(&REPLACEMENTS[..10]),
         (size, p) in select(&[(2, 1.0), (2, 0.7), (3, 1.0), (4, 1.0)][..]),
         population in 2..40u32,
         copies in 0..40u32,

@@ -1,0 +1,142 @@
+"""Tells the engine what to run. It refuses any field or kind that it does not know."""
+
+import json
+from typing import Any
+
+from ssga_fast import _core
+from ssga_fast.algorithms import Algorithm, Generational, SteadyState
+from ssga_fast.operators import (
+    BitFlip,
+    CustomReplacement,
+    CustomSelection,
+    Mutation,
+    Replacement,
+    Selection,
+    Truncation,
+)
+from ssga_fast.problems import Changing, Noisy, Problem
+from ssga_fast.problems.base import compiled
+from ssga_fast.values import Value, fraction_count
+
+Spec = dict[str, Any]
+
+
+def experiment(
+    algorithm: Algorithm,
+    problem: Problem | int,
+    *,
+    seed: int,
+    evaluations: int | None = None,
+    generations: int | None = None,
+    goal: float | None = None,
+    stop_at_goal: bool = False,
+    stagnation: int | None = None,
+    diversity: bool = False,
+    improvements: bool = False,
+) -> _core.Experiment:
+    """`problem` may be just the length of a genome, where the caller does the evaluating.
+
+    Raises:
+        ValueError: If the budget does not cover the first population, or a limit is passed.
+    """
+    bits = problem if isinstance(problem, int) else problem.n
+    budget = {"generations": generations} if evaluations is None else {"evaluations": evaluations}
+    spec = {
+        "algorithm": _algorithm(algorithm, bits),
+        "bits": bits,
+        **_environment(None if isinstance(problem, int) else problem),
+        "budget": budget,
+        "goal": goal,
+        "stop_at_goal": stop_at_goal,
+        "stagnation": stagnation,
+        "seed": seed,
+        "diversity": diversity,
+        "improvements": improvements,
+    }
+    return _core.Experiment(json.dumps(spec))
+
+
+def job(
+    experiment: _core.Experiment, algorithm: Algorithm, problem: Problem, replicates: range
+) -> _core.Job:
+    return experiment.job(compiled(problem), replicates.start, replicates.stop, *rules(algorithm))
+
+
+def rules(owner: Value) -> tuple[Any, Any]:
+    """The compiled selection and replacement of an algorithm or takeover. A built-in is `None`."""
+    selection, replacement = (
+        rule._compile() if isinstance(rule, CustomSelection | CustomReplacement) else None
+        for rule in map(owner.parameters.get, ("selection", "replacement"))
+    )
+    return selection, replacement
+
+
+def selection(value: Selection, population: int) -> Spec:
+    if isinstance(value, Truncation):
+        return {"kind": value.kind, "count": fraction_count(value.fraction, population)}
+    if isinstance(value, CustomSelection):
+        return {"kind": value.kind, "draws": value.draws}
+    return _tagged(value)
+
+
+def replacement(value: Replacement) -> Spec:
+    if isinstance(value, CustomReplacement):
+        return {"kind": value.kind, "draws": value.draws}
+    return _tagged(value)
+
+
+def _tagged(value: Value) -> Spec:
+    return {"kind": value.kind, **value.parameters}
+
+
+def _counted(value: Value, population: int) -> Spec:
+    """The parameters, with a count of members in place of their fraction."""
+    parameters = dict(value.parameters)
+    return {"count": fraction_count(parameters.pop("fraction"), population), **parameters}
+
+
+def _mutation(value: Mutation, bits: int) -> Spec:
+    if isinstance(value, BitFlip):
+        return {"kind": value.kind, "rate": value.probability(bits)}
+    return _tagged(value)
+
+
+def _scheme(algorithm: Algorithm) -> Spec:
+    if isinstance(algorithm, Generational):
+        own = {"elites": algorithm.elites, "sampling": algorithm.sampling}
+        return {"kind": algorithm.kind, "offspring": algorithm.children, **own}
+    assert isinstance(algorithm, SteadyState)
+    own = {"replacement": replacement(algorithm.replacement), "unique": algorithm.unique}
+    return {"kind": algorithm.kind, "offspring": algorithm.offspring, **own}
+
+
+def _algorithm(algorithm: Algorithm, bits: int) -> Spec:
+    population = algorithm.population
+    return {
+        "population": population,
+        "scheme": _scheme(algorithm),
+        "selection": selection(algorithm.selection, population),
+        "crossover": algorithm.crossover and _tagged(algorithm.crossover),
+        "mutation": algorithm.mutation and _mutation(algorithm.mutation, bits),
+        "density": algorithm.density,
+        "initial": algorithm.initial or (),
+        "second_chance": algorithm.second_chance and _counted(algorithm.second_chance, population),
+        "hypermutation": algorithm.hypermutation and algorithm.hypermutation.parameters,
+        "immigrants": algorithm.immigrants and _counted(algorithm.immigrants, population),
+        "reevaluate": algorithm.reevaluate,
+    }
+
+
+def _environment(problem: Problem | None) -> Spec:
+    """How the fitness changes or is noisy, from its wrappers and from the function inside them."""
+    noise = masks = None
+    every = problem and problem.every
+    if isinstance(problem, Noisy):
+        noise, problem = {"sd": problem.sd, "flip": problem.flip}, problem.problem
+    if isinstance(problem, Changing):
+        masks = {"flips": fraction_count(problem.fraction, problem.n), "cycle": problem.cycle}
+    return {
+        "change": every and {"every": every, "masks": masks},
+        "noise": noise,
+        "noisy_function": problem is not None and problem.landscape.noisy,
+    }

@@ -1,0 +1,48 @@
+//! The driver that serves every scheme and event: it gathers the genomes that replicates wait on,
+//! evaluates them at once, and hands back the scores.
+
+use crate::engine::replicate::Replicate;
+use crate::fitness::Scorer;
+use crate::population::Scores;
+use crate::support::watch::Halt;
+
+/// One round. The replicates must have spent equally many evaluations. `batch` is scratch space.
+pub fn round(
+    replicates: &mut [&mut Replicate],
+    scorer: &mut Scorer,
+    batch: &mut Vec<u64>,
+) -> Result<(), Halt> {
+    let mut share = scorer.stride.div_ceil(replicates.len());
+    for replicate in replicates.iter_mut() {
+        if replicate.waiting_count() == 0 {
+            replicate.breed(scorer.watch)?;
+        }
+        share = share.min(replicate.room()).min(replicate.waiting_count());
+    }
+    let (count, length) =
+        (share * replicates.len(), share * replicates[0].population.members.words);
+    let scores = if let [replicate] = replicates {
+        let (genomes, mut environment) = replicate.waiting();
+        scorer.score(&mut genomes[..length], count, environment.as_mut_slice())
+    } else {
+        let (mut originals, mut environments) = (Vec::with_capacity(replicates.len()), Vec::new());
+        batch.clear();
+        for (genomes, environment) in replicates.iter_mut().map(|replicate| replicate.waiting()) {
+            batch.extend_from_slice(&genomes[..length]);
+            originals.push(&mut genomes[..length]);
+            environments.extend(environment);
+        }
+        let scores = scorer.score(batch, count, &mut environments);
+        // The fitness may have repaired them.
+        originals
+            .into_iter()
+            .zip(batch.chunks(length))
+            .for_each(|(to, from)| to.copy_from_slice(from));
+        scores
+    };
+    let shares = scores.observed.chunks(share).zip(scores.truths.chunks(share));
+    for (replicate, (observed, truths)) in replicates.iter_mut().zip(shares) {
+        replicate.accept(Scores { observed, truths, ..scores })?;
+    }
+    if scores.len() < count { Err(Halt::Stopped) } else { Ok(()) }
+}

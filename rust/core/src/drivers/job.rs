@@ -1,0 +1,193 @@
+//! A job runs a range of one experiment's replicates, alone or in groups.
+
+use super::lookahead::Lookahead;
+use super::pace::{Pace, Workload};
+use super::{batched, fused, lock_step};
+use crate::custom::Rules;
+use crate::engine::Plan;
+use crate::engine::moments::Moments;
+use crate::engine::recorder::{Run, Stopped};
+use crate::engine::replicate::Replicate;
+use crate::fitness::{BuiltIn, Fitness, Scorer};
+use crate::problems::{Problem, Source};
+use crate::support::genome::words;
+use crate::support::tuning::Tuning;
+use crate::support::watch::{Halt, Watch};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// The finished replicates of one node of the tree of indices.
+#[derive(Debug)]
+pub struct Block {
+    pub runs: Vec<Run>,
+    pub trace: Moments,
+}
+
+#[derive(Debug, Default)]
+pub struct Outcome {
+    pub blocks: Vec<Block>,
+    /// Replicates that were stopped midway, by index.
+    pub interrupted: Vec<(u64, Run)>,
+    /// Why an operator ended the job, if one did.
+    pub refusal: Option<&'static str>,
+}
+
+impl Outcome {
+    /// Replicates must come in order.
+    fn push(&mut self, index: u64, replicate: Replicate) {
+        let (run, trace) = replicate.conclude();
+        let mut block = Block { runs: vec![run], trace: Moments::of_one(index, trace) };
+        while let Some(mut left) = self.blocks.pop_if(|left| left.trace.pairs_with(&block.trace)) {
+            left.trace.merge(&block.trace);
+            left.runs.append(&mut block.runs);
+            block = left;
+        }
+        self.blocks.push(block);
+    }
+
+    fn push_interrupted(&mut self, index: u64, replicate: Replicate) {
+        let run = Run { stopped: Stopped::Interrupted, ..replicate.conclude().0 };
+        self.interrupted.extend((run.evaluations > 0).then_some((index, run)));
+    }
+}
+
+pub struct Job<'a> {
+    pub plan: &'a Arc<Plan>,
+    pub rules: &'a Rules,
+    pub replicates: Range<u64>,
+    pub tuning: Tuning,
+    pub watch: &'a Watch,
+}
+
+impl Job<'_> {
+    /// Runs a built-in problem.
+    pub fn run(&self, source: &Source) -> Outcome {
+        self.run_at(Pace::new(self.plan, Workload::BuiltIn(source), self.tuning.isa), source)
+    }
+
+    pub(super) fn run_at(&self, pace: Pace, source: &Source) -> Outcome {
+        let (words, isa) = (words(self.plan.experiment.bits), self.tuning.isa);
+        self.each_group(pace, |indices, outcome| {
+            let problem = &*source.for_replicate(indices.start, isa);
+            self.run_group(
+                indices,
+                &mut BuiltIn { problem, words, isa },
+                Some(problem),
+                pace,
+                outcome,
+            )
+        })
+    }
+
+    /// Runs a user's function.
+    pub fn run_with(&self, fitness: &mut dyn Fitness) -> Outcome {
+        let workload =
+            if fitness.is_vectorized() { Workload::VectorizedFunction } else { Workload::Function };
+        let pace = Pace::new(self.plan, workload, self.tuning.isa);
+        self.each_group(pace, |indices, outcome| {
+            self.run_group(indices, fitness, None, pace, outcome)
+        })
+    }
+
+    fn each_group(
+        &self,
+        pace: Pace,
+        mut run: impl FnMut(Range<u64>, &mut Outcome) -> Result<(), Halt>,
+    ) -> Outcome {
+        let (mut outcome, mut left) = (Outcome::default(), self.replicates.clone());
+        while !left.is_empty() && !self.watch.stopped() {
+            let count = (left.end - left.start).min(pace.together as u64);
+            let count = if count < pace.fewest_together as u64 { 1 } else { count };
+            if let Err(halt) = run(left.start..left.start + count, &mut outcome) {
+                outcome.refusal = if let Halt::Refused(cause) = halt { Some(cause) } else { None };
+                break;
+            }
+            left.start += count;
+        }
+        outcome
+    }
+
+    fn run_group(
+        &self,
+        indices: Range<u64>,
+        fitness: &mut dyn Fitness,
+        problem: Option<&Problem>,
+        pace: Pace,
+        outcome: &mut Outcome,
+    ) -> Result<(), Halt> {
+        let words = words(self.plan.experiment.bits);
+        let block_words = match pace.reach {
+            // Short blocks keep many replicates in the cache.
+            _ if indices.end - indices.start > 1 => 1,
+            // Guesses reach no further than the block does.
+            Some(_) => (self.tuning.block_words * words).min(1 << 16),
+            None => self.tuning.block_words,
+        };
+        let (scale, tuning) = (fitness.scale(), Tuning { block_words, ..self.tuning });
+        let start = |index| Replicate::new(self.plan, index, scale, tuning, self.rules);
+        let mut replicates: Vec<_> = indices.clone().map(start).collect();
+        let lookahead = problem.zip(pace.reach);
+        let lookahead =
+            lookahead.map(|(problem, reach)| Lookahead::new(problem, words, reach, tuning.isa));
+        let scorer = Scorer::new(fitness, words, pace.stride, self.watch);
+        let mut group =
+            Group { job: self, scorer, lookahead, batch: Vec::new(), child: vec![0; words] };
+        let ending =
+            group.run(&mut replicates, indices.end - self.replicates.start, pace.fewest_together);
+        for (index, replicate) in indices.zip(replicates) {
+            // In a group that was cut short, only those that stopped early have finished. Counting
+            // them would bias every statistic.
+            match ending {
+                Ok(()) => outcome.push(index, replicate),
+                Err(_) => outcome.push_interrupted(index, replicate),
+            }
+        }
+        ending
+    }
+}
+
+/// Drives replicates that run together.
+struct Group<'a> {
+    job: &'a Job<'a>,
+    scorer: Scorer<'a>,
+    lookahead: Option<Lookahead<'a>>,
+    batch: Vec<u64>,
+    child: Vec<u64>,
+}
+
+impl Group<'_> {
+    /// Runs them to their ends, when the job will have `done` replicates. Once fewer than `fewest`
+    /// are left, each goes on alone.
+    fn run(&mut self, replicates: &mut [Replicate], done: u64, fewest: usize) -> Result<(), Halt> {
+        let mut running: Vec<_> = replicates.iter_mut().collect();
+        let share = 1.0 / self.job.plan.schedule.evaluations() as f64;
+        while !running.is_empty() {
+            self.job.watch.check()?;
+            let together = if running.len() < fewest { 1 } else { running.len() };
+            self.advance(&mut running[..together])?;
+            for replicate in &mut running[..together] {
+                replicate.settle(&mut self.scorer)?;
+            }
+            running.retain(|replicate| !replicate.finished());
+            let left: f64 =
+                running.iter().map(|replicate| 1.0 - replicate.evaluations() as f64 * share).sum();
+            self.job.watch.report(done as f64 - left);
+        }
+        Ok(())
+    }
+
+    /// Does a short stretch of work.
+    fn advance(&mut self, replicates: &mut [&mut Replicate]) -> Result<(), Halt> {
+        let (scorer, isa) = (&mut self.scorer, self.job.tuning.isa);
+        if replicates[0].parts().is_none() {
+            return batched::round(replicates, scorer, &mut self.batch);
+        }
+        match (replicates, &mut self.lookahead) {
+            ([replicate], Some(lookahead)) => {
+                lookahead.stretch(replicate, scorer.stride, &mut self.child)
+            }
+            ([replicate], None) => fused::stretch(replicate, scorer, &mut self.child, isa),
+            (replicates, _) => lock_step::stretch(replicates, scorer, &mut self.batch, isa),
+        }
+    }
+}

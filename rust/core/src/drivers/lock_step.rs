@@ -1,0 +1,130 @@
+//! A stretch of steady-state steps in many replicates at once: each step evaluates one child of each.
+
+use crate::engine::recorder::Recorder;
+use crate::engine::replicate::{Parts, Replicate};
+use crate::engine::stepper::{Stepper, Stepping, with_stepping};
+use crate::fitness::{Environment, Score, Scorer};
+use crate::replacement::Child;
+use crate::support::genome::{Width, with_width};
+use crate::support::isa::Isa;
+use crate::support::watch::Halt;
+
+/// Takes some steps. The replicates must have spent equally many evaluations. `children` is
+/// scratch space.
+pub fn stretch(
+    replicates: &mut [&mut Replicate],
+    scorer: &mut Scorer,
+    children: &mut Vec<u64>,
+    isa: Isa,
+) -> Result<(), Halt> {
+    let mut steps = scorer.stride.div_ceil(replicates.len());
+    let mut lanes = Vec::with_capacity(replicates.len());
+    for replicate in replicates.iter_mut() {
+        steps = steps.min(replicate.room());
+        let parts = replicate.parts().expect("single steps come next");
+        steps = steps.min(parts.scheme.ready());
+        lanes.push(parts);
+    }
+    let words = lanes[0].population.members.words;
+    children.resize(lanes.len() * words, 0);
+    let stretch = Stretch { steps, children, scorer, isa };
+    let (taken, ending) = with_width!(words, width => stretch.take(&mut lanes, width));
+    replicates.iter_mut().for_each(|replicate| replicate.stepped(taken));
+    ending
+}
+
+struct Stretch<'a, 'b> {
+    steps: usize,
+    /// A child of each replicate.
+    children: &'a mut [u64],
+    scorer: &'a mut Scorer<'b>,
+    isa: Isa,
+}
+
+struct Lane<'a, S> {
+    stepper: S,
+    parents: [usize; 2],
+    record: Score,
+    recorder: &'a mut Recorder,
+}
+
+impl Stretch<'_, '_> {
+    fn take<W: Width>(self, replicates: &mut [Parts], width: W) -> (usize, Result<(), Halt>) {
+        let first = &mut replicates[0];
+        let speciality = first.scheme.speciality(first.recorder.run.evaluations);
+        with_stepping!(speciality, W::IS_SHORT, S => self.run::<S, W>(replicates, width))
+    }
+
+    #[inline(never)]
+    fn run<S: Stepping, W: Width>(
+        mut self,
+        replicates: &mut [Parts],
+        width: W,
+    ) -> (usize, Result<(), Halt>) {
+        let (mut lanes, mut environments) = (Vec::with_capacity(replicates.len()), Vec::new());
+        for Parts { scheme, population, environment, recorder } in replicates.iter_mut() {
+            let (population, evaluations) =
+                (population.view(width.words()), recorder.run.evaluations);
+            let stepper = S::stepper(scheme, population, width, self.steps, evaluations);
+            lanes.push(Lane { stepper, parents: [0; 2], record: recorder.record, recorder });
+            environments.extend(environment.as_deref_mut());
+        }
+        let mut taken = 0;
+        let ending = width.run_on::<false, _, _>(
+            self.isa,
+            &mut self,
+            #[inline(always)]
+            |stretch| {
+                let mut solved = false;
+                while taken < stretch.steps && !solved {
+                    solved = stretch.step(taken, &mut lanes, &mut environments, width)?;
+                    taken += 1;
+                }
+                Ok(())
+            },
+        );
+        drop(lanes);
+        replicates.iter_mut().for_each(|parts| S::finish(parts.scheme, taken));
+        (taken, ending)
+    }
+
+    /// One step in every lane. Returns whether a replicate has just reached its goal.
+    #[inline(always)]
+    fn step(
+        &mut self,
+        step: usize,
+        lanes: &mut [Lane<impl Stepper>],
+        environments: &mut [&mut Environment],
+        width: impl Width,
+    ) -> Result<bool, Halt> {
+        // Every selection comes first, so that the loads of many populations overlap.
+        for lane in lanes.iter_mut() {
+            lane.parents = lane.stepper.select(step)?;
+        }
+        for (lane, child) in lanes.iter_mut().zip(self.children.chunks_exact_mut(width.words())) {
+            lane.stepper.vary(step, lane.parents, child);
+        }
+        let scores = self.scorer.score(self.children, lanes.len(), environments);
+        if scores.len() < lanes.len() {
+            return Err(Halt::Stopped);
+        }
+        let (mut solved, keeps_truths) = (false, !environments.is_empty());
+        let children = self
+            .children
+            .chunks_exact(width.words())
+            .zip(scores.observed.iter().zip(scores.truths));
+        for (lane, (genome, (&key, &truth))) in lanes.iter_mut().zip(children) {
+            let kept = keeps_truths
+                .then_some(crate::population::Truth { key: truth, epoch: scores.epoch });
+            lane.stepper.insert(&Child { genome, key, parents: lane.parents }, kept)?;
+            let score = Score { observed: key, truth };
+            if score.beats(lane.record) {
+                let unsolved = lane.recorder.run.solved_at.is_none();
+                lane.recorder.break_record(genome, score, step + 1);
+                lane.record = lane.recorder.record;
+                solved |= unsolved && lane.recorder.run.solved_at.is_some();
+            }
+        }
+        Ok(solved)
+    }
+}

@@ -1,0 +1,159 @@
+//! The generational scheme: the elites carry over, and pairs of children compete for the other slots.
+
+use super::hypermutation::Hypermutation;
+use crate::custom::Rules;
+use crate::population::{Members, Needs, Population, Scores};
+use crate::selection::{self, Selection, Universal};
+use crate::spec::{Experiment, Sampling};
+use crate::support::draws::Draws;
+use crate::support::genome::{Width, with_width};
+use crate::support::isa::Isa;
+use crate::support::random::{Purpose, Seed};
+use crate::support::tuning::Tuning;
+use crate::support::watch::{Halt, Watch};
+use crate::survival::{self, Survival, fittest_first};
+use crate::variation::{Variation, breed};
+
+pub struct Generational {
+    selection: Box<dyn Selection>,
+    variation: Variation,
+    hypermutation: Option<Box<Hypermutation>>,
+    survival: Box<dyn Survival>,
+    elites: usize,
+    /// The elites, then the children.
+    candidates: Members,
+    /// The candidates from this one on wait for their fitness.
+    scored: usize,
+    slots: Vec<u32>,
+    isa: Isa,
+}
+
+impl Generational {
+    pub fn new(
+        experiment: &Experiment,
+        (elites, sampling): (usize, Sampling),
+        first: &Members,
+        seed: Seed,
+        tuning: Tuning,
+        rules: &Rules,
+    ) -> Self {
+        let (algorithm, isa) = (&experiment.algorithm, tuning.isa);
+        let (population, offspring) = (algorithm.population, algorithm.brood());
+        let block = tuning.block(first.words, algorithm.selection.entrants());
+        let setup = selection::Setup {
+            population,
+            block: 2 * block,
+            seed,
+            purpose: Purpose::Selection,
+            isa,
+        };
+        let mut selection = selection::new(algorithm.selection, setup, rules);
+        if sampling == Sampling::Universal {
+            let draws = Draws::new(seed.streams(Purpose::Sampling, 0), isa);
+            selection = Box::new(Universal::new(selection, offspring.next_multiple_of(2), draws));
+        }
+        Self {
+            selection,
+            variation: Variation::new(experiment, 2, block, seed, isa),
+            hypermutation: Hypermutation::new(experiment, seed, isa),
+            survival: survival::new(population, elites, offspring),
+            elites,
+            candidates: first.blank(elites + offspring),
+            scored: elites + offspring,
+            slots: Vec::new(),
+            isa,
+        }
+    }
+
+    pub fn needs(&self) -> Needs {
+        // An earlier slot counts as older.
+        self.selection.needs() | Needs::RING
+    }
+
+    /// The children that wait for their fitness.
+    pub fn waiting(&mut self) -> &mut [u64] {
+        &mut self.candidates.genomes[self.scored * self.candidates.words..]
+    }
+
+    pub fn waiting_count(&self) -> usize {
+        self.candidates.len() - self.scored
+    }
+
+    /// Breeds a generation, after `evaluations` have been spent.
+    pub fn breed(
+        &mut self,
+        population: &mut Population,
+        evaluations: u64,
+        watch: &Watch,
+    ) -> Result<(), Halt> {
+        fittest_first(&population.members.keys, self.elites, &mut self.slots);
+        for (slot, &elite) in self.slots.iter().enumerate() {
+            self.candidates.copy_member(slot, &population.members, elite as usize);
+        }
+        let (mut slot, words) = (self.elites, self.candidates.words);
+        while slot < self.candidates.len() {
+            watch.check()?;
+            let pairs = self.variation.ready().min((self.candidates.len() - slot).div_ceil(2));
+            self.slots.resize(2 * pairs, 0);
+            self.selection.pick_all(&mut population.view(words), &mut self.slots)?;
+            let end = self.candidates.len().min(slot + 2 * pairs);
+            let children = &mut self.candidates.genomes[slot * words..end * words];
+            let (masks, parents, genomes) =
+                (self.variation.masks(), &self.slots, &population.members.genomes);
+            with_width!(words, width => self.isa.run(
+                #[inline(always)]
+                || mate(width, masks, parents, genomes, children),
+            ));
+            if let Some(hypermutation) = &mut self.hypermutation {
+                let clock = evaluations + (slot - self.elites) as u64..;
+                let children = children.chunks_exact_mut(words).zip(masks.1.chunks_exact(words));
+                children
+                    .zip(clock)
+                    .for_each(|((child, usual), at)| hypermutation.apply(child, usual, at));
+            }
+            self.variation.spend(pairs);
+            slot = end;
+        }
+        self.scored = self.elites;
+        Ok(())
+    }
+
+    /// Scores the first of the children that wait. After the last, the survivors take over.
+    pub fn accept(&mut self, population: &mut Population, scores: Scores) {
+        self.candidates.score(self.scored, scores);
+        self.scored += scores.len();
+        if self.waiting_count() == 0 {
+            self.survival.survive(&mut self.candidates, &mut population.members);
+            population.survey();
+        }
+    }
+}
+
+/// Breeds two children from each two `parents`, until `children` is full.
+#[inline(always)]
+fn mate(
+    width: impl Width,
+    (swaps, flips): (&[u64], &[u64]),
+    parents: &[u32],
+    genomes: &[u64],
+    children: &mut [u64],
+) {
+    let words = width.words();
+    let genome = |slot: u32| &genomes[slot as usize * words..(slot as usize + 1) * words];
+    let mut masks = swaps.chunks_exact(words).zip(flips.chunks_exact(2 * words));
+    let pairs = parents.as_chunks().0;
+    let (twins, odd_one) = children.split_at_mut(children.len() / (2 * words) * 2 * words);
+    for ((&[first, second], twins), (swap, flips)) in
+        pairs.iter().zip(twins.chunks_exact_mut(2 * words)).zip(masks.clone())
+    {
+        let (first, second) = (genome(first), genome(second));
+        let (child, twin) = twins.split_at_mut(words);
+        breed(child, first, second, swap, flips);
+        breed(twin, second, first, swap, &flips[words..]);
+    }
+    // The last pair may have room for one child only.
+    let last = twins.len() / (2 * words);
+    if let (Some(&[first, second]), Some((swap, flips))) = (pairs.get(last), masks.nth(last)) {
+        breed(odd_one, genome(first), genome(second), swap, flips);
+    }
+}

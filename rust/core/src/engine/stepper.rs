@@ -1,0 +1,187 @@
+//! The three parts of a steady-state step, for the loops that take a stretch of such steps.
+//!
+//! [`General`] runs every strategy. [`Specialised`] does the same for tournaments and one known
+//! replacement, without a call or a branch that those do not need.
+
+use super::steady_state::{SteadyState, insert};
+use crate::population::{Needs, Truth, View};
+use crate::replacement::{Child, Replacement};
+use crate::selection::Tournaments;
+use crate::support::genome::Width;
+use crate::support::watch::Halt;
+use crate::variation::breed;
+use std::any::{Any, TypeId};
+use std::marker::PhantomData;
+
+/// `step` counts from the start of the stretch.
+pub trait Stepper {
+    fn select(&mut self, step: usize) -> Result<[usize; 2], Halt>;
+
+    fn vary(&mut self, step: usize, parents: [usize; 2], child: &mut [u64]);
+
+    fn insert(&mut self, child: &Child, truth: Option<Truth>) -> Result<(), Halt>;
+}
+
+/// A kind of [`Stepper`].
+pub trait Stepping {
+    /// For a stretch of `steps`, at most [`SteadyState::ready`], after `evaluations` were spent.
+    fn stepper<'a>(
+        engine: &'a mut SteadyState,
+        population: View<'a>,
+        width: impl Width,
+        steps: usize,
+        evaluations: u64,
+    ) -> impl Stepper;
+
+    /// Ends a stretch in which so many steps were taken.
+    fn finish(_engine: &mut SteadyState, _steps: usize) {}
+}
+
+impl SteadyState {
+    /// How many steps have their random choices drawn: at least one.
+    pub fn ready(&mut self) -> usize {
+        let matings = self.variation.ready();
+        self.selection.entrants().map_or(matings, |entrants| matings.min(entrants.ready() / 2))
+    }
+
+    /// If a [`Specialised`] stepper may take the next stretch: the replacement's type, and whether
+    /// the tournaments are duels.
+    pub fn speciality(&mut self, evaluations: u64) -> Option<(TypeId, bool)> {
+        let hypermutates = self.hypermutation.as_ref().is_some_and(|rule| rule.is_due(evaluations));
+        let duels = self.selection.entrants()?.block().are_duels();
+        let replacement: &dyn Any = &*self.replacement;
+        (!self.unique && !hypermutates).then(|| (replacement.type_id(), duels))
+    }
+}
+
+/// Evaluates `$body` with `$stepping` as the fastest [`Stepping`] for a speciality. Duels get a loop
+/// of their own where `$duels_pay`.
+macro_rules! with_stepping {
+    ($speciality:expr, $duels_pay:expr, $stepping:ident => $body:expr) => {{
+        use $crate::replacement::{Conservative, KillTournament, Oldest, Worst};
+        $crate::engine::stepper::with_stepping!(
+            @among [Worst, Oldest<false>, Oldest<true>, KillTournament<false>, KillTournament<true>, Conservative]
+            $speciality, $duels_pay, $stepping => $body
+        )
+    }};
+    (@among [$($replacement:ty),*] $speciality:expr, $duels_pay:expr, $stepping:ident => $body:expr) => {
+        match $speciality {
+            $(Some((id, duels)) if id == std::any::TypeId::of::<$replacement>() => {
+                if $duels_pay && duels {
+                    type $stepping = $crate::engine::stepper::Specialised<$replacement, true>;
+                    $body
+                } else {
+                    type $stepping = $crate::engine::stepper::Specialised<$replacement, false>;
+                    $body
+                }
+            })*
+            _ => {
+                type $stepping = $crate::engine::stepper::General;
+                $body
+            }
+        }
+    };
+}
+pub(crate) use with_stepping;
+
+pub struct General;
+
+struct GeneralStepper<'a> {
+    engine: &'a mut SteadyState,
+    population: View<'a>,
+    evaluations: u64,
+}
+
+impl Stepping for General {
+    #[inline(always)]
+    fn stepper<'a>(
+        engine: &'a mut SteadyState,
+        population: View<'a>,
+        _width: impl Width,
+        _steps: usize,
+        evaluations: u64,
+    ) -> impl Stepper {
+        GeneralStepper { engine, population, evaluations }
+    }
+}
+
+impl Stepper for GeneralStepper<'_> {
+    #[inline(always)]
+    fn select(&mut self, _step: usize) -> Result<[usize; 2], Halt> {
+        self.engine.select(&mut self.population, 0)
+    }
+
+    #[inline(always)]
+    fn vary(&mut self, step: usize, parents: [usize; 2], child: &mut [u64]) {
+        self.engine.vary(&self.population, parents, self.evaluations + step as u64, child);
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, child: &Child, truth: Option<Truth>) -> Result<(), Halt> {
+        self.engine.insert(&mut self.population, child, truth)
+    }
+}
+
+pub struct Specialised<R, const DUELS: bool>(PhantomData<R>);
+
+struct SpecialisedStepper<'a, R, W, const DUELS: bool> {
+    population: View<'a>,
+    tournaments: Tournaments<'a>,
+    swaps: &'a [u64],
+    flips: &'a [u64],
+    replacement: &'a mut R,
+    width: W,
+}
+
+impl<R: Replacement, const DUELS: bool> Stepping for Specialised<R, DUELS> {
+    #[inline(always)]
+    fn stepper<'a>(
+        engine: &'a mut SteadyState,
+        population: View<'a>,
+        width: impl Width,
+        steps: usize,
+        _evaluations: u64,
+    ) -> impl Stepper {
+        let tournaments = engine.selection.entrants().expect("it is a speciality").upcoming();
+        let tournaments = if DUELS { tournaments.of_size(2) } else { tournaments };
+        let replacement: &mut dyn Any = &mut *engine.replacement;
+        let (swaps, flips) = engine.variation.masks();
+        SpecialisedStepper::<R, _, DUELS> {
+            tournaments: tournaments.first(2 * steps, population.keys()),
+            population,
+            swaps: &swaps[..steps * width.words()],
+            flips: &flips[..steps * width.words()],
+            replacement: replacement.downcast_mut().expect("it is the speciality"),
+            width,
+        }
+    }
+
+    fn finish(engine: &mut SteadyState, steps: usize) {
+        engine.variation.spend(steps);
+        engine.selection.entrants().expect("it is a speciality").spend(2 * steps);
+    }
+}
+
+impl<R: Replacement, W: Width, const DUELS: bool> Stepper for SpecialisedStepper<'_, R, W, DUELS> {
+    #[inline(always)]
+    fn select(&mut self, step: usize) -> Result<[usize; 2], Halt> {
+        let tournaments = if DUELS { self.tournaments.of_size(2) } else { self.tournaments };
+        let (keys, rival) = (self.population.keys(), self.replacement.rival(&self.population, 0));
+        Ok(tournaments.pair_of_winners(step, keys, rival))
+    }
+
+    #[inline(always)]
+    fn vary(&mut self, step: usize, [first, second]: [usize; 2], child: &mut [u64]) {
+        let (words, population) =
+            (self.width.words(), self.population.with_words(self.width.words()));
+        let masks = step * words..(step + 1) * words;
+        let (swap, flip) = (&self.swaps[masks.clone()], &self.flips[masks]);
+        breed(&mut child[..words], population.genome(first), population.genome(second), swap, flip);
+    }
+
+    #[inline(always)]
+    fn insert(&mut self, child: &Child, truth: Option<Truth>) -> Result<(), Halt> {
+        let (indexes, words): (Needs, _) = (self.replacement.needs(), self.width.words());
+        insert(self.replacement, &mut self.population.with_words(words), child, truth, indexes)
+    }
+}

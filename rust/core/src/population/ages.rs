@@ -1,0 +1,66 @@
+//! The order of the members' births.
+
+/// Without dates, the slots form a ring that starts at the oldest.
+#[derive(Clone)]
+pub struct Ages {
+    oldest: usize,
+    size: usize,
+    today: u64,
+    /// By slot, or empty.
+    dates: Vec<u64>,
+}
+
+/// Keeps a branch that is always predicted from becoming a conditional move, which costs more.
+#[cold]
+#[inline(always)]
+fn rarely() {}
+
+impl Ages {
+    pub fn new(size: usize, dated: bool) -> Self {
+        let dates = (0..if dated { size as u64 } else { 0 }).collect();
+        Self { oldest: 0, size, today: size as u64 - 1, dates }
+    }
+
+    /// The slot of the oldest member of a ring.
+    #[inline(always)]
+    pub fn oldest(&self) -> usize {
+        self.oldest
+    }
+
+    /// The slot that is the oldest after so many more turns of the ring.
+    pub fn oldest_after(&self, turns: usize) -> usize {
+        (self.oldest + turns) % self.size
+    }
+
+    /// Makes the oldest member of a ring the youngest.
+    #[inline(always)]
+    pub fn turn(&mut self) {
+        self.oldest += 1;
+        if self.oldest == self.size {
+            rarely();
+            self.oldest = 0;
+        }
+    }
+
+    /// Notes that this member was born last.
+    #[inline(always)]
+    pub fn date(&mut self, slot: usize) {
+        if let Some(date) = self.dates.get_mut(slot) {
+            self.today += 1;
+            *date = self.today;
+        }
+    }
+
+    /// Greater for the younger.
+    #[inline(always)]
+    pub fn birth(&self, slot: usize) -> u64 {
+        let in_ring = slot + if slot < self.oldest { self.size } else { 0 } - self.oldest;
+        self.dates.get(slot).copied().unwrap_or(in_ring as u64)
+    }
+
+    /// Greater for the older, and 0 for the youngest.
+    #[inline(always)]
+    pub fn age(&self, slot: usize) -> u64 {
+        self.today - self.birth(slot)
+    }
+}

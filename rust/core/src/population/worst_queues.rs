@@ -1,0 +1,103 @@
+//! Finds the least fit member, the oldest among equals, in constant time, as long as all keys lie
+//! within 64 consecutive values. Each value has a queue of its members, oldest first.
+
+use crate::support::key::Key;
+use std::hint::select_unpredictable as select;
+
+const QUEUES: usize = 64;
+
+pub struct WorstQueues {
+    /// Bit i tells whether a member has the key `base + i`.
+    occupied: u64,
+    base: Key,
+    /// A key's queue is the key modulo 64. Node q < 64 is the head of queue q, and node 64 + s is
+    /// slot s. This is the node that follows each, or anything after a queue's last.
+    next: Vec<u32>,
+    /// Each queue's last node, which is its head if it is empty.
+    last: [u32; QUEUES],
+}
+
+#[inline(always)]
+fn queue_of(key: Key) -> usize {
+    key as usize % QUEUES
+}
+
+impl WorstQueues {
+    /// `None` if the keys lie too far apart.
+    pub fn new(keys: &[Key], birth: impl Fn(usize) -> u64) -> Option<Self> {
+        let base = *keys.iter().min()?;
+        if keys.iter().any(|key| key.abs_diff(base) >= QUEUES as u64) {
+            return None;
+        }
+        let (next, last) =
+            (vec![0; QUEUES + keys.len()], std::array::from_fn(|queue| queue as u32));
+        let mut queues = Self { occupied: 0, base, next, last };
+        let mut slots: Vec<u32> = (0..keys.len() as u32).collect();
+        slots.sort_unstable_by_key(|&slot| birth(slot as usize));
+        for slot in slots {
+            queues.push(QUEUES as u32 + slot, keys[slot as usize]);
+        }
+        Some(queues)
+    }
+
+    #[inline(always)]
+    pub fn worst(&self) -> usize {
+        self.next[queue_of(self.least())] as usize - QUEUES
+    }
+
+    /// Gives the worst member's slot to a newborn, unless its key lies too far from the others.
+    #[inline(always)]
+    pub fn replace_worst(&mut self, key: Key) -> bool {
+        if key.wrapping_sub(self.base) as u64 >= QUEUES as u64 && !self.slide_to(key) {
+            return false;
+        }
+        let queue = queue_of(self.least());
+        let node = self.next[queue];
+        let emptied = self.last[queue] == node;
+        self.next[queue] = self.next[node as usize];
+        self.last[queue] = select(emptied, queue as u32, self.last[queue]);
+        self.occupied &= self.occupied - u64::from(emptied);
+        self.push(node, key);
+        true
+    }
+
+    /// By slot, how many members with the same key are older.
+    pub fn seniors(&self) -> Vec<u64> {
+        let mut seniors = vec![0; self.next.len() - QUEUES];
+        for (mut node, &last) in self.last.iter().enumerate() {
+            for count in (0..).take(seniors.len()) {
+                if node == last as usize {
+                    break;
+                }
+                node = self.next[node] as usize;
+                seniors[node - QUEUES] = count;
+            }
+        }
+        seniors
+    }
+
+    #[inline(always)]
+    fn least(&self) -> Key {
+        self.base + Key::from(self.occupied.trailing_zeros())
+    }
+
+    #[inline(always)]
+    fn push(&mut self, node: u32, key: Key) {
+        let last = std::mem::replace(&mut self.last[queue_of(key)], node);
+        self.next[last as usize] = node;
+        self.occupied |= 1 << queue_of(key.wrapping_sub(self.base));
+    }
+
+    /// Moves the window of 64 values so that it holds `key` too, if it can.
+    #[cold]
+    fn slide_to(&mut self, key: Key) -> bool {
+        let greatest = (self.base + Key::from(self.occupied.ilog2())).max(key);
+        let (least, members) = (self.least(), self.occupied >> self.occupied.trailing_zeros());
+        let Some(spare) = (QUEUES as u64 - 1).checked_sub(greatest.abs_diff(least.min(key))) else {
+            return false;
+        };
+        self.base = least.min(key) - spare as Key / 2;
+        self.occupied = members << (least - self.base);
+        true
+    }
+}

@@ -1,0 +1,76 @@
+//! Boltzmann selection: a member weighs exp(fitness / temperature).
+
+use super::merits::Merits;
+use super::totals::{Sum, Totals};
+use super::{Selection, Setup};
+use crate::population::{Needs, View};
+use crate::support::draws::Draws;
+use crate::support::watch::Halt;
+
+pub struct Boltzmann {
+    temperature: f64,
+    merits: Merits,
+    wheel: Totals<Sum>,
+    /// The fitness that weighs 1. It moves to the best whenever the weights leave a float's range.
+    reference: f64,
+    draws: Draws,
+}
+
+#[inline(always)]
+fn weight(merit: f64, reference: f64, temperature: f64) -> f64 {
+    libm::exp((merit - reference) / temperature)
+}
+
+impl Boltzmann {
+    pub fn new(temperature: f64, setup: Setup) -> Self {
+        let (merits, wheel) = (Merits::new(setup.population), Totals::new(setup.population));
+        Self { temperature, merits, wheel, reference: 0.0, draws: setup.draws(0) }
+    }
+
+    /// Takes in the members that changed since the last pick.
+    #[inline]
+    fn catch_up(&mut self, population: &mut View) -> Result<(), Halt> {
+        if population.indexes.changes.take_everything() {
+            self.merits.read_all(population)?;
+            self.lay_out_wheel();
+        }
+        while let Some(slot) = population.indexes.changes.take_one() {
+            let merit = self.merits.read(population, slot)?;
+            self.wheel.set(slot, weight(merit, self.reference, self.temperature));
+        }
+        if !(1e-200..1e200).contains(&self.wheel.total()) && self.merits.feasible() > 0.0 {
+            self.lay_out_wheel();
+        }
+        Ok(())
+    }
+
+    #[cold]
+    fn lay_out_wheel(&mut self) {
+        let merits = self.merits.values().iter().copied();
+        self.reference = merits.clone().fold(f64::MIN, f64::max);
+        self.wheel.set_all(merits.map(|merit| weight(merit, self.reference, self.temperature)));
+    }
+}
+
+impl Selection for Boltzmann {
+    fn needs(&self) -> Needs {
+        Needs::CHANGES
+    }
+
+    fn pick(&mut self, population: &mut View) -> Result<usize, Halt> {
+        self.catch_up(population)?;
+        if self.merits.feasible() == 0.0 {
+            return Ok(self.merits.pick_uniformly(&mut self.draws));
+        }
+        loop {
+            if let Some(slot) = self.wheel.find(self.draws.unit() * self.wheel.total()) {
+                return Ok(slot);
+            }
+        }
+    }
+
+    fn weights(&mut self, population: &mut View) -> Result<Vec<f64>, Halt> {
+        self.catch_up(population)?;
+        Ok(self.merits.weights(|merit| weight(merit, self.reference, self.temperature)))
+    }
+}

@@ -1,0 +1,290 @@
+//! The entrants of tournaments. They do not depend on the population, so a block is drawn beforehand.
+
+use crate::spec::Tournament;
+use crate::support::buffer::Buffer;
+use crate::support::isa::Isa;
+use crate::support::key::Key;
+use crate::support::random::{Purpose, Seed, Streams, below, halves, threshold};
+use std::hint::select_unpredictable as select;
+use std::ops::Range;
+
+#[repr(C)] // The streams, which a step does not touch, come last.
+pub struct Entrants {
+    /// The tournaments not yet played.
+    unplayed: Range<usize>,
+    size: usize,
+    population: u32,
+    /// Two slots a word, each below `population`.
+    slots: Buffer<u64>,
+    /// -1 where the less fit entrant wins, else 0. Empty if it never does.
+    upsets: Buffer<Key>,
+    upset_from: u64,
+    isa: Isa,
+    upset_streams: Option<Box<Streams>>,
+    slot_streams: Streams,
+}
+
+impl Entrants {
+    /// `block` is the tournaments that are drawn at a time.
+    pub fn new(
+        Tournament { size, p }: Tournament,
+        block: usize,
+        population: usize,
+        (seed, purpose): (Seed, Purpose),
+        isa: Isa,
+    ) -> Self {
+        assert!(size > 0 && population > 0);
+        Self {
+            unplayed: block..block,
+            size,
+            population: population.try_into().expect("the population fits 32 bits"),
+            slots: Buffer::zeroed(block * size / 2),
+            upsets: Buffer::zeroed(if p < 1.0 { block } else { 0 }),
+            upset_from: threshold(p),
+            isa,
+            upset_streams: (p < 1.0).then(|| seed.streams(purpose, 1).into()),
+            slot_streams: seed.streams(purpose, 0),
+        }
+    }
+
+    /// How many tournaments have their entrants, after drawing a block if none had.
+    #[inline(always)]
+    pub fn ready(&mut self) -> usize {
+        if self.unplayed.is_empty() {
+            self.draw();
+        }
+        self.unplayed.len()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn draw(&mut self) {
+        self.unplayed.start = 0;
+        let (population, upset_from) = (self.population, self.upset_from);
+        self.isa.run(
+            #[inline(always)]
+            move || {
+                self.slot_streams.fill(&mut self.slots, |[word]| {
+                    let (first, second) = halves(word);
+                    below(first, population) | below(second, population) << 32
+                });
+                if let Some(streams) = &mut self.upset_streams {
+                    streams.fill(&mut self.upsets, |[word]| -Key::from(word >> 32 >= upset_from));
+                }
+            },
+        );
+    }
+
+    /// Spends the next tournament, and returns its number in the block.
+    #[inline(always)]
+    pub fn take(&mut self) -> usize {
+        self.ready();
+        self.spend(1);
+        self.unplayed.start - 1
+    }
+
+    /// The tournaments that are ready, numbered from 0.
+    #[inline(always)]
+    pub fn upcoming(&self) -> Tournaments<'_> {
+        self.block().skip(self.unplayed.start)
+    }
+
+    #[inline(always)]
+    pub fn block(&self) -> Tournaments<'_> {
+        Tournaments {
+            size: self.size,
+            population: self.population as usize,
+            entrants: bytemuck::cast_slice(&self.slots),
+            upsets: &self.upsets,
+        }
+    }
+
+    #[inline(always)]
+    pub fn spend(&mut self, tournaments: usize) {
+        self.unplayed.start += tournaments;
+    }
+
+    /// Redraws each entry of `slot` in one of the block's tournaments, uniformly among the other members.
+    #[cold]
+    pub fn exclude(&mut self, tournament: usize, slot: usize, spare: &mut Streams<1>) {
+        // Every entrant must stay below `population`.
+        assert!(self.population >= 2);
+        let entrants: &mut [u32] = bytemuck::cast_slice_mut(&mut self.slots);
+        for entrant in &mut entrants[tournament * self.size..][..self.size] {
+            if *entrant as usize == slot {
+                *entrant = spare.other_than(slot, self.population as usize) as u32;
+            }
+        }
+    }
+}
+
+/// A view of some tournaments that a loop keeps in registers.
+#[derive(Clone, Copy)]
+pub struct Tournaments<'a> {
+    size: usize,
+    population: usize,
+    entrants: &'a [u32],
+    upsets: &'a [Key],
+}
+
+impl<'a> Tournaments<'a> {
+    /// Whether these are the usual tournaments, in which the fitter of two always wins.
+    #[inline(always)]
+    pub fn are_duels(self) -> bool {
+        self.size == 2 && self.upsets.is_empty()
+    }
+
+    /// The same tournaments, known to the compiler to have this size and no upsets.
+    #[inline(always)]
+    pub fn of_size(self, size: usize) -> Self {
+        debug_assert!(self.size == size && self.upsets.is_empty());
+        Self { size, upsets: &[], ..self }
+    }
+
+    pub fn len(self) -> usize {
+        self.entrants.len() / self.size
+    }
+
+    /// Only the first ones, to be played on these keys. A loop over them then needs fewer checks.
+    #[inline(always)]
+    pub fn first(self, tournaments: usize, keys: &[Key]) -> Self {
+        assert!(keys.len() == self.population);
+        Self { entrants: &self.entrants[..tournaments * self.size], ..self }
+    }
+
+    #[inline(always)]
+    pub fn skip(self, tournaments: usize) -> Self {
+        let upsets = &self.upsets[if self.upsets.is_empty() { 0 } else { tournaments }..];
+        Self { entrants: &self.entrants[tournaments * self.size..], upsets, ..self }
+    }
+
+    /// The tournaments in groups of `each`. Loops over them need no bounds checks.
+    #[inline(always)]
+    pub fn groups(self, each: usize) -> impl Iterator<Item = Self> {
+        self.entrants.chunks_exact(each * self.size).enumerate().map(
+            #[inline(always)]
+            move |(group, entrants)| {
+                let upsets = &self.upsets[if self.upsets.is_empty() { 0 } else { group * each }..];
+                Self { entrants, upsets, ..self }
+            },
+        )
+    }
+
+    #[inline(always)]
+    pub fn entrants(self, tournament: usize) -> &'a [u32] {
+        &self.entrants[tournament * self.size..][..self.size]
+    }
+
+    /// The winners of the first tournaments, in a population that stands still.
+    pub fn winners(self, keys: &[Key], winners: &mut [u32]) {
+        #[inline(always)]
+        fn play_all(tournaments: Tournaments, keys: &[Key], winners: &mut [u32]) {
+            assert!(winners.len() * tournaments.size <= tournaments.entrants.len());
+            for (winner, tournament) in winners.iter_mut().zip(tournaments.groups(1)) {
+                *winner = tournament.winner(0, keys, None) as u32;
+            }
+        }
+        // Naming the common sizes unrolls their loops.
+        match self.size {
+            2 if self.are_duels() => play_all(self.of_size(2), keys, winners),
+            3 => play_all(self.of_size(3), keys, winners),
+            4 => play_all(self.of_size(4), keys, winners),
+            5 => play_all(self.of_size(5), keys, winners),
+            _ => play_all(self, keys, winners),
+        }
+    }
+
+    /// The slot that wins. `seeded` takes the first entrant's place.
+    #[inline(always)]
+    pub fn winner(self, tournament: usize, keys: &[Key], seeded: Option<usize>) -> usize {
+        self.play(tournament, keys, seeded, 0)
+    }
+
+    /// The winners of tournaments `2 * pair` and the next.
+    #[inline(always)]
+    pub fn pair_of_winners(self, pair: usize, keys: &[Key], seeded: Option<usize>) -> [usize; 2] {
+        if self.are_duels() {
+            let both = Self { entrants: &self.entrants.as_chunks::<4>().0[pair], ..self };
+            return [both.winner(0, keys, seeded), both.winner(1, keys, seeded)];
+        }
+        [self.winner(2 * pair, keys, seeded), self.winner(2 * pair + 1, keys, seeded)]
+    }
+
+    /// The slot that wins when the less fit are favoured.
+    #[inline(always)]
+    pub fn loser(self, tournament: usize, keys: &[Key]) -> usize {
+        self.play(tournament, keys, None, !0)
+    }
+
+    #[inline(always)]
+    fn play(self, tournament: usize, keys: &[Key], seeded: Option<usize>, mirror: Key) -> usize {
+        assert!(keys.len() == self.population);
+        if self.are_duels() {
+            let duel = &self.entrants.as_chunks::<2>().0[tournament];
+            return fittest(duel, keys, seeded, mirror);
+        }
+        let upset = self.upsets.get(tournament).copied().unwrap_or(0);
+        return fittest(self.entrants(tournament), keys, seeded, mirror ^ upset);
+
+        #[inline(always)]
+        fn fittest(entrants: &[u32], keys: &[Key], seeded: Option<usize>, mirror: Key) -> usize {
+            // SAFETY: entrants are drawn below `population`, which is the length of `keys`.
+            let entrant =
+                |slot: u32| (slot as usize, unsafe { *keys.get_unchecked(slot as usize) });
+            let (mut winner, key) = seeded.map_or(entrant(entrants[0]), |slot| (slot, keys[slot]));
+            let mut top = key ^ mirror;
+            for &slot in &entrants[1..] {
+                let (slot, key) = entrant(slot);
+                winner = select(key ^ mirror > top, slot, winner);
+                top = top.max(key ^ mirror);
+            }
+            winner
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{SEED, assert_frequencies, fastest, seeded};
+    use proptest::{collection::vec, prelude::*};
+
+    fn drawn(size: usize, p: f64, count: usize, population: usize) -> Entrants {
+        let streams = (SEED, Purpose::Donor);
+        let mut draws =
+            Entrants::new(Tournament { size, p }, count, population, streams, fastest());
+        draws.ready();
+        draws
+    }
+
+    #[test]
+    fn ranks_follow_the_closed_form() {
+        let keys: Vec<Key> = (0..10).collect();
+        for (size, p) in [(1, 1.0), (2, 1.0), (3, 1.0), (4, 1.0), (8, 1.0), (2, 0.7), (2, 0.5)] {
+            let draws = drawn(size, p, 320_000, 10);
+            let at_most = |rank: usize| (rank as f64 / 10.0).powi(size as i32);
+            let top = |rank: usize| at_most(rank + 1) - at_most(rank);
+            let chance = |rank: usize| p * top(rank) + (1.0 - p) * top(9 - rank);
+            let all = || 0..320_000;
+            assert_frequencies(all().map(|t| draws.upcoming().winner(t, &keys, None)), 10, chance);
+            assert_frequencies(all().map(|t| 9 - draws.upcoming().loser(t, &keys)), 10, chance);
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+        #[test]
+        fn the_first_of_the_fittest_wins(keys in vec(-2..3 as Key, 1..20), size in 1..9usize) {
+            let draws = drawn(size, 1.0, 32, keys.len());
+            let mut winners = [0; 30];
+            draws.upcoming().skip(2).winners(&keys, &mut winners);
+            for (tournament, winner) in (2..).zip(winners) {
+                let entrants = draws.upcoming().entrants(tournament).iter().copied();
+                let first_fittest = entrants.clone().min_by_key(|&slot| -keys[slot as usize]);
+                let first_least = entrants.min_by_key(|&slot| keys[slot as usize]);
+                prop_assert_eq!(Some(winner), first_fittest);
+                prop_assert_eq!(Some(draws.upcoming().loser(tournament, &keys) as u32), first_least);
+            }
+        }
+    }
+}

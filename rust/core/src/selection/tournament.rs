@@ -1,0 +1,58 @@
+//! The fittest of `size` entrants wins, and the first drawn wins a tie.
+
+use super::{Entrants, Selection, Setup, weights_by_rank};
+use crate::population::View;
+use crate::spec;
+use crate::support::watch::Halt;
+
+pub struct Tournament {
+    rule: spec::Tournament,
+    entrants: Entrants,
+}
+
+impl Tournament {
+    pub fn new(rule: spec::Tournament, setup: Setup) -> Self {
+        let Setup { population, block, seed, purpose, isa } = setup;
+        Self { rule, entrants: Entrants::new(rule, block, population, (seed, purpose), isa) }
+    }
+
+    #[inline(always)]
+    fn play(&mut self, population: &View, seeded: Option<usize>) -> usize {
+        let next = self.entrants.take();
+        self.entrants.block().winner(next, population.keys(), seeded)
+    }
+}
+
+impl Selection for Tournament {
+    fn pick(&mut self, population: &mut View) -> Result<usize, Halt> {
+        Ok(self.play(population, None))
+    }
+
+    fn weights(&mut self, population: &mut View) -> Result<Vec<f64>, Halt> {
+        let (spec::Tournament { size, p }, members) = (self.rule, population.len() as f64);
+        let all_within = |share: f64| libm::pow(share, size as f64);
+        Ok(weights_by_rank(population.keys(), |ranks| {
+            let share = ranks as f64 / members;
+            p * (1.0 - all_within(1.0 - share)) + (1.0 - p) * all_within(share)
+        }))
+    }
+
+    /// The rival takes the first entrant's place.
+    fn pick_against(&mut self, population: &mut View, rival: usize) -> Result<usize, Halt> {
+        Ok(self.play(population, Some(rival)))
+    }
+
+    fn pick_all(&mut self, population: &mut View, mut parents: &mut [u32]) -> Result<(), Halt> {
+        while !parents.is_empty() {
+            let winners;
+            (winners, parents) = parents.split_at_mut(self.entrants.ready().min(parents.len()));
+            self.entrants.upcoming().winners(population.keys(), winners);
+            self.entrants.spend(winners.len());
+        }
+        Ok(())
+    }
+
+    fn entrants(&mut self) -> Option<&mut Entrants> {
+        Some(&mut self.entrants)
+    }
+}

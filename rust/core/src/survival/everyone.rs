@@ -1,0 +1,12 @@
+//! The elites and the children just fill the population.
+
+use super::Survival;
+use crate::population::Members;
+
+pub struct Everyone;
+
+impl Survival for Everyone {
+    fn survive(&mut self, candidates: &mut Members, population: &mut Members) {
+        std::mem::swap(candidates, population);
+    }
+}
