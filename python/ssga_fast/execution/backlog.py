@@ -1,6 +1,6 @@
 """Cuts work into assignments: long enough to be efficient, and short enough to share or to lose."""
 
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -41,7 +41,7 @@ class Delivery(NamedTuple):
 
 def weight(configuration: Configuration) -> float:
     """A replicate's share of the work, in guessed seconds."""
-    return configuration.seconds or 0.01
+    return configuration.cost.seconds or 0.01
 
 
 class Backlog:
@@ -49,9 +49,15 @@ class Backlog:
 
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._configurations = [task.configuration for task in tasks]
-        weights = list(map(weight, self._configurations))
-        # A slow replicate cannot be shared, so it must not come last.
-        order = sorted(range(len(tasks)), key=lambda task: -weights[task])
+        weights = {
+            at: weight(task.configuration) for at, task in enumerate(tasks) if task.stretches
+        }
+        # A slow replicate cannot be shared, so it must not come last. But few problems stay
+        # compiled, so those of one landscape stay together, where the slowest of them puts them.
+        by_landscape: dict[int, list[int]] = defaultdict(list)
+        for task in sorted(weights, key=lambda task: -weights[task]):
+            by_landscape[id(self._configurations[task].landscape)].append(task)
+        order = [task for together in by_landscape.values() for task in together]
         self._stretches = deque((task, span) for task in order for span in tasks[task].stretches)
         self._measured: dict[int, tuple[int, float]] = {}
         self.replicates = sum(len(span) for _, span in self._stretches)
@@ -63,7 +69,7 @@ class Backlog:
 
     @property
     def next_needs_gil(self) -> bool:
-        return self._configurations[self._stretches[0][0]].needs_gil
+        return self._configurations[self._stretches[0][0]].cost.needs_gil
 
     def measure(self, delivery: Delivery) -> None:
         task, replicates = delivery.assignment.task, delivery.assignment.replicates
@@ -86,12 +92,16 @@ class Backlog:
             # A few replicates that reached their target early say little about the rest.
             trusted = 8 * self._measured[task][0]
             size = min(size, max(trusted, int(seconds / weight(configuration))))
-        fewest, most = configuration.job_sizes
-        size = min(most, max(size, min(fewest, -(-self.replicates // workers))))
+        fewest, most = configuration.cost.fewest, configuration.cost.most
+        # An idle worker is worse than a group that is not full.
+        group = min(fewest, -(-self.replicates // workers))
+        size = min(most, max(size, group))
         if size < len(span):
-            # Whole nodes of the tree of indices come back as one block.
+            # Whole nodes of the tree of indices come back as one block, but full groups matter more.
             node = 1 << (size.bit_length() - 1)
             stop = (span.start // node + 1) * node
+            if (stop - span.start) % group:
+                stop = span.start + size // group * group
             self._stretches.appendleft((task, range(stop, span.stop)))
             span = range(span.start, stop)
         assignment = Assignment(task, configuration, span, len(span) * pace if pace else seconds)
@@ -103,4 +113,4 @@ class Backlog:
         if task in self._measured:
             count, seconds = self._measured[task]
             return max(seconds / count, 1e-9)
-        return self._configurations[task].seconds
+        return self._configurations[task].cost.seconds

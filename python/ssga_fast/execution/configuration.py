@@ -1,48 +1,59 @@
 """A configuration: everything but the index that decides a replicate's result."""
 
-import json
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 
-from ssga_fast import _core, limits
-from ssga_fast.algorithms import Algorithm, Generational, SteadyState, Takeover
-from ssga_fast.execution import spec
-from ssga_fast.problems import NK, Function, Problem
-from ssga_fast.problems.built_in import PER_REPLICATE
+from ssga_fast import _core
+from ssga_fast.algorithms import Algorithm, Takeover
+from ssga_fast.execution import spec, takeover_spec
+from ssga_fast.problems import Problem
+from ssga_fast.problems.base import compiled
 from ssga_fast.records import SEARCH, TAKEOVER, Block, Recording, Schema, Stopping
+from ssga_fast.records.describe import own_code
+
+#: The most replicates in one job of a search.
+MOST_REPLICATES = 2**16
+
+
+class Cost(NamedTuple):
+    """What it takes to run a configuration."""
+
+    #: A guess at one replicate's time, if one can be made.
+    seconds: float | None
+    #: The fewest replicates that make an efficient job, and the most that a job may have.
+    fewest: int
+    most: int
+    #: The memory of a running job.
+    job_bytes: int
+    #: Whether its jobs must run on the calling thread.
+    needs_gil: bool
 
 
 class Configuration(ABC):
     schema: ClassVar[Schema]
     seed: int
-    #: Whether its jobs need the GIL, and so run on the calling thread.
-    needs_gil: bool = False
-    #: The fewest and the most replicates that make an efficient job.
-    job_sizes: tuple[int, int] = (1, 2**16)
     recording: Recording = Recording()
+    #: The memory of one running replicate, and of a row and a block of results.
+    replicate_bytes: int
+    row_bytes: int
+    block_bytes: int
+    #: Configurations that share this are best run one after another, since it is compiled once.
+    landscape: Problem | None = None
 
     @abstractmethod
     def job(self, replicates: range) -> _core.Job: ...
 
+    @property
+    @abstractmethod
+    def cost(self) -> Cost:
+        """It compiles the problem, so it is asked only where there is work to do."""
+
     def blocks(self, job: _core.Job) -> list[Block]:
         return [Block(rows, trace) for rows, trace in job.blocks()]
-
-    @property
-    @abstractmethod
-    def seconds(self) -> float | None:
-        """A guess at one replicate's time, if one can be made."""
-
-    @property
-    @abstractmethod
-    def job_bytes(self) -> int:
-        """The memory that a running job needs."""
-
-    @abstractmethod
-    def result_bytes(self, rows: int, blocks: int) -> int: ...
 
 
 @dataclass
@@ -58,81 +69,48 @@ class SearchConfiguration(Configuration):
     recording: Recording = field(default_factory=Recording)
 
     def __post_init__(self) -> None:
-        algorithm, problem = self.algorithm, self.problem
-        self.budget = self._budget()
-        if algorithm.initial and len(algorithm.initial[0]) != problem.n:
-            bits = len(algorithm.initial[0])
-            raise ValueError(f"initial genomes have {bits} bits, but {problem} takes {problem.n}")
-        self.genome_bytes = 8 * -(-problem.n // 64)
-        copies = 1 + isinstance(algorithm, Generational) + (algorithm.second_chance is not None)
-        populations = copies * algorithm.population * (self.genome_bytes + 8)
-        if populations > limits.POPULATION_BYTES:
-            raise ValueError(
-                f"population={algorithm.population:,} with n={problem.n:,} takes "
-                f"{populations / 2**30:,.2f} GiB, past the limit of 2 GiB for one replicate"
-            )
-        # Beside the populations are the trees that find the worst, and blocks of random draws.
-        kill_size = algorithm._columns.get("replacement_size", 0)
-        draws = 128 * (self.genome_bytes + 3 * algorithm._columns.get("selection_size", 2) + kill_size)
-        self.replicate_bytes: int = populations + 136 * algorithm.population + draws + 2**15
-        if isinstance(problem, Function):
-            self.needs_gil = not problem.native
-            if problem.vectorized:
-                # Replicates go in lock step, each adding its children to the batch.
-                self.replicate_bytes += algorithm.population * (self.genome_bytes + problem.n)
-                most = max(1, min(256, 2**29 // self.replicate_bytes))
-                children = algorithm.children if isinstance(algorithm, Generational) else 1
-                self.job_sizes = (min(most, -(-256 // children)), most)
-                self.replicate_bytes *= most
+        experiment = self._experiment()
+        self.budget = experiment.evaluations
+        self.landscape = self.problem.landscape
+        self.replicate_bytes = experiment.replicate_bytes + self._problem_bytes
+        self.row_bytes = experiment.result_bytes(1, 0)
+        self.block_bytes = experiment.result_bytes(0, 1)
 
-    def _budget(self) -> int:
-        first, children = self.algorithm.population, self.algorithm.children
-        evaluations, generations = self.stopping.evaluations, self.stopping.generations
-        if evaluations is None:
-            evaluations = first + children * (generations or 0)
-            limits.refuse_above(limits.EVALUATIONS, evaluations, "evaluations")
-        if evaluations < first:
-            raise ValueError(
-                f"evaluations={evaluations:,} must cover the first population of {first:,}"
-            )
-        unspent = (evaluations - first) % children
-        return evaluations - (unspent if isinstance(self.algorithm, Generational) else 0)
-
-    def job(self, replicates: range) -> _core.Job:
-        stopping, recording = self.stopping, self.recording
-        experiment = spec.experiment(
+    def _experiment(self) -> _core.Experiment:
+        return spec.experiment(
             self.algorithm,
             self.problem,
             seed=self.seed,
-            evaluations=stopping.evaluations,
-            generations=stopping.generations,
+            evaluations=self.stopping.evaluations,
+            generations=self.stopping.generations,
             goal=self.goal,
-            stop_at_goal=stopping.target is not None,
-            stagnation=stopping.stagnation,
-            diversity=recording.diversity,
-            improvements=recording.improvements,
+            stop_at_goal=self.stopping.target is not None,
+            stagnation=self.stopping.stagnation,
+            diversity=self.recording.diversity,
+            improvements=self.recording.improvements,
         )
-        return spec.job(experiment, self.algorithm, self.problem, replicates)
-
-    @cached_property
-    def seconds(self) -> float | None:
-        problem, algorithm = self.problem, self.algorithm
-        if (evaluation := problem._nanoseconds) is None:
-            return None
-        step = 6 + 2 * algorithm._columns.get("selection_size", 2) + self.genome_bytes / 4 + evaluation
-        fresh = isinstance(problem, NK) and problem.instance == PER_REPLICATE
-        return 1e-9 * (3000 + self.budget * step + fresh * problem._bytes / 4)
 
     @property
-    def job_bytes(self) -> int:
-        return self.replicate_bytes + 2 * self.problem._bytes
+    def _problem_bytes(self) -> int:
+        # Another problem may be compiled while this one still runs.
+        return 2 * self.problem._bytes
 
-    def result_bytes(self, rows: int, blocks: int) -> int:
-        generations = self.budget // self.algorithm.children
-        checkpoints = min(generations + 2, 16 * generations.bit_length() + 32)
-        row = 72 + self.genome_bytes + 1000 * self.recording.improvements
-        # Merging blocks copies their rows.
-        return 2 * rows * row + blocks * (2000 + 80 * checkpoints)
+    def job(self, replicates: range) -> _core.Job:
+        return spec.job(self._experiment(), self.algorithm, self.problem, replicates)
+
+    @cached_property
+    def cost(self) -> Cost:
+        experiment, problem = self._experiment(), compiled(self.problem)
+        rules = own_code([self.algorithm]).values()
+        return Cost(
+            # The engine cannot know what a rule of the user's takes.
+            seconds=None if rules else experiment.seconds(problem),
+            fewest=1 if rules else experiment.lock_step(problem)[0],
+            most=MOST_REPLICATES,
+            job_bytes=experiment.job_bytes(problem) + self._problem_bytes,
+            needs_gil=not getattr(self.landscape, "native", True)
+            or any(rule._needs_gil for rule in rules),
+        )
 
 
 @dataclass
@@ -142,14 +120,14 @@ class TakeoverConfiguration(Configuration):
     schema = TAKEOVER
     takeover: Takeover
     seed: int
-    # Vector lanes idle while a job's last replicates end.
-    job_sizes = (512, 2**20)
+    row_bytes = 36
+    block_bytes = 4000
+
+    def __post_init__(self) -> None:
+        self.replicate_bytes = takeover_spec.job_bytes(self.takeover)
 
     def job(self, replicates: range) -> _core.Job:
-        extra = {"random_start": self.takeover.start == "random", "seed": self.seed}
-        extra["selection"] = self.takeover.selection.parameters
-        text = json.dumps(self.takeover._description | extra)
-        return _core.takeover_job(text, replicates.start, replicates.stop)
+        return takeover_spec.job(self.takeover, self.seed, replicates)
 
     def blocks(self, job: _core.Job) -> list[Block]:
         blocks = super().blocks(job)
@@ -157,22 +135,9 @@ class TakeoverConfiguration(Configuration):
             block.rows.setdefault("unfinished", np.zeros(len(block), bool))
         return blocks
 
-    @property
-    def seconds(self) -> float:
-        size, selection = self.takeover.population, self.takeover.selection
-        # The nearer selection is to neutral drift, the more generations a takeover needs.
-        pressure = 2 * selection.p - 1 if selection.size > 1 else 0
-        drifts = self.takeover.replacement.kind != "worst"
-        generations = size.bit_length() / (max(pressure, 1 / size) if drifts else 1)
-        entrants: int = selection.size + self.takeover._columns.get("replacement_size", 0)
-        return 1e-9 * (100 + size * generations * entrants / 5)
-
-    @property
-    def job_bytes(self) -> int:
-        return 32 * self.takeover.population
-
-    def result_bytes(self, rows: int, blocks: int) -> int:
-        return 34 * rows + 4000 * blocks
-
-
-Search = SearchConfiguration
+    @cached_property
+    def cost(self) -> Cost:
+        takeover = self.takeover
+        fewest, most = takeover_spec.job_sizes(takeover)
+        seconds, needs_gil = takeover_spec.seconds(takeover), takeover_spec.inline(takeover)
+        return Cost(seconds, fewest, most, self.replicate_bytes, needs_gil)

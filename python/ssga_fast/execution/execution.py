@@ -41,7 +41,8 @@ class Execution:
         check_executor(executor)
         self._plan, self._executor, self._shard = plan, executor, shard
         self._progress = None if progress is None else check.flag("progress", progress)
-        self._threads = memory.threads_that_fit(plan, threads, local=executor is None)
+        threads_that_fit = partial(memory.threads_that_fit, plan, threads, executor is None)
+        self._threads = threads_that_fit(max(c.replicate_bytes for c in plan.configurations))
         self._recording = plan.configurations[0].recording
 
         settings = plan.settings
@@ -64,6 +65,8 @@ class Execution:
         self._found: list[list[Block]] = []
         self._tasks = [self._resume(index) for index in range(len(plan.configurations))]
         self._uncollected = [sum(map(len, task.stretches)) for task in self._tasks]
+        if costs := [task.configuration.cost for task in self._tasks if task.stretches]:
+            self._threads = threads_that_fit(max(cost.job_bytes for cost in costs))
         self._guard = memory.ImprovementsGuard()
 
     def run(self) -> None:

@@ -10,18 +10,18 @@ CHECK_BYTES = 2**23
 RESERVE_BYTES = 2**27
 
 
-def threads_that_fit(plan: Plan, given: int | None, local: bool) -> int:
-    """The threads to use, once sure that the work fits in memory."""
+def threads_that_fit(plan: Plan, given: int | None, local: bool, job_bytes: int) -> int:
+    """The threads to use, once sure that the results fit in memory beside a job on each."""
     default = _core.cores() if local else 1
     threads = default if given is None else check.integer("threads", given, 1, limits.THREADS)
     wanted = plan.replicates
     threads = min(threads, len(plan.configurations) * len(wanted))
     blocks = len(wanted if wanted.step > 1 else _core.aligned(wanted.start, wanted.stop))
-    rows = sum(each.result_bytes(len(wanted), blocks) for each in plan.configurations)
-    job = max(each.job_bytes for each in plan.configurations) if local else 0
-    while given is None and threads > 1 and not limits.fits_in_memory(rows + threads * job):
+    results = sum(len(wanted) * c.row_bytes + blocks * c.block_bytes for c in plan.configurations)
+    job = job_bytes if local else 0
+    while given is None and threads > 1 and not limits.fits_in_memory(results + threads * job):
         threads //= 2
-    limits.require_memory(rows + threads * job, f"this work, with threads={threads},")
+    limits.require_memory(results + threads * job, f"this work, with threads={threads},")
     return threads
 
 

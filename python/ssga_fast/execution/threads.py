@@ -33,7 +33,7 @@ class Threads:
             ticket, job = next(self._tickets), assignment.configuration.job(assignment.replicates)
             self._running[ticket] = assignment, job
             self._queued_seconds += assignment.seconds
-            if assignment.configuration.needs_gil:
+            if assignment.configuration.cost.needs_gil:
                 self._pool.run_here(job, ticket)
                 return
             self._pool.submit(job, ticket)

@@ -33,7 +33,7 @@ class PowerLaw(NamedTuple):
     def at(self, n: int) -> int:
         """The budget for genomes of `n` bits, rounded half up."""
         try:
-            budget = self.factor * n**self.power
+            budget = self.factor * math.pow(n, self.power)
         except OverflowError:
             budget = math.inf
         if not 0.5 <= budget <= limits.EVALUATIONS:

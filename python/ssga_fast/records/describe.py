@@ -9,6 +9,7 @@ from typing import Any
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.operators import BitFlip
 from ssga_fast.problems import Problem
+from ssga_fast.problems.files import FileProblem
 from ssga_fast.records.description import Description, Stopping
 from ssga_fast.records.schema import TAKEOVER
 from ssga_fast.values import Value
@@ -102,7 +103,8 @@ class DescribedProblem(Described):
     @cached_property
     def names(self) -> tuple[str, ...]:
         landscape = self.value.landscape
-        longer = getattr(landscape, "labels", [landscape.label])
+        # A file's last label adds its format, which `namesakes` does more briefly.
+        longer = landscape.labels[:-1] if isinstance(landscape, FileProblem) else [landscape.label]
         if landscape is self.value:
             return tuple(map(storable, longer))
         wrapped = (self.value.label.replace(f"({landscape})", f"({name})", 1) for name in longer)

@@ -1,13 +1,13 @@
 """Gives each of several problems with one name a label of its own."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from ssga_fast.records.description import Description
 
-#: Gives longer labels to the problems that share one.
-Lengthen = Callable[[str, list[Description]], list[str]]
+#: The columns that may tell files or functions of one name apart.
+_TELLING = ("format", "n", "minimize", "optimum", "noisy")
 
 
 def with_distinct_labels(descriptions: Sequence[Description]) -> list[Description]:
@@ -45,8 +45,7 @@ def _by_path(_: str, namesakes: list[Description]) -> list[str]:
 def _by_settings(label: str, namesakes: list[Description]) -> list[str]:
     """Adds what differs, as in `cost:n=16`."""
     settings = [
-        {"n": p.n, "minimize": p.minimize, "every": p.every, "noisy": p.noisy}
-        | p.stopping._asdict()
+        {name: p.parameters.get(name) for name in _TELLING} | p.stopping._asdict()
         for p in namesakes
     ]
     varied = [name for name in settings[0] if len({each[name] for each in settings}) > 1]

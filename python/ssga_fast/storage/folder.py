@@ -37,7 +37,7 @@ def header_of(settings: Settings, stream_version: int) -> dict[str, Any]:
 
 def settings_of(header: dict[str, Any]) -> Settings:
     # Format 1 has no stagnation.
-    stored = {"stagnation": None} | header
+    stored: dict[str, Any] = {"stagnation": None} | header
     return Settings(**{field.name: stored[field.name] for field in fields(Settings)})
 
 
