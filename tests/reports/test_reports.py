@@ -1,12 +1,10 @@
-"""The pages, for stored results and for the papers."""
+"""The page for stored results."""
 
 import re
 
-import numpy as np
 import pandas as pd
 import pytest
 import ssga_fast as sg
-from ssga_fast.papers.verdicts import Estimate, every, some
 
 ALGORITHMS = sg.grid(sg.SteadyState, population=[10, 20], replacement=["worst", "oldest"])
 
@@ -58,50 +56,50 @@ def test_incomplete_results_say_so(cli, tmp_path, calls):
     assert f"they lack {20 - calls // 50} replicates" in page(tmp_path / "page")
 
 
-def test_a_verdict_needs_the_whole_interval():
-    near, far, wide = Estimate(1, 0.99, 1.01), Estimate(2, 1.9, 2.1), Estimate(1.5, 0.9, 2.5)
-    assert [near.below(far), far.below(near), near.below(wide)] == [True, False, None]
-    assert [near.near(other, 0.1) for other in (near, far, wide)] == [True, False, None]
-    assert [every([True, None]), every([None, False]), some([None, True]), some([False])] == [
-        None,
-        False,
-        True,
-        False,
+def questions(folder):
+    return re.findall("<h2>(.*?)</h2>", page(folder))
+
+
+def test_it_opens_with_the_ranks_and_the_scaling_and_shows_time_where_there_is_a_target(
+    cli, tmp_path
+):
+    problems = sg.grid(sg.OneMax, n=[10, 20])
+    options = {"evaluations": 2000, "target": "optimum", "replicates": 5, "seed": 1}
+    best = sg.run(ALGORITHMS, problems, out=tmp_path, **options).ranks().table.iloc[0]
+    assert cli("report .").returncode == 0
+    assert questions(tmp_path)[:2] == ["What was found", "How does it scale?"]
+    assert f"best mean rank is {best.mean_rank:.2f}, for {best.label}" in page(tmp_path)
+    figures = {path.stem for path in tmp_path.glob("*.png")}
+    assert figures == {
+        "ranks",
+        "scaling-n",
+        "ranks-by-problem",
+        "heatmap",
+        "success",
+        "distribution",
+    }
+
+
+def test_a_large_study_has_no_more_figures_than_a_small_one(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("ssga_fast.reports.searches.MOST_PANELS", 2)
+    monkeypatch.setattr("ssga_fast.reports.searches.MOST_DETAILED_PANELS", 1)
+    algorithms = sg.grid(sg.SteadyState, mutation=[rate / 500 for rate in range(1, 111)])
+    problems = sg.grid(sg.NK, n=12, k=2, instance=range(4))
+    sg.run(algorithms, problems, generations=1, replicates=2, seed=1, out=tmp_path)
+    assert cli("report .").returncode == 0
+    assert (page(tmp_path).count("<img"), page(tmp_path).count("<details>")) == (4, 4)
+    assert "ranks.csv has the other 10 rows" in page(tmp_path)
+    assert [len(pd.read_csv(tmp_path / name)) for name in ("ranks.csv", "summary.csv")] == [
+        110,
+        440,
     ]
 
 
-def test_smith_and_vavak(cli, tmp_path):
-    assert cli("reproduce smith-vavak --out . --replicates 20000").returncode == 0
-    exact = (
-        pd.read_csv(tmp_path / "table-1.csv").query("source == 'exact model'").difference.dropna()
+def test_changing_and_noisy_problems_are_reported_by_their_own_metrics(cli, tmp_path):
+    problems = [sg.Changing(sg.OneMax(20), every=100), sg.Noisy(sg.OneMax(20), sd=2)]
+    sg.run(ALGORITHMS[:2], problems, evaluations=400, replicates=5, seed=1, out=tmp_path)
+    assert cli("report .").returncode == 0
+    assert (
+        pd.read_csv(tmp_path / "summary.csv").ranked_by.tolist() == ["offline"] * 2 + ["best"] * 2
     )
-    assert sorted(exact) == [2] * 24 + [3, 5, 27]
-    verdicts = pd.read_csv(tmp_path / "claims.csv").set_index("claim").verdict
-    assert verdicts["From a youngest start, oldest takes over in 91.6% of runs."] == "fails"
-    assert verdicts["From a random start, it does in 51.1%."] == "holds"
-    assert {"worst, s = 0.5", "worst, s = 0.6"} < set(pd.read_csv(tmp_path / "figure-2.csv"))
-    assert page(tmp_path).count("<img") == len(list(tmp_path.glob("*.png"))) == 2
-
-
-def test_too_few_runs_leave_claims_undecided(cli, tmp_path):
-    assert cli("reproduce smith-vavak --out . --replicates 2").returncode == 0
-    verdicts = pd.read_csv(tmp_path / "claims.csv").set_index("claim").verdict
-    assert verdicts["The starting age makes no difference to conservative."] == "undecided"
-
-
-def test_second_chance(cli, tmp_path):
-    assert cli("reproduce second-chance --out . --replicates 24").returncode == 0
-    assert "What we had to assume" in page(tmp_path)
-    assert pd.read_csv(tmp_path / "summary.csv").groupby("metric").size().tolist() == [608, 608]
-    comparisons = pd.read_csv(tmp_path / "comparisons.csv")
-    onemax = comparisons.query("n == 64 and problem == 'OneMax' and said_to_lose == 'standard'")
-    rows = onemax.query("said_to_win == 'second-chance'").drop_duplicates("measure")
-    assert rows.outcome.tolist() == [1, 1, 1]
-    shared = {"selection": "tournament:size=4", "mutation": "bit-flip:rate=0.05", "elites": 0}
-    pair = sg.grid(sg.Generational, population=128, second_chance=[None, "second-chance"], **shared)
-    views = (100, "final_best"), (99, "final_best"), (100, "best")
-    tests = [
-        sg.run(pair, "onemax:n=64", generations=g, replicates=24, seed=1).compare(m)
-        for g, m in views
-    ]
-    np.testing.assert_allclose(rows.mean_difference, [test.mean_difference[0] for test in tests])
+    assert "How does the search progress?" in questions(tmp_path)

@@ -10,7 +10,6 @@ from typing import Any
 
 import pandas as pd
 import typer
-from matplotlib.figure import Figure
 
 from ssga_fast import api
 from ssga_fast.analysis import display, markup
@@ -19,8 +18,7 @@ from ssga_fast.cli.options import Form, cluster
 from ssga_fast.cli.views import OutputOptions, RankingOptions
 from ssga_fast.execution.plan import Plan
 from ssga_fast.genomes import as_text
-from ssga_fast.plots import canvas, search
-from ssga_fast.reports import takeovers
+from ssga_fast.reports import figures
 from ssga_fast.results import Interrupted, Results, TakeoverResults, takeover_table
 
 
@@ -106,10 +104,7 @@ def searches(results: Results, ranked: RankingOptions, output: OutputOptions) ->
         ranking = results._ranking(metric, over, by)
         emit(form, ranking.table, results._headline(), ranking.sections(), ranking.notes)
     if plot := output.plot:
-        ranking = results._ranking(metric, over, by)
-        figure, count = Figure(), min(len(ranking.shown), search.MOST_PANELS)
-        results.plot(canvas.panels(count, list(ranking.table.label.unique()), figure), over=over)
-        figure.savefig(plot, dpi=150)
+        figures.save(figures.of_searches(results, metric, over), plot)
 
 
 def simulations(results: TakeoverResults, view: OutputOptions, methods: list[str]) -> None:
@@ -117,7 +112,7 @@ def simulations(results: TakeoverResults, view: OutputOptions, methods: list[str
     shown, notes = takeover_table.shown(table), results._caveats + results._notes()
     emit(view.format, table, results._headline(), [display.to_text(shown, 2)], notes, shown)
     if view.plot:
-        takeovers.Beside(results, methods).figure().savefig(view.plot, dpi=150)
+        figures.save(figures.of_takeovers(results, methods), view.plot)
 
 
 def counts(work: dict[str, int], form: Form, note: str = "This is a dry run.") -> None:

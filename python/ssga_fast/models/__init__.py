@@ -4,14 +4,4 @@ from ssga_fast.models.markov_model import MarkovModel, methods
 from ssga_fast.models.selection_pressure import Pressure, pressure
 from ssga_fast.models.takeover_time import TakeoverTime
 
-TakeoverModel = model = MarkovModel
-
-__all__ = [
-    "MarkovModel",
-    "Pressure",
-    "TakeoverModel",
-    "TakeoverTime",
-    "methods",
-    "model",
-    "pressure",
-]
+__all__ = ["MarkovModel", "Pressure", "TakeoverTime", "methods", "pressure"]

@@ -1,71 +1,223 @@
-"""Figures, colours and legends that every plot shares."""
+"""The panels that every plot draws on, with their titles, their legend and their notes."""
 
-import math
-import textwrap
+import itertools
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Self
 
+import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
 
 from ssga_fast import check
+from ssga_fast.labels import plural
+from ssga_fast.plots import layout, legends, styles, text
+from ssga_fast.plots.layout import FontSizes, FooterLayout, Width
+from ssga_fast.plots.text import Labels, Names
 
-#: Okabe and Ito's palette for colour-blind readers, with grey for a yellow too pale on white.
-COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#8C8C8C")
-DASHES = ("solid", (0, (5, 2)), (0, (1, 1.5)), (0, (6, 1.5, 1, 1.5)), (0, (3, 1, 1, 1, 1, 1)))
-#: Lines past this many are drawn faint and left out of the legend.
-STYLES = len(COLOURS) * len(DASHES)
+#: What a plot is drawn on: axes, an empty figure to fill, or `None` for a new figure of pyplot's.
+Surface = Axes | Sequence[Axes] | Figure | None
 
-
-def style(index: int) -> dict[str, Any]:
-    dashes, colour = divmod(index, len(COLOURS))
-    return {"color": COLOURS[colour], "linestyle": DASHES[dashes % len(DASHES)], "linewidth": 1.5}
-
-
-def literal(text: object, width: int = 70) -> str:
-    """A user's text, wrapped, and safe from being read as mathematics."""
-    return textwrap.fill(str(text), width).replace("$", r"\$")
+#: A line with no more points than this has a marker on each.
+_FEW_POINTS = 8
+#: The `gid` of a line that is in the legend starts with this, and ends with its position.
+_LISTED = "listed-"
 
 
-def require_axes(ax: object) -> None:
-    if ax is not None and not all(isinstance(each, Axes) for each in np.ravel(np.array(ax))):
+class Canvas:
+    """A plot in the making: get one with `of`, draw on its `axes`, and call `finish`."""
+
+    def __init__(self, axes: list[Axes], names: Names, given: Surface, columns: int = 0) -> None:
+        self.axes, self.names = axes, names
+        self._given = given
+        #: The columns of our own grid, or 0 on axes that were given.
+        self.columns = columns
+        figure = axes[0].get_figure(root=True)
+        assert figure is not None
+        self.figure: Figure = figure
+        engine = figure.get_layout_engine()
+        self._layout = engine if isinstance(engine, FooterLayout) else None
+        self.sizes = self._layout.sizes if self._layout else FontSizes.of(for_print=False)
+        self._notes = self._layout.notes if self._layout else []
+        # A later plot on the same axes adds to the legend, in styles that are still free.
+        earlier = [line for ax in figure.axes if self._layout or ax in axes for line in ax.lines]
+        listed = [line for line in earlier if (line.get_gid() or "").startswith(_LISTED)]
+        self._listed = {str(line.get_gid()): line for line in listed}
+        #: For each line's own position and label, the position that was free for it.
+        self._moved: dict[tuple[int, str], int] = {}
+        self._unnamed = 0
+        self._title_inches = 0.0
+        self._beside: dict[Axes, float] = {}
+
+    @classmethod
+    def of(
+        cls,
+        ax: Surface,
+        panels: int = 1,
+        *,
+        width: Width = None,
+        labels: Labels = None,
+        narrowest: float = 12.0,
+        columns: int | None = None,
+    ) -> Self:
+        """The canvas on the given axes, or on a new grid of panels at least `narrowest` em wide."""
+        names = Names(labels)
+        if ax is not None and not isinstance(ax, Figure):
+            return cls(_given_axes(ax, panels, width), names, ax)
+        inches = layout.inches_of(width)
+        sizes = FontSizes.of(for_print=width is not None)
+        em = sizes.label / text.POINTS_PER_INCH
+        rows, columns, across = layout.grid_of(panels, inches, narrowest * em, columns)
+        down = rows * (min(0.58 * across / columns, 20 * em + 0.1 * across) + 1.5 * em) + 1.5 * em
+        if width is None and inches is not None:
+            down = max(mpl.rcParams["figure.figsize"][1], rows * 9 * em)
+        figure = _pyplot_figure() if ax is None else ax
+        figure.set_size_inches(across, down)
+        figure.set_layout_engine(FooterLayout(sizes, legend_beside=inches is None and panels == 1))
+        grid = figure.add_gridspec(rows, columns)
+        axes = [figure.add_subplot(grid[at]) for at in range(panels)]
+        for panel in axes:
+            panel.tick_params("x", which="both", labelsize=sizes.x_tick)
+            panel.tick_params("y", which="both", labelsize=sizes.y_tick)
+            panel.xaxis.get_offset_text().set_fontsize(sizes.x_tick)
+            panel.yaxis.get_offset_text().set_fontsize(sizes.y_tick)
+        return cls(axes, names, None, columns)
+
+    def room(self, ax: Axes) -> tuple[float, float]:
+        """The inches across and down that a panel has, its labels included."""
+        width, height = self.figure.get_size_inches()
+        if self.columns:
+            return width / self.columns, height / self._rows
+        box = ax.get_window_extent()
+        return box.width / self.figure.dpi + 0.5, box.height / self.figure.dpi + 0.5
+
+    @property
+    def _rows(self) -> int:
+        return -(-len(self.axes) // self.columns)
+
+    @property
+    def lists_below(self) -> bool:
+        """Whether the legend goes under the panels, and so must fit the figure's width."""
+        return self._layout is not None and not self._layout.legend_beside
+
+    def starts_a_row(self, ax: Axes) -> bool:
+        return not self.columns or self.axes.index(ax) % self.columns == 0
+
+    def set_panel_height(self, inches: float, at_least: bool = True) -> None:
+        """Gives each panel of a new figure this height, or with `at_least` no less than it."""
+        if self.columns:
+            least = self.figure.get_figheight() if at_least else 0
+            self.figure.set_figheight(max(least, self._rows * inches))
+
+    def line(
+        self,
+        ax: Axes,
+        x: ArrayLike,
+        y: ArrayLike,
+        label: str = "",
+        position: int = 0,
+        *,
+        text_form: str | None = None,
+        points: bool = False,
+        **options: Any,
+    ) -> Line2D:
+        """Draws a line in the style of its `position`. With `points`, each point has a marker."""
+        if (position, label) not in self._moved:
+            free = (at for at in itertools.count(position) if f"{_LISTED}{at}" not in self._listed)
+            self._moved[position, label] = next(free)
+        position = self._moved[position, label]
+        style = styles.line_style(position)
+        if points or np.isfinite(np.asarray(y, float)).sum() <= _FEW_POINTS:
+            del style["markevery"]
+        name = self.names(label, text_form)
+        (line,) = ax.plot(x, y, label=name, **style | options)
+        if label:
+            line.set_gid(f"{_LISTED}{position}")
+            self._listed.setdefault(f"{_LISTED}{position}", line)
+        return line
+
+    def unnamed_lines(self, ax: Axes, lines: Sequence[tuple[ArrayLike, ArrayLike]]) -> None:
+        """Draws faint lines, which share one entry of the legend."""
+        if lines:
+            paths = [np.column_stack(line) for line in lines]
+            paths = [np.where(np.isfinite(path), path, np.nan) for path in paths]
+            ax.add_collection(LineCollection(paths, colors=styles.FAINT, linewidths=0.6, zorder=1))
+            self._unnamed = max(self._unnamed, len(lines))
+
+    def name_axes(self, ax: Axes, x: str, y: str, beside: float = 0.0) -> None:
+        """Titles the axes. `beside` is the inches across that long names take from the panel."""
+        self._beside[ax] = beside
+        (across, down), size = self._inside(ax), self.sizes.label
+        ax.set_xlabel(text.fitted(self.names(x), across, size), fontsize=size)
+        ax.set_ylabel(text.fitted(self.names(y), down, size), fontsize=size)
+
+    def title(self, ax: Axes, label: str, text_form: str | None = None) -> None:
+        size = self.sizes.title
+        title = text.fitted(self.names(label, text_form), self._inside(ax)[0], size)
+        # A title whose height is given is not measured again at every draw.
+        place = {"loc": styles.setting("axes.titlelocation", "left")}
+        place |= {"y": styles.setting("axes.titley", 1.0)}
+        ax.set_title(title, fontsize=size, **place)
+        self._title_inches = max(self._title_inches, text.height(title, size))
+
+    def _inside(self, ax: Axes) -> tuple[float, float]:
+        """The inches along a panel's sides, once its ticks and titles have theirs."""
+        (across, down), em = self.room(ax), self.sizes.label / text.POINTS_PER_INCH
+        margin = max(4.5 * em, self._beside.get(ax, 0) + 2 * em) if self.columns else 4.5 * em
+        return max(across - margin, 5 * em), max(down - 3 * em, 5 * em)
+
+    def note(self, *sentences: str) -> None:
+        """Says under the figure, once each, what its reader must know."""
+        self._notes += [each for each in dict.fromkeys(sentences) if each not in self._notes]
+
+    def rank_legend(self, lines: Sequence[Line2D]) -> None:
+        """Puts the entries of these lines at the end of the legend, in this order."""
+        for gid in (str(line.get_gid()) for line in lines):
+            if gid in self._listed:
+                self._listed[gid] = self._listed.pop(gid)
+
+    def finish(self) -> Any:
+        """Lays out the legend and the notes. Returns the axes, as `plot` does."""
+        entries = [(line, str(line.get_label())) for line in self._listed.values()]
+        if self._unnamed:
+            entries.append((Line2D([], [], color=styles.FAINT), plural(self._unnamed, "other")))
+        if self.columns:
+            self._drop_repeated_axis_titles()
+            self.figure.set_figheight(self.figure.get_figheight() + self._rows * self._title_inches)
+        if self._layout:
+            legends.on_our_figure(self.figure, self._layout, entries)
+        else:
+            legends.on_users_axes(self.axes[0], entries, self._notes, self.sizes.legend)
+        if self._given is not None:
+            return self._given
+        return self.axes[0] if len(self.axes) == 1 else np.array(self.axes)
+
+    def _drop_repeated_axis_titles(self) -> None:
+        titles = [(ax.get_xlabel(), ax.get_ylabel()) for ax in self.axes]
+        for at, (ax, (x, y)) in enumerate(zip(self.axes, titles, strict=True)):
+            below = at + self.columns
+            if below < len(titles) and titles[below][0] == x:
+                ax.xaxis.label.set_visible(False)
+            if not self.starts_a_row(ax) and titles[at - 1][1] == y:
+                ax.yaxis.label.set_visible(False)
+
+
+def _pyplot_figure() -> Figure:
+    import matplotlib.pyplot as plt
+
+    return plt.figure()
+
+
+def _given_axes(ax: object, panels: int, width: Width) -> list[Axes]:
+    axes = list(np.ravel(np.array(ax, object)))
+    if not all(isinstance(each, Axes) for each in axes):
         hint = f"; write kind={ax!r}" if isinstance(ax, str) else ""
         raise TypeError(f"ax must be matplotlib axes, not {check.quote(ax)}{hint}")
-
-
-def panels(
-    count: int, labels: Sequence[str] = (), figure: Figure | None = None, columns: int = 0
-) -> list[Axes]:
-    """New axes, each with room for these labels. pyplot manages them unless `figure` is given."""
-    if figure is None:
-        import matplotlib.pyplot as plt
-
-        figure = plt.figure()
-    columns = columns or math.ceil(count / 12)
-    rows, longest = math.ceil(count / columns), max(map(len, labels), default=0)
-    height = max(4.0, 1.0 + 0.185 * min(len(labels), STYLES + 1))
-    figure.set_size_inches(columns * (6.4 + 0.07 * min(longest, 90)), rows * height)
-    figure.set_layout_engine("constrained")
-    return [figure.add_subplot(rows, columns, at + 1) for at in range(count)]
-
-
-def finish(ax: Axes, xlabel: str, ylabel: str, grid: bool = True) -> None:
-    ax.set(xlabel=literal(xlabel), ylabel=literal(ylabel), axisbelow=True)
-    ax.spines[["top", "right"]].set_visible(False)
-    if grid:
-        ax.grid(color="#E6E6E6", linewidth=0.6)
-
-
-def legend(ax: Axes, lines: Sequence[Line2D], hidden: int = 0) -> None:
-    """Lists these lines beside the axes, after any that an earlier plot listed."""
-    earlier = [line for line in ax.lines if line not in lines and line.get_gid() == "listed"]
-    handles = [*earlier, *lines]
-    for line in lines:
-        line.set_gid("listed")
-    if hidden:
-        handles.append(Line2D([], [], color="#DDDDDD", label=f"{hidden:,} others"))
-    labels = [str(line.get_label()) for line in handles]
-    place: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
-    ax.legend(handles, labels, frameon=False, fontsize=8.5, handlelength=3, **place)
+    if len(axes) < panels:
+        raise ValueError(f"ax must be {panels} axes, one for each panel, not {len(axes)}")
+    if width is not None:
+        raise ValueError("width is that of a new figure; give ax or width, not both")
+    return axes[:panels]

@@ -1,72 +1,158 @@
-"""Chooses and lays out a plot of `Results`."""
+"""Chooses and lays out a plot of searches."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
+from types import MappingProxyType
+from typing import Any, NamedTuple
 
-import numpy as np
 from matplotlib.axes import Axes
 
-from ssga_fast import check
-from ssga_fast.analysis import tables
-from ssga_fast.analysis.contests import by_problem
-from ssga_fast.analysis.samples import named
-from ssga_fast.plots import canvas, finals, lines
-from ssga_fast.records import METRICS, Record
+from ssga_fast.analysis.across import AcrossProblems
+from ssga_fast.analysis.contests import Contest, by_within, column_names, contests_of, with_metric
+from ssga_fast.analysis.samples import Sample
+from ssga_fast.labels import problem_labels
+from ssga_fast.plots import curves, distributions, heatmaps, ranks, scaling, targets
+from ssga_fast.plots.canvas import Canvas, Surface
+from ssga_fast.plots.entrants import Entrant, entrants_of
+from ssga_fast.plots.layout import Width
+from ssga_fast.plots.options import Options, require_few_panels
+from ssga_fast.plots.sweeps import Parameters
+from ssga_fast.plots.text import Labels
+from ssga_fast.records import Record, Recording
 
-KINDS = ("curve", "distribution", "heatmap", "fixed-target", "ecdf")
-MOST_PANELS = 48
+
+class Plot(NamedTuple):
+    """A plot whose panels are known, before there is a figure."""
+
+    #: Each panel's problem or heading, or an empty text for none.
+    titles: Collection[str]
+    draw: Callable[[Canvas], None]
+    #: The least width of a panel, in em.
+    narrowest: float = 12.0
+    #: For any of the titles, a shorter one to show.
+    short: Mapping[str, str] = MappingProxyType({})
 
 
 def draw(
-    ax: Axes | Sequence[Axes] | None,
     records: Sequence[Record],
-    kind: str,
-    metric: str,
-    over: str | None,
-    x: str | None,
-    y: str | None,
+    ax: Surface,
+    options: Options,
+    *,
+    width: Width = None,
+    labels: Labels = None,
+    caveats: Sequence[str] = (),
 ) -> Any:
-    canvas.require_axes(ax)
-    _check(records, kind, metric, x, y)
-    problems = {problem: named(samples) for problem, samples in by_problem(records, over).items()}
-    if isinstance(ax, Axes) and len(problems) > 1 and kind in ("curve", "distribution"):
-        each = ((problem, *pair) for problem, of in problems.items() for pair in of.items())
-        problems = {"": {f"{label} on {problem}": sample for problem, label, sample in each}}
-    if ax is None and len(problems) > MOST_PANELS:
-        hint = 'use select(), or over="instance"'
-        raise ValueError(f"{len(problems)} problems are more than {MOST_PANELS} panels; {hint}")
-    labels = [] if kind == "heatmap" else max(map(list, problems.values()), key=len)
-    axes = canvas.panels(len(problems), labels) if ax is None else list(np.ravel(np.array(ax)))
-    if len(axes) < len(problems):
-        raise ValueError(f"ax must be {len(problems)} axes, one for each problem, not {len(axes)}")
-    for panel, (problem, samples) in zip(axes, problems.items(), strict=False):
-        panel.set_title(canvas.literal(problem), loc="left", fontsize=11)
-        if kind == "curve":
-            lines.curves(panel, samples, metric, x or "evaluations")
-        elif kind == "distribution":
-            finals.distributions(panel, samples, metric)
-        elif kind == "heatmap":
-            finals.heatmap(panel, list(samples.values()), metric, x, y)
-        else:
-            (lines.ecdf if kind == "ecdf" else lines.fixed_target)(panel, samples)
-    if ax is not None:
-        return ax
-    return axes[0] if len(axes) == 1 else np.array(axes)
-
-
-def _check(records: Sequence[Record], kind: str, metric: str, x: str | None, y: str | None) -> None:
-    check.choice("kind", kind, KINDS)
+    """Draws finished records, and returns the axes. `caveats` go under the figure."""
+    options.check(recorded(records))
     if not records:
         raise ValueError("there are no finished replicates to plot")
-    check.choice("metric", metric, tables.MEASURES if kind == "curve" else METRICS)
-    if kind == "curve":
-        check.choice("x", x or "evaluations", ("evaluations", "generation"))
-        if metric == "diversity" and not all(record.has(diversity=True) for record in records):
-            raise ValueError("diversity was not recorded; run with diversity=True")
-        for record in records:
+    contests, notes = shown_in(contests_of(records, options.over, options.by), options)
+    plot = plot_of(contests, options, on_one_panel=isinstance(ax, Axes))
+    return show(plot, ax, width=width, labels=labels, notes=[*caveats, *notes])
+
+
+def show(
+    plot: Plot,
+    ax: Surface,
+    *,
+    width: Width = None,
+    labels: Labels = None,
+    notes: Sequence[str] = (),
+) -> Any:
+    if ax is None:
+        require_few_panels(len(plot.titles))
+    canvas = Canvas.of(ax, len(plot.titles), width=width, labels=labels, narrowest=plot.narrowest)
+    canvas.note(*notes)
+    plot.draw(canvas)
+    for panel, title in zip(canvas.axes, plot.titles, strict=True):
+        if title:
+            canvas.title(panel, plot.short.get(title, title), title)
+    return canvas.finish()
+
+
+def recorded(records: Sequence[Record]) -> Recording:
+    """What all the records have."""
+    return Recording(
+        diversity=all(record.has(diversity=True) for record in records),
+        improvements=all(record.has(improvements=True) for record in records),
+    )
+
+
+def flattened(contests: Sequence[Contest]) -> tuple[list[Sample], list[Parameters]]:
+    """Every sample, and its parameters under the problem's name in the contest."""
+    pairs = [(contest, sample) for contest in contests for sample in contest.samples.values()]
+    configurations: list[Parameters] = [s.parameters | {"problem": c.problem} for c, s in pairs]
+    return [sample for _, sample in pairs], configurations
+
+
+def shown_in(contests: list[Contest], options: Options) -> tuple[list[Contest], list[str]]:
+    """The contests in which the plot's metric is known, and what to say of them."""
+    needed = options.metric
+    if options.kind == "success":
+        needed = "success_rate"
+    elif options.kind in ("curve", "fixed-target", "ecdf"):
+        needed = needed if needed == "offline" else None
+    elif needed == "evaluations" and options.kind != "ranks":
+        # With nothing to reach, it is the evaluations that were spent.
+        needed = needed if any(contest.has(needed) for contest in contests) else None
+    contests, notes = with_metric(contests, needed)
+    return contests, notes + [note for contest in contests for note in contest.notes]
+
+
+def plot_of(contests: list[Contest], options: Options, on_one_panel: bool = False) -> Plot:
+    metric, top = options.metric, options.top
+    if options.kind == "ranks":
+        parts = [AcrossProblems(group, metric, None) for group in by_within(contests)]
+        diagrams = partial(ranks.diagrams, parts=parts, top=top)
+        return Plot([part.heading for part in parts], diagrams, narrowest=28)
+    if options.kind in ("heatmap", "scaling"):
+        return _of_sweep(contests, options)
+    entrants = entrants_of(contests, options.among)
+    if on_one_panel and len(contests) > 1 and options.kind in ("curve", "distribution"):
+        contests, entrants = _merged(contests, entrants)
+    panels = partial(Plot, [contest.problem for contest in contests], short=_short(contests))
+    shared: dict[str, Any] = {"contests": contests, "entrants": entrants, "top": top}
+    if options.kind == "curve":
+        for record in (r for c in contests for s in c.samples.values() for r in s.records):
             record.require_whole("traced")
-    elif kind in ("fixed-target", "ecdf"):
-        tables.require_improvements(records)
-    elif kind == "heatmap":
-        for name in filter(None, (x, y)):
-            check.choice("parameter", name, tables.parameter_names(records))
+        measure = "best" if metric in (None, "offline") else str(metric)
+        x = options.x or "evaluations"
+        return panels(partial(curves.draw, measure=measure, x=x, **shared))
+    if options.kind == "distribution":
+        return panels(partial(distributions.draw, metric=metric, **shared), narrowest=20)
+    kinds = {"success": targets.success, "fixed-target": targets.fixed_target, "ecdf": targets.ecdf}
+    return panels(partial(kinds[options.kind], **shared))
+
+
+def _of_sweep(contests: list[Contest], options: Options) -> Plot:
+    samples, configurations = flattened(contests)
+    shared: dict[str, Any] = {"samples": samples, "metric": options.metric}
+    if options.kind == "scaling":
+        sweep = scaling.sweep_of(configurations, options.x, options.among)
+        return Plot(sweep.panels, partial(scaling.draw, sweep=sweep, top=options.top, **shared))
+    average = column_names("average", options.average, [s.records[0] for s in samples])
+    grids = heatmaps.grids_of(configurations, options.x, options.y, average)
+    shared |= {"grids": grids, "configurations": configurations, "average": average}
+    return Plot(grids, partial(heatmaps.draw, **shared), narrowest=26)
+
+
+def _short(contests: Sequence[Contest]) -> dict[str, str]:
+    """Where the problems are of one kind, that and what differs, as in `nk, n=32, k=2`."""
+    problems = [contest.first.parameters | {"problem": contest.problem} for contest in contests]
+    return {
+        each["problem"]: f"{each['problem_kind']}, {label}"
+        for each, label in zip(problems, problem_labels(problems), strict=True)
+        if label != each["problem"]
+    }
+
+
+def _merged(
+    contests: Sequence[Contest], entrants: dict[str, Entrant]
+) -> tuple[list[Contest], dict[str, Entrant]]:
+    """Several problems as one contest, for a single panel."""
+    samples = {
+        f"{entrants[algorithm].label} on {contest.problem}": sample
+        for contest in contests
+        for algorithm, sample in contest.samples.items()
+    }
+    return [Contest("", {}, samples)], {key: Entrant(key, at) for at, key in enumerate(samples)}

@@ -1,44 +1,98 @@
 """Takeover and growth curves."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
 
-from ssga_fast.plots import canvas
-from ssga_fast.takeover_time import TakeoverTime
+from ssga_fast.labels import plural
+from ssga_fast.plots import styles, ticks
+from ssga_fast.plots.canvas import Canvas, Surface
+from ssga_fast.plots.layout import Width
+from ssga_fast.plots.text import Labels
+
+MOST_NAMED = 40
+#: A model has no markers, and is broken so that its simulation shows through it.
+MODEL_STYLES: dict[str, dict[str, Any]] = {
+    "exact": {"linestyle": styles.DOTTED, "linewidth": 3, "marker": ""},
+    "linear": {"linestyle": styles.DASHED, "marker": ""},
+}
+_TITLES = {"takeover": "probability of takeover", "growth": "share of the best class"}
+
+
+class Curve(Protocol):
+    """A simulation or a model. A model also has a `method`, and a simulation `unfinished`."""
+
+    def cdf(self, t: ArrayLike) -> Any: ...
+
+    def quantile(self, q: float, given_takeover: bool = False) -> int | None: ...
+
+    def growth(self) -> pd.DataFrame: ...
 
 
 def draw(
-    ax: Axes | None,
-    curves: Mapping[str, TakeoverTime],
+    ax: Surface,
+    curves: Mapping[str, Curve],
     kind: str,
-    styles: Mapping[str, dict[str, Any]] | None = None,
-) -> Axes:
-    canvas.require_axes(ax)
+    *,
+    width: Width = None,
+    labels: Labels = None,
+    takeovers: Sequence[str] = (),
+    among: Sequence[str] = (),
+    caveats: Sequence[str] = (),
+) -> Any:
+    """Draws curves by their labels. `takeovers` are their text forms, and `among` the study's."""
     if not curves:
         raise ValueError("there are no finished replicates to plot")
-    ax = ax or canvas.panels(1, list(curves))[0]
-    end = 1.05 * max(curve.quantile(0.999, given_takeover=True) or 1 for curve in curves.values())
-    first, lines = len(ax.lines), []
-    for index, (label, curve) in enumerate(curves.items(), first):
-        if kind == "growth":
-            growth = curve.growth()
-            steps = np.append(growth.step[growth.step < end], end)
-            values = np.interp(steps, growth.step, growth.share)
-        else:
-            steps = np.unique(np.linspace(0, end, 600).round())
-            values = curve.cdf(steps)
-        style = canvas.style(index)
-        if styles is not None:
-            style |= styles.get(label, {})
-        elif hasattr(curve, "method"):
-            # Dots let a simulation show through its model.
-            style |= {"linestyle": canvas.DASHES[2], "linewidth": 3}
-        lines += ax.plot(steps, values, label=canvas.literal(label, 90), **style)
-    measure = "share of the best class" if kind == "growth" else "probability of takeover"
-    canvas.finish(ax, "steps", measure)
+    canvas = Canvas.of(ax, width=width, labels=labels)
+    (panel,) = canvas.axes
+    end, unnamed = last_step(list(curves.values()), kind), []
+    positions = {takeover: position for position, takeover in enumerate(among)}
+    for index, (label, curve) in enumerate(curves.items()):
+        steps, values = points(curve, kind, end)
+        if index >= MOST_NAMED:
+            unnamed.append((steps, values))
+            continue
+        takeover = takeovers[index] if takeovers else label
+        style = MODEL_STYLES.get(getattr(curve, "method", ""), {})
+        position = positions.get(takeover, index)
+        canvas.line(panel, steps, values, label, position, text_form=takeover, **style)
+    canvas.unnamed_lines(panel, unnamed)
+    name_axes(canvas, panel, kind)
+    canvas.note(*caveats, *unfinished_notes(list(curves.values())))
+    return canvas.finish()
+
+
+def unfinished_notes(curves: Sequence[Curve]) -> list[str]:
+    count = sum(getattr(curve, "unfinished", 0) for curve in curves)
+    return [f"{plural(count, 'run')} had not ended at the cap on steps."] * bool(count)
+
+
+def last_step(curves: Sequence[Curve], kind: str) -> float:
+    """Where to end the plot: just after nearly every takeover is over."""
+
+    def end(curve: Curve) -> float:
+        last = curve.quantile(0.999, given_takeover=True)
+        return last or (curve.growth().step.iloc[-1] if kind == "growth" else 0) or 1
+
+    return 1.05 * max(map(end, curves))
+
+
+def points(curve: Curve, kind: str, end: float) -> tuple[ArrayLike, ArrayLike]:
+    if kind == "growth":
+        growth = curve.growth()
+        # Once every run has ended the share stays, but of unfinished runs nothing is known.
+        last = min(end, growth.step.iloc[-1]) if getattr(curve, "unfinished", 0) else end
+        steps = np.append(growth.step[growth.step < last], last)
+        return steps, np.interp(steps, growth.step, growth.share)
+    steps = np.unique(np.linspace(0, end, 600).round())
+    return steps, curve.cdf(steps)
+
+
+def name_axes(canvas: Canvas, ax: Axes, kind: str) -> None:
+    canvas.name_axes(ax, "steps", _TITLES[kind])
+    ticks.as_counts(ax.xaxis)
     ax.set_ylim(-0.02, 1.02)
-    canvas.legend(ax, lines[: canvas.STYLES], max(0, len(lines) - canvas.STYLES))
-    return ax

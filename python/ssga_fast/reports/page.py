@@ -14,9 +14,11 @@ from matplotlib.figure import Figure
 
 from ssga_fast import _core
 from ssga_fast.analysis import display
+from ssga_fast.labels import plural
 
 #: A page names the files that it came with, so that a later one replaces only those.
 _MANIFEST = re.compile(rb'<meta name="ssga-fast-files" content="([^"]*)">')
+_DPI = 110
 
 
 class Page:
@@ -34,17 +36,39 @@ class Page:
     def bullets(self, *texts: str) -> None:
         self._blocks.append({"kind": "bullets", "texts": texts})
 
-    def table(self, table: pd.DataFrame) -> None:
-        rows = [list(map(display.number, row)) for row in table.itertuples(index=False)]
-        left = [display.is_text(column) for _, column in table.items()]
-        self._blocks.append({"kind": "table", "head": list(table), "rows": rows, "left": left})
+    def table(
+        self, table: pd.DataFrame, *, first: int | None = None, folded: str = "", rest_in: str = ""
+    ) -> None:
+        """Adds a table.
+
+        Args:
+            table: Its cells, as people read them.
+            first: The rows to show until the reader asks for more.
+            folded: A line to show in its place until the reader opens it.
+            rest_in: The file that has the whole table, which lets the page cut a long one short.
+        """
+        shown = table.head(display.MOST_ROWS) if rest_in else table
+        rows = [list(map(display.number, row)) for row in shown.to_numpy(object).tolist()]
+        cut = len(table) - len(shown)
+        self._blocks.append(
+            {
+                "kind": "table",
+                "head": list(table),
+                "rows": rows,
+                "left": [display.is_text(column) for _, column in shown.items()],
+                # It is not worth hiding a few rows.
+                "first": first if first and len(rows) > 1.5 * first else len(rows),
+                "folded": folded,
+                "rest": f"{rest_in} has the other {plural(cut, 'row')}." if cut else "",
+            }
+        )
 
     def csv(self, name: str, table: pd.DataFrame) -> None:
         self._files[f"{name}.csv"] = display.to_csv(table).encode()
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         png = io.BytesIO()
-        figure.savefig(png, format="png", dpi=110)
+        figure.savefig(png, format="png", dpi=_DPI)
         # Figures hold cycles, which would keep their pixels until the next collection.
         figure.clear()
         self._files[f"{name}.png"] = png.getvalue()
@@ -65,7 +89,7 @@ class Page:
             files=[path.name for path in places],
             version=_core.VERSION,
         )
-        page.write_text(html, encoding="utf-8")
+        page.write_text(html, encoding="utf-8", errors="replace")
         for path, name in places.items():
             path.write_bytes(self._files[name])
         return page

@@ -1,100 +1,64 @@
 """The page for any stored results."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Sequence
 
 import pandas as pd
-from matplotlib.figure import Figure
 
 from ssga_fast import limits
 from ssga_fast.analysis import display, tables
 from ssga_fast.analysis.display import MOST_ROWS
-from ssga_fast.labels import plural
-from ssga_fast.plots import canvas, finals
 from ssga_fast.records import Record
-from ssga_fast.reports import takeovers
+from ssga_fast.reports import figures, searches
 from ssga_fast.reports.page import Page
-from ssga_fast.results import Results, TakeoverResults
-from ssga_fast.results.search import Over
+from ssga_fast.results import Results, TakeoverResults, takeover_table
 
-#: The page shows this many problems. Its CSV file has them all.
-MOST_PROBLEMS = 24
+#: The page lists this many values of a parameter.
+_MOST_VALUES = 12
 
 
-def page_of(results: Results | TakeoverResults, title: str, over: Over = None) -> Page:
+def page_of(
+    results: Results | TakeoverResults,
+    title: str,
+    over: str | None = None,
+    metric: str | None = None,
+) -> Page:
+    """The page. `over` and `metric` are those of the ranking, where the results are searches."""
     page = Page(title)
     page.text(results._headline())
-    if results.missing:
-        page.text(
-            f"These results are incomplete: they lack {plural(results.missing, 'replicate')}.",
-            warning=True,
-        )
-    if results._records:
+    for caveat in results._caveats:
+        page.text(caveat, warning=True)
+    if results._finished:
         if isinstance(results, Results):
-            _searches(page, results, over)
+            searches.write(page, results, metric, over)
         else:
             _takeovers(page, results)
-        page.heading("Parameters")
-        page.table(_parameters(results._records))
+        page.heading("What was run")
+        page.table(_parameters(results._finished))
     return page
 
 
-def _parameters(records: list[Record]) -> pd.DataFrame:
+def _parameters(records: Sequence[Record]) -> pd.DataFrame:
     rows = []
     for name in tables.parameter_names(records):
-        values = list(dict.fromkeys(r.parameters[name] for r in records if name in r.parameters))
-        texts = [str(v) if isinstance(v, int | str) else display.number(v) for v in values[:12]]
-        more = [f"and {len(values) - 12:,} more"] * (len(values) > 12)
-        if name not in ("algorithm", "problem", "takeover"):
+        if name not in records[0].description.schema.labels:
+            values = [
+                v for v in dict.fromkeys(r.parameters.get(name) for r in records) if v is not None
+            ]
+            shown = values[:_MOST_VALUES]
+            texts = [str(v) if isinstance(v, int | str) else display.number(v) for v in shown]
+            more = [f"and {len(values) - len(shown):,} more"] * (len(values) > len(shown))
             rows.append((name, "; ".join(texts + more)))
     return pd.DataFrame(rows, columns=["parameter", "values"])
 
 
-def _table(page: Page, table: pd.DataFrame) -> None:
-    page.table(table.head(MOST_ROWS))
-    if len(table) > MOST_ROWS:
-        page.text(f"summary.csv has the other {len(table) - MOST_ROWS:,} rows.")
-
-
 def _takeovers(page: Page, results: TakeoverResults) -> None:
-    few = len(results.takeovers) <= MOST_ROWS
-    small = max(takeover.population for takeover in results.takeovers) <= limits.GROWTH_POPULATION
-    beside = takeovers.Beside(results, ["exact"] if few and small else [])
-    table = beside.table()
-    page.heading("Takeover")
-    page.text("Times are in steps. Brackets hold 95% intervals.")
-    _table(page, takeovers.shown(table))
+    largest = max(record.parameters["population"] for record in results._records)
+    # Models take a moment each, and longer for a large population.
+    quick = len(results.labels) <= MOST_ROWS and largest <= limits.GROWTH_POPULATION
+    methods = ["exact"] if quick else []
+    table = results._table(methods)
+    page.heading("How soon does the best take over?")
+    page.figure("takeover", figures.of_takeovers(results, methods), "Takeover and growth curves.")
+    page.table(takeover_table.shown(table), rest_in="summary.csv")
+    page.text(" ".join(results._notes()))
     page.csv("summary", table)
-    which = f" of the first {canvas.STYLES}" * (len(results.takeovers) > canvas.STYLES)
-    page.figure("takeover", beside.figure(), f"Takeover and growth curves{which}.")
-
-
-def _searches(page: Page, results: Results, over: Over) -> None:
-    ranking = results._ranking(over=over)
-    groups = ranking.samples
-    page.text(" ".join(ranking.notes))
-    page.csv("summary", ranking.table)
-    for number, (problem, table) in enumerate(ranking.shown.items(), 1):
-        if number > MOST_PROBLEMS:
-            page.text(f"summary.csv has the other {len(groups) - MOST_PROBLEMS:,} problems.")
-            break
-        page.heading(problem)
-        _table(page, table)
-        samples = list(groups[problem].values())
-        part = results._subset([record for sample in samples for record in sample.records])
-        for name, caption, options in _plots(part, finals.spans_a_grid(samples)):
-            figure, labels = Figure(), [] if name == "heatmap" else list(table.algorithm)
-            part.plot(canvas.panels(1, labels, figure)[0], over=over, **options)
-            page.figure(f"problem-{number}-{name}", figure, caption)
-
-
-def _plots(results: Results, on_a_grid: bool) -> Iterator[tuple[str, str, dict[str, Any]]]:
-    yield "curve", "The mean of the best fitness so far, with 95% bands.", {}
-    yield "distribution", "The best fitness that each run found.", {"kind": "distribution"}
-    if on_a_grid:
-        yield "heatmap", "The mean best fitness by the two swept parameters.", {"kind": "heatmap"}
-    if all(record.has(diversity=True) for record in results._records):
-        yield "diversity", "The mean diversity, with 95% bands.", {"metric": "diversity"}
-    if all(record.has(improvements=True) for record in results._records):
-        yield "fixed-target", "The cost of each fitness.", {"kind": "fixed-target"}
-        yield "ecdf", "The share of evenly spaced targets that runs reached.", {"kind": "ecdf"}

@@ -23,7 +23,7 @@ class TakeoverModel(MarkovModel, TakeoverCurves):
     """
 
     def _curves(self) -> dict[str, TakeoverTime]:
-        return {f"{self.takeover} ({self.method} model)": self}
+        return {f"{self.takeover}, {self.method} model": self}
 
 
 def model(takeover: Takeover | str, method: Method = "exact") -> TakeoverModel:

@@ -1,7 +1,7 @@
 """The results of `run`."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -133,21 +133,57 @@ class Results(Comparing):
         self,
         ax: "Axes | Sequence[Axes] | None" = None,
         *,
-        kind: Literal["curve", "distribution", "heatmap", "fixed-target", "ecdf"] = "curve",
-        metric: str = "best",
+        kind: str = "curve",
+        metric: str | None = None,
         over: Over = None,
         x: str | None = None,
         y: str | None = None,
+        by: str | Sequence[str] | None = None,
+        average: str | Sequence[str] | None = None,
+        top: int | None = None,
+        width: Literal["column", "page"] | float | None = None,
+        labels: Mapping[Any, str] | None = None,
     ) -> Any:
-        """Draws on matplotlib axes and returns them: one, or an array with one for each problem.
+        """Draws a figure, with a panel for each problem.
 
-        A `"curve"` is a measure of `trace` over `x`, which is evaluations or generation, with 95%
-        bands. A `"distribution"` is box plots of a column of `runs`, and a `"heatmap"` its mean by
-        the parameters `x` and `y`. `"fixed-target"` and `"ecdf"` need `improvements=True`.
+        Args:
+            ax: Axes to draw on, one for each panel. Without them it makes a figure.
+            kind: `"curve"` is a measure of `trace` with 95% bands, and marks a changing problem's
+                changes. `"success"` is the share of runs solved by each budget. `"distribution"`
+                is box plots of a metric. `"heatmap"` is a metric by the parameters `x` and `y`,
+                and `"scaling"` a metric against `x`, on logarithmic axes. `"ranks"` is the
+                critical-difference diagram of `ranks`. `"fixed-target"` and `"ecdf"` need
+                `improvements=True`.
+            metric: By default the one that decides `ranking`, or for a curve `"best"`.
+                `"evaluations"` is the expected evaluations to the target. Heat maps, scaling plots
+                and ranks also take `"success_rate"`.
+            over: `"instance"` pools the problems that differ only in their instance.
+            x: A parameter, or for a curve `"evaluations"` or `"generation"`.
+            y: A heat map's second parameter.
+            by: For ranks, the columns whose values each get a diagram.
+            average: The other parameters, over which a heat map averages.
+            top: How many of the best algorithms to name. The others' lines are grey.
+            width: `"column"` (3.3 inches), `"page"` (7 inches) or a number of inches, for print.
+            labels: Names to show in place of algorithms, problems, parameters and axis titles.
+
+        Returns:
+            The matplotlib axes, or an array of them where there are several panels.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> algorithms = sg.grid(sg.SteadyState, population=20, replacement=["worst", "oldest"])
+            >>> results = sg.run(algorithms, sg.OneMax(30), generations=10, replicates=5, seed=1)
+            >>> ax = results.plot(width="column", labels={"worst": "Replace worst"})
+            >>> float(ax.figure.get_figwidth())
+            3.3
         """
         from ssga_fast.plots import search
+        from ssga_fast.plots.options import Options
 
-        return search.draw(ax, self._finished, kind, metric, over, x, y)
+        options = Options(kind, metric, over, x, y, by, average, top, self._among)
+        return search.draw(
+            self._finished, ax, options, width=width, labels=labels, caveats=self._caveats
+        )
 
     def to_iohanalyzer(self, directory: str | os.PathLike[str]) -> None:
         """Writes the improvements in IOHprofiler's format, which IOHanalyzer reads.

@@ -69,10 +69,6 @@ class TakeoverResults(BaseResults, TakeoverCurves):
         """
         return short_labels([record.parameters for record in self._records])
 
-    @property
-    def _labels(self) -> list[str]:
-        return self.labels
-
     @cached_property
     def _by_label(self) -> dict[str, Record]:
         short = dict(zip(self.labels, self._records, strict=True))
@@ -234,3 +230,7 @@ class TakeoverResults(BaseResults, TakeoverCurves):
 
     def _curves(self) -> dict[str, TakeoverTime]:
         return {label: self[label] for label in self.labels}
+
+    def _plot_context(self) -> dict[str, Sequence[str]]:
+        takeovers = [record.parameters["takeover"] for record in self._records]
+        return {"takeovers": takeovers, "among": self._among, "caveats": self._caveats}

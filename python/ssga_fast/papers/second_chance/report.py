@@ -3,6 +3,7 @@
 import itertools
 import re
 
+import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
@@ -11,16 +12,20 @@ from ssga_fast.operators import SecondChance
 from ssga_fast.papers.second_chance import claims
 from ssga_fast.papers.second_chance.study import (
     BASELINES,
-    CHANCES,
     MODES,
     PRESSURES,
     PROBLEMS,
     RATES,
     SIZES,
     Case,
+    Method,
     Study,
 )
-from ssga_fast.plots import finals, lines
+from ssga_fast.plots import cells
+from ssga_fast.plots.canvas import Canvas
+from ssga_fast.plots.curves import line_of
+from ssga_fast.plots.entrants import Entrant, Roster
+from ssga_fast.reports.figures import our_style
 from ssga_fast.reports.page import Page
 
 ASSUMPTIONS = (
@@ -93,38 +98,43 @@ def _title(n: int, sequential: bool) -> str:
     return f"{n} bits" + ", sequential" * sequential
 
 
-def _curves(study: Study, problem: str, metric: str) -> Figure:
-    figure = Figure((12, 11), layout="constrained")
-    for row, (n, mode) in zip(figure.subplots(4, 3, sharex=True, sharey="row"), _ROWS, strict=True):
-        for ax, pressure in zip(row, PRESSURES, strict=True):
-            methods = {f"k = {k}": SecondChance(k, pressure, mode) for k in RATES}
-            named = methods | {baseline: baseline for baseline in BASELINES}
-            samples = {
-                label: study.sample(Case(n, problem, method)) for label, method in named.items()
-            }
-            lines.curves(ax, samples, metric, "generation")
-            ax.get_legend().remove()
-            ax.set_title(f"{_title(n, mode)}, pressure {pressure}", loc="left", fontsize=10)
-            ax.set_ylabel(metric.replace("_", " "))
-            ax.label_outer()
-        if metric == "current_best":
+def _curves(study: Study, problem: str, measure: str) -> Figure:
+    """A row for each size and mode, and a column for each pressure."""
+    panels = list(itertools.product(_ROWS, PRESSURES))
+    with our_style():
+        canvas = Canvas.of(Figure(), len(panels), columns=len(PRESSURES))
+        for ax, ((n, mode), pressure) in zip(canvas.axes, panels, strict=True):
+            chances = {f"k = {k}": SecondChance(k, pressure, mode) for k in RATES}
+            methods: dict[str, Method] = {**chances, **{name: name for name in BASELINES}}
+            samples = {label: study.sample(Case(n, problem, m)) for label, m in methods.items()}
+            roster = Roster(
+                canvas, {label: Entrant(label, at) for at, label in enumerate(methods)}, [*methods]
+            )
+            lines = {label: line_of(s, measure, "generation") for label, s in samples.items()}
+            roster.draw(ax, lines)
+            canvas.title(ax, f"{_title(n, mode)}, pressure {pressure}")
+            canvas.name_axes(ax, "generation", measure.replace("_", " "))
+        for row in np.reshape(np.array(canvas.axes), (len(_ROWS), -1)):
+            values = np.array([line.get_ydata() for ax in row for line in ax.lines])
             # The first climb is the same for all, and would flatten the differences.
-            row[0].set_ylim(bottom=min(line.get_ydata()[6] for ax in row for line in ax.lines))
-    figure.legend(handles=figure.axes[0].lines, loc="outside upper center", ncols=8, frameon=False)
-    return figure
+            shown = values[:, 6:] if measure == "current_best" else values
+            for ax in row:
+                ax.set_ylim(shown.min(), shown.max() + 0.05 * (np.ptp(shown) or 1))
+                ax.label_outer()
+        canvas.finish()
+    return canvas.figure
 
 
 def _heatmaps(study: Study, problem: str) -> Figure:
-    figure = Figure((12, 5.6), layout="constrained")
-    for ax, (n, mode) in zip(figure.subplots(2, 2).flat, _ROWS, strict=True):
-        samples = [
-            study.sample(Case(n, problem, rule)) for rule in CHANCES if rule.sequential == mode
-        ]
-        finals.heatmap(ax, samples, "final_best", "second_chance_every", "second_chance_fraction")
-        baselines = ", ".join(
-            f"{name} {study.sample(Case(n, problem, name)).values('final_best').mean():.4g}"
-            for name in BASELINES
-        )
-        ax.set_title(f"{_title(n, mode)} ({baselines})", loc="left", fontsize=10)
-        ax.set(xlabel="k", ylabel="pressure")
-    return figure
+    def mean(n: int, method: Method) -> float:
+        return study.sample(Case(n, problem, method)).estimate("final_best").value
+
+    canvas = Canvas.of(Figure(), len(_ROWS), columns=len(MODES))
+    for ax, (n, mode) in zip(canvas.axes, _ROWS, strict=True):
+        means = np.array([[mean(n, SecondChance(k, p, mode)) for k in RATES] for p in PRESSURES])
+        scale = cells.Scale("mean final best", better=1)
+        cells.paint(canvas, ax, means, scale, ("k", RATES), ("pressure", PRESSURES))
+        baselines = ", ".join(f"{name} {mean(n, name):.4g}" for name in BASELINES)
+        canvas.title(ax, f"{_title(n, mode)} ({baselines})")
+    canvas.finish()
+    return canvas.figure

@@ -9,13 +9,12 @@ from matplotlib.figure import Figure
 
 from ssga_fast.analysis import display
 from ssga_fast.papers.smith_vavak import claims
-from ssga_fast.papers.smith_vavak.study import Study, modelled
-from ssga_fast.plots import canvas
-from ssga_fast.plots.takeover import draw
-from ssga_fast.reports import takeovers
+from ssga_fast.papers.smith_vavak.study import Curve, Study, modelled
+from ssga_fast.plots import styles, takeover
+from ssga_fast.plots.canvas import Canvas
+from ssga_fast.reports.figures import our_style
 from ssga_fast.reports.page import Page
-from ssga_fast.results import TakeoverResults
-from ssga_fast.takeover_time import TakeoverTime
+from ssga_fast.results import TakeoverResults, takeover_table
 
 
 def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
@@ -56,7 +55,7 @@ def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
         "Figure 1. Simulations (solid) against the linear approximation (dashed), for N = 100."
     )
     _figure(page, "figure-1", approximation, caption)
-    strategies: dict[str, TakeoverTime] = {
+    strategies: dict[str, Curve] = {
         f"worst, s = {s}": modelled("worst", selection=f"tournament:p={s}") for s in (1, 0.6, 0.5)
     }
     for name in ("kill-tournament", "oldest", "conservative", "random-elitist", "random"):
@@ -74,8 +73,8 @@ def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
     page.csv("claims", verdicts)
 
     page.heading("Every simulation beside its model")
-    beside = takeovers.Beside(results, ("exact", "linear")).table()
-    page.table(takeovers.shown(beside))
+    beside = results._table(("exact", "linear"))
+    page.table(takeover_table.shown(beside))
     page.csv("takeovers", beside)
     return page, verdicts
 
@@ -93,9 +92,16 @@ def _wide(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows.values())
 
 
-def _figure(page: Page, name: str, curves: Mapping[str, TakeoverTime], caption: str) -> None:
+def _figure(page: Page, name: str, curves: Mapping[str, Curve], caption: str) -> None:
     figure, steps = Figure(), np.arange(2001)
-    dashed = {label: {"linestyle": canvas.DASHES[1]} for label in curves if "linear" in label}
-    draw(canvas.panels(1, list(curves), figure)[0], curves, "takeover", dashed)
+    with our_style():
+        canvas = Canvas.of(figure)
+        (ax,), end = canvas.axes, takeover.last_step(list(curves.values()), "takeover")
+        for position, (label, curve) in enumerate(curves.items()):
+            dashes = styles.DASHED if "linear" in label else "solid"
+            points = takeover.points(curve, "takeover", end)
+            canvas.line(ax, *points, label, position, linestyle=dashes)
+        takeover.name_axes(canvas, ax, "takeover")
+        canvas.finish()
     page.figure(name, figure, caption)
     page.csv(name, pd.DataFrame({"step": steps} | {k: c.cdf(steps) for k, c in curves.items()}))

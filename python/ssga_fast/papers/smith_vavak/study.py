@@ -8,10 +8,11 @@ import pandas as pd
 
 from ssga_fast.algorithms import Takeover
 from ssga_fast.analysis import statistics
-from ssga_fast.models import TakeoverModel, methods, model
+from ssga_fast.models import methods
 from ssga_fast.operators import REPLACEMENTS
 from ssga_fast.papers.verdicts import Estimate
 from ssga_fast.results import TakeoverResults
+from ssga_fast.results.model import TakeoverModel, model
 from ssga_fast.values import grid
 
 POPULATIONS = (50, 100, 500)

@@ -1,3 +1,0 @@
-from ssga_fast.models.takeover_time import TakeoverTime
-
-__all__ = ["TakeoverTime"]
