@@ -17,6 +17,12 @@ def pytest_addoption(parser):
         metavar="COMMAND",
         help='a program to compare with, which prints {"workload": ..., "ns_per_unit": ...} lines',
     )
+    parser.addoption("--against", metavar="REF", help="a git ref to time this checkout against")
+    parser.addoption(
+        "--installed",
+        action="store_true",
+        help="with --against, time the installed package in place of building this checkout",
+    )
 
 
 def pytest_terminal_summary(terminalreporter, config):
@@ -34,7 +40,7 @@ def target(request, benchmark):
         limit = f">= {at_least:g}" if at_least else f"<= {at_most:g}" if at_most < math.inf else ""
         verdict = "" if at_least <= value <= at_most else "MISSED"
         name = request.node.name.removeprefix("test_")
-        line = f"{name:<52}{value:>9.3g} {unit:<28}{limit:<9}{verdict}"
+        line = f"{name:<56}{value:>9.3g} {unit:<28}{limit:<9}{verdict}"
         request.config.stash.setdefault(TARGETS, []).append(line.rstrip())
 
     return report
@@ -62,13 +68,21 @@ def in_turns(benchmark):
 
 
 @pytest.fixture
-def yardstick(request):
-    """Returns the nanoseconds a unit of each workload, or none without `--yardstick`."""
+def times_as_long(in_turns, target):
+    """Lists the cost of a workload's unit over that of a reference's."""
 
-    def measure():
-        if not (command := request.config.getoption("--yardstick")):
-            return {}
-        lines = subprocess.check_output(shlex.split(command), text=True).splitlines()
-        return {row["workload"]: row["ns_per_unit"] for row in map(json.loads, lines)}
+    def compare(workload, reference, at_most, rounds=7):
+        results, ours, theirs = in_turns(workload.call, reference.call, rounds)
+        assert results.missing == 0
+        target((ours / workload.units) / (theirs / reference.units), "times as long", at_most)
 
-    return measure
+    return compare
+
+
+@pytest.fixture(scope="session")
+def yardstick(pytestconfig):
+    """The nanoseconds a unit of each workload, or none without `--yardstick`."""
+    if not (command := pytestconfig.getoption("--yardstick")):
+        return {}
+    lines = subprocess.check_output(shlex.split(command), text=True).splitlines()
+    return {row["workload"]: row["ns_per_unit"] for row in map(json.loads, lines)}

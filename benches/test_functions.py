@@ -27,7 +27,7 @@ def overhead(request, in_turns, target):
     def measure(problem, replicates, limit):
         algorithm = ALGORITHMS[request.param]
         workload = search(algorithm, problem, 10, replicates)
-        results, seconds, _ = in_turns(workload.call, rounds=60)
+        results, seconds, _ = in_turns(workload.call, rounds=9)
         assert results.runs.best.max() <= VALUES.max()
         target(1e9 * seconds / results.runs.evaluations.sum(), "ns an evaluation", at_most=limit)
 

@@ -1,46 +1,43 @@
-"""What the benchmarks time. Each workload goes through the public API with default recording."""
+"""What the benchmarks time: calls of the public API, on one thread, with default recording.
 
-import os
+`test_versions.py` runs this module on other versions too, so it uses only what 0.1.0 has.
+"""
+
+import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
-from unittest.mock import patch
+from functools import cache, partial
+from pathlib import Path
 
+import numpy as np
 import ssga_fast as sg
-from ssga_fast.problems.base import compiled_once
 
 PAPER_GA = sg.Generational(128, selection=sg.Tournament(4), mutation=sg.BitFlip(0.05), elites=0)
+NK = "nk:n=64,k=6"
 
 
 @dataclass(frozen=True)
 class Workload:
     call: Callable[[], object]
-    #: The steps or children in one call.
+    #: The steps or evaluations in one call.
     units: int
 
 
-def search(algorithm, problem, generations, replicates, isa=""):
+def search(algorithm, problem, generations, replicates):
     def call():
         options = {"generations": generations, "replicates": replicates, "threads": 1}
         return sg.run(algorithm, problem, seed=1, progress=False, **options)
 
-    def call_on_isa():
-        with patch.dict(os.environ, SSGA_FAST_ISA=isa):
-            # A compiled problem has its instruction set built in.
-            compiled_once.cache_clear()
-            results = call()
-        compiled_once.cache_clear()
-        return results
-
-    return Workload(call_on_isa if isa else call, generations * algorithm.children * replicates)
+    return Workload(call, (algorithm.population + generations * algorithm.children) * replicates)
 
 
-def steady(replacement="oldest", problem="trap:n=64", population=500, replicates=512, isa=""):
-    return search(sg.SteadyState(population, replacement=replacement), problem, 40, replicates, isa)
+def steady(problem="trap:n=64", replacement="oldest", replicates=128, generations=40, **options):
+    algorithm = sg.SteadyState(**{"population": 500, "replacement": replacement} | options)
+    return search(algorithm, problem, generations, replicates)
 
 
-def generational(problem, replicates=128, isa=""):
-    return search(PAPER_GA, problem, 100, replicates, isa)
+def generational(problem, replicates=128):
+    return search(PAPER_GA, problem, 100, replicates)
 
 
 @cache
@@ -50,3 +47,96 @@ def takeover(replacement="oldest", population=500, replicates=32_768):
         return sg.simulate(values, replicates=replicates, seed=1, threads=1, progress=False)
 
     return Workload(call, int(call().runs.steps.sum()))
+
+
+def evaluation(problem, genomes=200_000):
+    bits = np.random.default_rng(1).random((genomes, problem.n)) < 0.5
+    return Workload(lambda: problem.evaluate(bits), genomes)
+
+
+def random_edges(nodes, count):
+    """Distinct edges, counted from 0 and sorted."""
+    pairs = np.column_stack(np.triu_indices(nodes, 1))
+    return pairs[np.sort(np.random.default_rng(1).choice(len(pairs), count, replace=False))]
+
+
+@cache
+def graph(nodes=800, edges=19_176, fractional=False):
+    """By default, a random graph of the size of Gset's G1."""
+    weights = np.random.default_rng(2).random(edges) if fractional else np.ones(edges)
+    rows = np.column_stack([random_edges(nodes, edges) + 1, weights])
+    return _read(partial(np.savetxt, X=rows, fmt="%g", header=f"{nodes} {edges}", comments=""))
+
+
+@cache
+def formula(variables):
+    """Random clauses of three literals, 4.26 for each variable."""
+    rng, count = np.random.default_rng(1), round(4.26 * variables)
+    literals = rng.integers(1, variables + 1, (count, 3)) * rng.choice([-1, 1], (count, 3))
+    header = f"p cnf {variables} {count}"
+    return _read(partial(np.savetxt, X=literals, fmt="%d %d %d 0", header=header, comments=""))
+
+
+@cache
+def tables():
+    return _read(sg.NK(40, 4).write)
+
+
+def _read(write):
+    with tempfile.TemporaryDirectory() as folder:
+        write(path := Path(folder, "problem.txt"))
+        return sg.read_problem(path)
+
+
+MAIN = {
+    "takeover-oldest": takeover,
+    "steady-oldest-trap": lambda: steady(replicates=256),
+    "steady-worst-trap": lambda: steady(replacement="worst"),
+    "generational-onemax": lambda: generational("onemax:n=64", 512),
+    "steady-oldest-nk": lambda: steady(NK, "oldest", 64, 99),
+    "steady-worst-nk": lambda: steady(NK, "worst", 64, 99),
+    "generational-nk": lambda: generational(NK),
+}
+
+#: Problems that take most of a step's time.
+LARGE = {
+    "nk1000": lambda: "nk:n=1000,k=4",
+    "cnf1000": lambda: formula(1000),
+    "cut": lambda: graph(800, 4700),
+    "fractional-cut": lambda: graph(500, 2000, fractional=True),
+}
+
+#: Ways to run one, which fill a batch to different degrees.
+FILLS = {
+    "64-replicates": lambda problem: steady(problem, replicates=64, generations=3),
+    "30-replicates": lambda problem: steady(problem, replicates=30, generations=6),
+    "1-replicate": lambda problem: steady(problem, replicates=1, generations=100),
+    "generational": lambda problem: search(sg.Generational(128), problem, 400, 2),
+}
+
+#: All that is timed against other versions.
+VERSIONED = {
+    **MAIN,
+    **{
+        f"{name}-{way}": lambda fill=fill, problem=problem: fill(problem())
+        for name, problem in LARGE.items()
+        for way, fill in FILLS.items()
+    },
+    "any-trap": lambda: steady("trap:n=64,z=2", replicates=64),
+    "tables": lambda: steady(tables(), replicates=64, generations=20),
+    "small-population-nk1000": lambda: steady("nk:n=1000,k=4", "worst", 1, 5000, population=10),
+    "small-population-nk": lambda: steady(NK, "worst", 1, 50_000, population=10),
+    "evaluate-nk": lambda: evaluation(sg.NK(64, 6)),
+}
+
+if __name__ == "__main__":
+    # Serves `test_versions.py`: answers each name with the processor time of one call.
+    import sys
+    import time
+
+    print(sg.__file__, flush=True)
+    prepare = cache(lambda name: VERSIONED[name]())
+    for line in sys.stdin:
+        workload, started = prepare(line.strip()), time.process_time()
+        workload.call()
+        print(1e9 * (time.process_time() - started) / workload.units, flush=True)

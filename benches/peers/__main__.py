@@ -14,11 +14,13 @@ import ssga_fast as sg
 import with_deap
 import with_genoxide
 import with_numba
+import with_numba_long
+from landscape import GRAPH
 from scipy.stats import sem
 
 #: Each peer's workloads, and its runs in a round.
 PEERS = {
-    "numba": (with_numba.WORKLOADS, 100),
+    "numba": (with_numba.WORKLOADS | with_numba_long.WORKLOADS, 100),
     "genoxide": (with_genoxide.WORKLOADS, 20),
     "deap": (with_deap.WORKLOADS, 4),
 }
@@ -30,12 +32,19 @@ SEARCHES = {
     # genoxide cannot be given our landscape, so every run of every library has a new one.
     "generational-nk": (PAPER_GA, sg.NK(64, 6, instance="per-replicate"), 100),
 }
+LONG_GA = sg.Generational(128, selection=sg.Tournament(4), elites=0)
+LONG = {
+    "onemax1000": (LONG_GA, sg.OneMax(1000), 30),
+    "nk1000": (LONG_GA, sg.NK(1000, 4, instance="per-replicate"), 30),
+    "maxcut": (LONG_GA, GRAPH, 30),
+}
+SEARCHES |= LONG
 
 
 def ours(workload, round):
     """The outcomes, and the seconds a unit. An outcome is the best fitness, or a run's steps."""
     options, started = {"seed": 1, "threads": 1, "progress": False}, time.perf_counter()
-    count = 512 if workload in SEARCHES else 32_768
+    count = 128 if workload in LONG else 512 if workload in SEARCHES else 32_768
     options["replicates"] = range(round * count, (round + 1) * count)
     if workload not in SEARCHES:
         results = sg.simulate(sg.Takeover(500, "oldest"), **options)
@@ -61,7 +70,8 @@ def compare(workload, rounds):
         found.setdefault("ssga-fast", []).append(ours(workload, round))
         for name, (workloads, runs) in PEERS.items():
             if workload in workloads:
-                found.setdefault(name, []).append(theirs(workloads[workload], runs, round))
+                count = runs // 4 if workload in LONG else runs
+                found.setdefault(name, []).append(theirs(workloads[workload], count, round))
     outcomes = {name: np.concatenate([o for o, _ in each]) for name, each in found.items()}
     fastest = {name: min(seconds for _, seconds in each) for name, each in found.items()}
     reference, agreed = outcomes["ssga-fast"], True
@@ -69,8 +79,9 @@ def compare(workload, rounds):
         error = np.hypot(sem(reference), reference.std() / len(values) ** 0.5)
         same = abs(values.mean() - reference.mean()) <= 5 * error
         agreed &= same
+        library = f"{name} {version(name) if name in PEERS else sg.__version__}"
         print(
-            f"{workload:<21}{name + ' ' + version(name):<18}{1e9 * fastest[name]:>10,.2f}"
+            f"{workload:<21}{library:<18}{1e9 * fastest[name]:>10,.2f}"
             f"{fastest[name] / fastest['ssga-fast']:>9,.1f}{values.mean():>11.5g}"
             f"{sem(values):>9.2g}  {'same' if same else 'DIFFERENT'}",
             flush=True,
@@ -80,9 +91,7 @@ def compare(workload, rounds):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument(
-        "--rounds", type=int, default=10, help="the first one warms up (default 10)"
-    )
+    parser.add_argument("--rounds", type=int, default=4, help="the first one warms up (default 4)")
     rounds = parser.parse_args().rounds
     print(
         f"{'workload':<21}{'library':<18}{'ns a unit':>10}{'ratio':>9}{'outcome':>11}{'error':>9}"

@@ -2,20 +2,23 @@
 
 import heapq
 import random
+from functools import partial
 from types import SimpleNamespace
 
 import numpy as np
 from deap import tools
-from landscape import nk
+from landscape import EDGES, nk
+
+ENDS = EDGES.T.astype(np.intp, order="C")
 
 
 def trap(bits):
     return sum(4 if (ones := sum(bits[at : at + 4])) == 4 else 3 - ones for at in range(0, 64, 4))
 
 
-def first_population(size, fitness, seed):
+def first_population(size, fitness, seed, n=64):
     random.seed(seed)
-    genomes = ([random.getrandbits(1) for _ in range(64)] for _ in range(size))
+    genomes = ([random.getrandbits(1) for _ in range(n)] for _ in range(size))
     return [SimpleNamespace(bits=bits, fitness=fitness(bits)) for bits in genomes]
 
 
@@ -42,28 +45,36 @@ def steady(seed, replace_worst):
     return best, 20_000
 
 
-def generational(seed, fitness):
-    population = first_population(128, fitness, seed)
+def generational(seed, fitness, n=64, rate=0.05, generations=100):
+    population = first_population(128, fitness, seed, n)
     best = max(member.fitness for member in population)
-    for _ in range(100):
+    for _ in range(generations):
         brood = (bits for _ in range(64) for bits in crossed(population, 4))
-        population = [mutated(bits, 0.05, fitness) for bits in brood]
+        population = [mutated(bits, rate, fitness) for bits in brood]
         best = max(best, *(member.fitness for member in population))
-    return best, 12_800
+    return best, 128 * generations
 
 
-def on_nk(seed):
-    (loci, tables), weights, rows = nk(seed), 1 << np.arange(7), np.arange(64)
+def nk_fitness(n, k, instance):
+    (loci, tables), weights, rows = nk(n, k, instance), 1 << np.arange(k + 1), np.arange(n)
+    return lambda bits: tables[rows, np.frombuffer(bytes(bits), np.uint8)[loci] @ weights].sum()
 
-    def fitness(bits):
-        return tables[rows, np.frombuffer(bytes(bits), np.uint8)[loci] @ weights].sum()
 
-    return lambda: generational(seed, fitness)
+def cut(bits):
+    sides = np.frombuffer(bytes(bits), np.uint8)
+    return np.count_nonzero(sides[ENDS[0]] != sides[ENDS[1]])
+
+
+def long(seed, fitness, n):
+    return partial(generational, seed, fitness, n, 1 / n, 30)
 
 
 WORKLOADS = {
     "steady-oldest-trap": lambda seed: lambda: steady(seed, replace_worst=False),
     "steady-worst-trap": lambda seed: lambda: steady(seed, replace_worst=True),
     "generational-onemax": lambda seed: lambda: generational(seed, sum),
-    "generational-nk": on_nk,
+    "generational-nk": lambda seed: partial(generational, seed, nk_fitness(64, 6, seed)),
+    "onemax1000": lambda seed: long(seed, sum, 1000),
+    "nk1000": lambda seed: long(seed, nk_fitness(1000, 4, seed), 1000),
+    "maxcut": lambda seed: long(seed, cut, 800),
 }

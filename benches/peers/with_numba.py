@@ -150,7 +150,7 @@ on_nk = generational(nk_fitness)
 
 
 def prepare_nk(seed):
-    loci, tables = nk(seed)
+    loci, tables = nk(64, 6, seed)
     bytes_ = np.arange(256, dtype=np.uint64) << 8 * np.arange(8, dtype=np.uint64)[:, None]
     rows = ((bytes_[..., None, None] >> loci & 1) << np.arange(7, dtype=np.uint64)).sum(axis=-1)
     packed = np.ascontiguousarray(rows, np.uint8).view(np.uint64)

@@ -1,0 +1,76 @@
+"""This checkout against a git ref: `pytest benches/test_versions.py --against REF`.
+
+Each version has a process of its own. They take turns on one core, so both meet the same noise, and
+a trial's ratio is the median over its turns. A process can be unlucky for life, in where its memory
+lies. So a trial that looks slow is repeated in fresh processes, and the median trial decides.
+"""
+
+import math
+import time
+from pathlib import Path
+from statistics import median
+
+import pytest
+import ssga_fast as sg
+import versions
+from workloads import LARGE, VERSIONED
+
+#: Our time over the ref's, from which a trial is repeated, and from which the test fails.
+SUSPICIOUS, TOO_SLOW = 1.05, 1.10
+TRIALS, SECONDS_A_TRIAL, FEWEST_TURNS = 5, 1.0, 2
+
+#: Release 0.1.0, and how many times as fast as it each workload is meant to be.
+FIRST_RELEASE = "4b1d14a"
+GAINS = {"64-replicates": 10, "30-replicates": 8, "1-replicate": 4, "generational": 10}
+SINCE_FIRST_RELEASE = {f"{name}-{way}": gain for name in LARGE for way, gain in GAINS.items()}
+SINCE_FIRST_RELEASE |= {"any-trap": 3, "tables": 3}
+
+
+@pytest.fixture(scope="session")
+def commit(pytestconfig):
+    if not (ref := pytestconfig.getoption("--against")):
+        pytest.skip("it needs --against REF")
+    return versions.git("rev-parse", "--verify", f"{ref}^{{commit}}")
+
+
+@pytest.fixture(scope="session")
+def folders(pytestconfig, commit):
+    """Where our build is, and the ref's."""
+    installed = pytestconfig.getoption("--installed")
+    ours = Path(sg.__file__).parents[1] if installed else versions.build_checkout()
+    return ours, versions.build_commit(commit)
+
+
+def trial(folders, name):
+    """Our time over theirs, and our least nanoseconds a unit."""
+    with versions.timer(folders[0], name) as ours, versions.timer(folders[1], name) as theirs:
+        turns, end = [], time.monotonic() + SECONDS_A_TRIAL
+        while len(turns) < FEWEST_TURNS or time.monotonic() < end:
+            # Whoever goes second finds the caches as the other left them, so the order alternates.
+            turns.append((ours(), theirs()) if len(turns) % 2 else (theirs(), ours())[::-1])
+    return median(mine / other for mine, other in turns), min(mine for mine, _ in turns)
+
+
+@pytest.mark.parametrize("name", VERSIONED)
+def test_against(name, folders, commit, benchmark, target):
+    trials = [benchmark.pedantic(trial, (folders, name))]
+    if trials[0][0] > SUSPICIOUS:
+        trials += [trial(folders, name) for _ in range(TRIALS - 1)]
+    ratios, nanoseconds = zip(*trials, strict=True)
+    gain = SINCE_FIRST_RELEASE.get(name) if commit.startswith(FIRST_RELEASE) else None
+    target(min(nanoseconds), "ns a unit")
+    target(1 / median(ratios), f"times as fast as {commit[:7]}", at_least=gain or 0)
+    assert median(ratios) <= TOO_SLOW, f"it takes {median(ratios):.2f} times as long as the ref"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(("command", "most"), [("compare", 0.5), ("reproduce second-chance", 0.6)])
+def test_command(command, most, folders, commit, in_turns, target, tmp_path):
+    def run(side):
+        versions.run_command(folders[side], [*command.split(), "--out", tmp_path / str(side)])
+
+    _, ours, theirs = in_turns(lambda: run(0), lambda: run(1), rounds=1)
+    assert any((tmp_path / "0").rglob("*.parquet"))
+    limit = most if commit.startswith(FIRST_RELEASE) else math.inf
+    target(ours, "s")
+    target(ours / theirs, f"of the time of {commit[:7]}", at_most=limit)
