@@ -2,7 +2,7 @@
 
 import json
 import os
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any, Literal
@@ -13,11 +13,6 @@ from ssga_fast import _core, check, limits
 from ssga_fast.problems.base import Problem, compiled
 
 PER_REPLICATE = "per-replicate"
-
-
-def nanoseconds_each(problem: _core.Problem, n: int) -> float:
-    """Roughly what a genome of `n` bits costs in a full batch."""
-    return (n + (problem.nanoseconds(64) or 0)) / 64
 
 
 @dataclass(frozen=True, repr=False)
@@ -36,10 +31,6 @@ class BuiltIn(Problem):
     def _spec(self) -> dict[str, Any]:
         """What the engine needs to know, beside the kind."""
         return self.parameters
-
-    @cached_property
-    def _nanoseconds(self) -> float:
-        return nanoseconds_each(self._compile(), self.n)
 
 
 class OneMax(BuiltIn):
@@ -311,11 +302,6 @@ class NK(BuiltIn):
             "adjacent": self.neighbors == "adjacent",
             "instance": None if self.instance == PER_REPLICATE else self.instance,
         }
-
-    @cached_property
-    def _nanoseconds(self) -> float:
-        # Every instance costs the same, and this one is compiled without building any.
-        return nanoseconds_each(replace(self, instance=PER_REPLICATE)._compile(), self.n)
 
     @property
     def _bytes(self) -> int:

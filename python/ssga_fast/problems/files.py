@@ -17,8 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast import _core, check, limits
-from ssga_fast.problems.base import Problem, compiled
-from ssga_fast.problems.built_in import nanoseconds_each
+from ssga_fast.problems.base import Problem
 
 FORMATS = ("max-sat", "weighted-max-sat", "max-cut", "qubo-min", "qubo-max", "subfunctions")
 
@@ -85,10 +84,6 @@ class FileProblem(Problem):
             return _core.Problem.qubo(places, entries, self.minimize)
         make = getattr(_core.Problem, self.format.replace("-", "_"))
         return make(*self._arrays)  # type: ignore[no-any-return]
-
-    @cached_property
-    def _nanoseconds(self) -> float:
-        return nanoseconds_each(compiled(self), self.n)
 
     @property
     def _bytes(self) -> int:

@@ -162,14 +162,6 @@ impl Problem {
         Ok(PyArray1::from_iter(py, keys.into_iter().map(|key| scale.value(key))))
     }
 
-    /// Roughly what evaluating `count` genomes at once costs. Unknown for a user's function.
-    fn nanoseconds(&self, count: usize) -> PyResult<Option<f64>> {
-        Ok(match &*self.0 {
-            Fitness::BuiltIn(source) => Some(source.nanoseconds(isa()?, count)),
-            Fitness::Function(_) => None,
-        })
-    }
-
     fn nk_optimum(&self, py: Python, ring: bool) -> PyResult<f64> {
         let nk = self.landscape()?;
         Ok(py.detach(|| if ring { nk.optimum_of_ring() } else { nk.optimum_by_enumeration() }))
