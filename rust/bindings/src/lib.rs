@@ -6,6 +6,7 @@ mod function;
 mod job;
 mod problem;
 mod rule;
+mod search;
 mod takeover;
 
 use pyo3::exceptions::PyValueError;
@@ -50,6 +51,8 @@ mod _core {
         aligned, arrays::pool_traces, cores, experiment::Experiment, instruction_sets, job::Job,
         job::Pool, problem::Problem, rule::Rule, takeover::growth_marks, takeover::takeover_job,
     };
+    #[pymodule_export]
+    use super::search::Search;
     use ssga_core::engine::recorder;
 
     #[pymodule_export]

@@ -1,6 +1,7 @@
 //! The ways to run replicates. All give the same results, and differ only in speed.
 
 mod batched;
+pub mod cached;
 mod fused;
 pub mod job;
 mod lock_step;

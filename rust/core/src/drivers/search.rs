@@ -31,9 +31,9 @@ impl Fitness for Elsewhere {
 }
 
 impl Search {
-    /// The replicate with this index, of an experiment without change or noise.
+    /// The replicate with this index, of an experiment that adds no change or noise of its own.
     pub fn new(plan: &Arc<Plan>, index: u64, scale: Scale, tuning: Tuning, rules: &Rules) -> Self {
-        assert!(!plan.experiment.is_uncertain());
+        assert!(plan.experiment.change.is_none() && plan.experiment.noise.is_none());
         Self { replicate: Replicate::new(plan, index, scale, tuning, rules), scale, outstanding: 0 }
     }
 
@@ -72,6 +72,13 @@ impl Search {
     pub fn population(&self) -> (&[u64], &[Key]) {
         let members = &self.replicate.population.members;
         (&members.genomes, &members.keys)
+    }
+
+    /// The slot of the fittest member, the youngest among equals, once the first population is
+    /// whole. Only a noisy search is sure to keep ages.
+    pub fn leader(&self) -> Option<usize> {
+        let population = &self.replicate.population;
+        (self.evaluations() >= population.len() as u64).then(|| population.fittest_and_youngest())
     }
 
     pub fn evaluations(&self) -> u64 {
