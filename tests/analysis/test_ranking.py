@@ -218,3 +218,16 @@ def test_names_can_neither_rewrite_nor_break_the_terminal(monkeypatch):
     assert printed.replace("\n", "").isprintable()
     for view in results, results.table(), results.ranks():
         assert "&lt;b&gt;λ" in view._repr_html_()
+
+
+def test_an_algorithm_with_another_budget_is_untested_and_never_bold():
+    sizes = sg.grid(sg.SteadyState, population=[10, 40], replacement=["worst", "oldest"])[1:]
+    results = sg.run(sizes, sg.OneMax(99), generations=9, replicates=20, seed=1)
+    assert str(results).count("untested") == 1
+    assert results.table().data.bold.tolist() == [False, True, False]
+
+
+def test_stagnation_is_said_to_give_algorithms_unequal_effort():
+    results = sg.run(PAIR, sg.OneMax(99), generations=999, stagnation=2, replicates=9, seed=1)
+    assert "some algorithms spent more" in str(results)
+    assert "after 2 generations without a better best" in str(results)

@@ -37,7 +37,7 @@ class AcrossProblems:
         #: The `by` columns and their values, and the same as text.
         self.within = contests[0].within
         self.heading = describe(self.within)
-        names = {str(key): name for key, name in (labels or {}).items()}
+        names = display.names_of(labels)
         short = named({name: self._contests[0].samples[name] for name in self.algorithms})
         self.labels = [
             names.get(algorithm) or display.renamed(label, names)

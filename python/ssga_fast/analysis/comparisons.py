@@ -145,7 +145,8 @@ def _confirmed(
 
 def _baselines(given: object, contests: Sequence[Contest]) -> set[str]:
     """The baseline within each value of the `by` columns that has one."""
-    found, labels = set(), []
+    found: set[str] = set()
+    labels: list[str] = []
     for samples in map(algorithms_of, by_within(contests)):
         short = named(samples)
         found |= _baseline(given, short)

@@ -95,7 +95,7 @@ def levels_of(observed: Sequence[Floats]) -> NDArray[np.int64]:
 def ranks_of(levels: NDArray[np.int64]) -> NDArray[np.int64]:
     """The ranks from 1, by the first row of levels and then by the next. Ties share the least."""
     keys = np.ravel_multi_index(tuple(levels), (levels.shape[1],) * len(levels))
-    return np.sort(keys).searchsorted(keys) + 1
+    return np.asarray(np.sort(keys).searchsorted(keys) + 1, np.int64)
 
 
 def p_of_order(ahead: Floats, behind: Floats) -> Floats:

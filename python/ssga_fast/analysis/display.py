@@ -12,6 +12,7 @@ from typing import Any
 
 import pandas as pd
 
+from ssga_fast import check
 from ssga_fast.analysis.text import plain as plain
 from ssga_fast.analysis.text import printable as printable
 from ssga_fast.labels import plural
@@ -26,9 +27,17 @@ def fitness(value: float) -> str:
     return f"{value:,.0f}" if abs(value) <= 2**53 and value == int(value) else f"{value:,.7g}"
 
 
+def names_of(labels: Mapping[Any, str] | None) -> dict[str, str]:
+    """A `labels` argument as text. Its keys may be values."""
+    if not isinstance(labels, Mapping | None):
+        example = '{"worst": "Replace worst"}'
+        raise TypeError(f"labels must be a dict such as {example}, not {check.quote(labels)}")
+    return {str(key): str(name) for key, name in (labels or {}).items()}
+
+
 def renamed(label: str, names: Mapping[Any, str] | None) -> str:
     """A label under the user's names, each of which stands for a whole label or a part of one."""
-    texts = {str(key): str(name) for key, name in (names or {}).items()}
+    texts = names_of(names)
     if label in texts:
         return texts[label]
     return ", ".join(texts.get(part, part) for part in label.split(", "))

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 
-from ssga_fast.analysis.display import plain
+from ssga_fast.analysis.display import DASH, plain
 
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -37,6 +37,14 @@ def latex(text: str) -> str:
     escaped = unicodedata.normalize("NFC", plain(text)).translate(str.maketrans(_LATEX))
     # TeX would join two hyphens into a dash, and take a row's [ or * as part of the line break.
     return re.sub(r"(?<=-)(?=-)|^(?=\s*[\[*])", "{}", escaped)
+
+
+def latex_numbers(text: str) -> str:
+    """Numbers as `display` writes them, with true minus signs and infinities."""
+    if text == DASH:
+        return "--"
+    signs = re.sub("(?:-|<|inf)+", r"$\g<0>$", text)
+    return signs.replace("inf", r"\infty").replace("%", r"\%")
 
 
 def markdown(text: str) -> str:

@@ -5,7 +5,9 @@ from collections.abc import Callable, Mapping, Sequence
 from ssga_fast.analysis import significance
 from ssga_fast.analysis.contests import Contest, few
 
-UNEQUAL_BUDGETS = "Budgets differ by more than 5%. To even them, give one in evaluations."
+UNEQUAL_BUDGETS = (
+    "Budgets differ by more than 5%. To even them, give one in evaluations, of many generations."
+)
 
 
 def uneven(contests: Sequence[Contest]) -> list[str]:

@@ -1,7 +1,6 @@
 """The table of `Results.table`: a statistic by two sets of columns, as a paper prints it."""
 
 import math
-import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -15,11 +14,13 @@ from ssga_fast.analysis.contests import (
     by_within,
     column_names,
     contests_of,
+    describe,
+    few,
     with_metric,
 )
 from ssga_fast.analysis.samples import Sample, named
 from ssga_fast.analysis.standings import Standings, default_metric, title
-from ssga_fast.analysis.statistics import Estimate
+from ssga_fast.analysis.statistics import LEVEL, Estimate
 from ssga_fast.analysis.text import warn
 from ssga_fast.labels import problem_labels
 from ssga_fast.records import Record
@@ -69,11 +70,13 @@ class Table:
         if not self._rows or set(self._rows) & set(self._columns):
             raise ValueError("rows must name a column of runs, and columns must name others")
         placed = self._rows + self._columns
+        if over in placed:
+            raise ValueError(f'over="{over}" pools what the rows or columns keep apart; give one')
         self._rows[:0] = [name for name in contests[0].within if name not in placed]
-        self._names = {str(key): name for key, name in (labels or {}).items()}
+        self._names = display.names_of(labels)
         self._caveats = list(caveats)
         self._labels = _algorithm_labels(contests)
-        self._problem_labels = _problem_labels(contests)
+        self._problem_labels = problems = _problem_labels(contests)
         self._cells: dict[tuple[Key, Key], Cell] = {}
         standings = _standings(contests, metric)
         self._metrics = {contest.problem: each.metric for contest, each in standings.items()}
@@ -81,6 +84,8 @@ class Table:
             self._place(contest, each)
         each_note = {contest: contest.notes + _notes(each) for contest, each in standings.items()}
         self.notes = [*caveats, *left_out, *notes.gathered(each_note, self._rename)]
+        if any(self._name("problem", name) == short != name for name, short in problems.items()):
+            self.notes.append(f"The problems are {few(list(problems))}.")
 
     @property
     def data(self) -> pd.DataFrame:
@@ -109,10 +114,10 @@ class Table:
         """
 
         def cell(value: str, rest: str, bold: bool) -> str:
-            value = _latex_numbers(value)
+            value = markup.latex_numbers(value)
             if bold:
                 value = r"\textbf{" + r"\boldmath" * ("$" in value) + value + "}"
-            return rf"{value} {{\scriptsize {_latex_numbers(rest)}}}" if rest else value
+            return rf"{value} {{\scriptsize {markup.latex_numbers(rest)}}}" if rest else value
 
         grid = self._grid(markup.latex, cell)
         head, *body = (" & ".join(row) + r" \\" for row in grid)
@@ -129,7 +134,7 @@ class Table:
         text = " ".join([caption or "", *map(markup.latex, self.notes)]).strip()
         start = [r"\begin{table*}", r"\centering", rf"\caption{{{text}}}"]
         start += [rf"\label{{{label}}}"] * (label is not None)
-        return "\n".join([*start, *lines, r"\end{tabular}", r"\end{table*}", ""])
+        return "\n".join([*start, r"\smallskip", *lines, r"\end{tabular}", r"\end{table*}", ""])
 
     def to_markdown(self) -> str:
         """The table as Markdown, followed by its notes."""
@@ -167,7 +172,8 @@ class Table:
     def _place(self, contest: Contest, standings: Standings) -> None:
         # Bold would claim a test where none could be made, or a best where all failed.
         failed = standings.metric == "evaluations" and standings.unsolved_note is not None
-        bold = standings.contenders & (standings.is_tested and not failed)
+        bold = (standings.p_holm > LEVEL) & (not failed)
+        bold[standings.order[0]] = standings.is_tested and not failed
         for at, sample in enumerate(standings.samples):
             parameters = sample.parameters | {"problem": contest.problem}
             row, column = (tuple(map(parameters.get, n)) for n in (self._rows, self._columns))
@@ -191,6 +197,15 @@ class Table:
             name += f" ({self._rename(title(self._metrics[value]))})"
         return name
 
+    def _heading(self, key: Key) -> str:
+        parts = [
+            self._name(column, value)
+            if isinstance(value, str)
+            else describe({self._rename(column): value and self._name(column, value)})
+            for column, value in zip(self._columns, key, strict=True)
+        ]
+        return ", ".join(parts) or self._rename(title(next(iter(self._metrics.values()))))
+
     def _grid(
         self, text: Callable[[str], str], cell: Callable[[str, str, bool], str]
     ) -> list[list[str]]:
@@ -201,21 +216,14 @@ class Table:
         rows.sort(key=lambda row: firsts[row[0]])
         decimals = _decimals(list(self._cells.values()))
 
-        def heading(key: Key) -> str:
-            names = zip(self._columns, key, strict=True)
-            parts = (
-                f"{self._rename(column)}=" * (not isinstance(value, str))
-                + self._name(column, value)
-                for column, value in names
-            )
-            return ", ".join(parts) or self._rename(title(next(iter(self._metrics.values()))))
-
         def entry(found: Cell | None) -> str:
             if found is None:
                 return cell(display.DASH, "", False)
             return cell(*_texts(found, decimals[found.contest.problem, found.metric]), found.bold)
 
-        grid = [[text(name) for name in (*map(self._rename, self._rows), *map(heading, columns))]]
+        grid = [
+            [text(name) for name in (*map(self._rename, self._rows), *map(self._heading, columns))]
+        ]
         for row in rows:
             names = [text(self._name(*each)) for each in zip(self._rows, row, strict=True)]
             grid.append(names + [entry(self._cells.get((row, column))) for column in columns])
@@ -270,13 +278,6 @@ def _texts(cell: Cell, decimals: int) -> tuple[str, str]:
     return value, rest
 
 
-def _latex_numbers(text: str) -> str:
-    if text == display.DASH:
-        return "--"
-    signs = re.sub("(?:-|<|inf)+", r"$\g<0>$", text)
-    return signs.replace("inf", r"\infty").replace("%", r"\%")
-
-
 def _notes(standings: Standings) -> list[str]:
     direction = "higher" if standings.samples[0].better(standings.metric) > 0 else "lower"
     texts = [f"Cells are the {title(standings.metric)} with a 95% interval; {direction} is better."]
@@ -285,7 +286,7 @@ def _notes(standings: Standings) -> list[str]:
             "In bold are the best on a problem and those not shown to be worse, by paired "
             "permutation tests at 5%, Holm-corrected over all pairs."
         )
-    return texts + standings.tie_notes + standings.cautions + standings.power_notes
+    return texts + standings.order_notes + standings.cautions + standings.power_notes
 
 
 def _crowded(one: Sample, other: Sample) -> ValueError:

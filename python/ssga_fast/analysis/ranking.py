@@ -137,6 +137,8 @@ class Ranking:
         if standings.is_tested:
             shown["p against first"] = [display.p_value(p) for p in table.p_holm]
             shown["contender"] = ["yes" if contends else "" for contends in table.contender]
+            for row in table.index[1:][table.p_holm[1:].isna()]:
+                shown["contender"][row] = "untested"
         if table.replicates.nunique() > 1:
             shown["replicates"] = table.replicates
         return pd.DataFrame(shown)

@@ -133,8 +133,9 @@ class Sample:
         trapped = not (mutates and self.parameters["problem_kind"] in _UNIMODAL)
         if not self.pooled:
             return expected.of_runs(self.spent, self.solved, self.budget, trapped)
-        runs = (np.concatenate([of(record) for record in self.records]) for of in (spent, solved))
-        within = expected.of_runs(next(runs), next(runs), self.budget, trapped)
+        all_spent = np.concatenate([spent(record) for record in self.records])
+        all_solved = np.concatenate([solved(record) for record in self.records])
+        within = expected.of_runs(all_spent, all_solved, self.budget, trapped)
         return expected.of_instances(self.spent, self.solved, within)
 
 

@@ -65,7 +65,7 @@ def canonical(name: str, given: object) -> str | None:
 def _values(given: Any) -> list[Any]:
     """One value or several, as plain Python values. Every kind of missing is `None`."""
     several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Value)
-    values = list(given) if several and getattr(given, "ndim", 1) else [given]
+    values = list(given) if several and getattr(given, "ndim", 1) > 0 else [given]
     plain = [v.tolist() if isinstance(v, np.generic | np.ndarray) else v for v in values]
     return [None if v is pd.NA or (isinstance(v, float) and math.isnan(v)) else v for v in plain]
 

@@ -84,7 +84,7 @@ def sign_flip(shifts: Floats) -> Floats:
         sums = _signs(int(untied[row])) @ sizes[row][sizes[row] > 0]
         p_values[row] = np.count_nonzero(np.abs(sums) >= total[row] - 1e-12) / len(sums)
     # Nothing is rarer than that all signs agree.
-    return np.minimum(1.0, np.maximum(p_values, 2.0 ** (1 - untied)))
+    return p_values.clip(np.minimum(1.0, 2.0 ** (1 - untied)), 1.0)
 
 
 @cache
@@ -106,7 +106,8 @@ def equal_ratios(totals: tuple[Floats, Floats], counts: tuple[Floats, Floats]) -
     first, second = (total - shared * count for total, count in zip(totals, counts, strict=True))
     # The first test holds its level where the samples are alike, however rare the counts. The
     # second is the delta method, which holds it where only their ratios are alike.
-    return np.maximum(sign_flip(first - second), sign_flip(first * sums[1] - second * sums[0]))
+    alike, delta = sign_flip(first - second), sign_flip(first * sums[1] - second * sums[0])
+    return np.where(alike > delta, alike, delta)
 
 
 def friedman(ranks: Floats) -> Friedman:

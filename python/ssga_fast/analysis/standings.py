@@ -98,7 +98,7 @@ class Standings:
             texts.append(f"The problem {why_unknown(str(self._asked))}.")
         if self.unsolved_note or self.metric != "best" or texts:
             texts.append(self.unsolved_note or f"Ranks are by {title(self.metric)}.")
-        texts += self.tie_notes
+        texts += self.order_notes
         if self.is_tested:
             names = [c.name for c in self._parted_by((self.order[0], at) for at in self.order)]
             what = " or ".join(names or [self._criteria[0].name])
@@ -120,8 +120,8 @@ class Standings:
         return f"No run reached the target, so ranks are by {title('best')}."
 
     @property
-    def tie_notes(self) -> list[str]:
-        """What decided the order, where the statistic alone did not."""
+    def order_notes(self) -> list[str]:
+        """What bears on the order, beside the statistic."""
         texts = []
         if self._criteria[0].name != title(self.metric):
             texts.append("Infinite means are ranked by their share of finite runs, then by those.")
@@ -132,6 +132,12 @@ class Standings:
                 for metric in breakers
                 if metric != self.metric
             ]
+        if self.samples[0].description.stopping.stagnation and self.metric != "evaluations":
+            spent = [
+                sample.each(lambda runs: runs["evaluations"]).mean() for sample in self.samples
+            ]
+            if max(spent) > 1.05 * min(spent):
+                texts.append("Runs stop when they stagnate, so some algorithms spent more.")
         return texts
 
     @property

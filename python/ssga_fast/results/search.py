@@ -80,7 +80,7 @@ class Results(Comparing):
             raise ValueError(f"best_genome needs one problem, not {len(problems)}{hint}")
         description = self._records[0].description
         # The masks of a changing problem are drawn for each replicate.
-        masked = description.parameters["problem_kind"] != "function" and description.every
+        masked = "fraction" in description.parameters
         if masked or description.parameters.get("instance") == PER_REPLICATE:
             replicates = np.concatenate([record["replicate"] for record in self._records])
             if replicates.min() < replicates.max():
