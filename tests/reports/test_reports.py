@@ -72,7 +72,7 @@ def test_it_opens_with_the_ranks_and_the_scaling_and_shows_time_where_there_is_a
     figures = {path.stem for path in tmp_path.glob("*.png")}
     assert figures == {
         "ranks",
-        "scaling-n",
+        "scaling",
         "ranks-by-problem",
         "heatmap",
         "success",

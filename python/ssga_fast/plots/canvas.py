@@ -68,7 +68,7 @@ class Canvas:
         if ax is not None and not isinstance(ax, Figure):
             return cls(_given_axes(ax, panels, width), names, ax)
         inches = layout.inches_of(width)
-        sizes = FontSizes.of(for_print=width is not None)
+        sizes = FontSizes.of(for_print=width is not None and (inches or 0) <= layout.WIDTHS["page"])
         em = sizes.label / text.POINTS_PER_INCH
         rows, columns, across = layout.grid_of(panels, inches, narrowest * em, columns)
         down = rows * (min(0.58 * across / columns, 20 * em + 0.1 * across) + 1.5 * em) + 1.5 * em
@@ -194,6 +194,27 @@ class Canvas:
         if self._given is not None:
             return self._given
         return self.axes[0] if len(self.axes) == 1 else np.array(self.axes)
+
+    def fix_margins(self, left: float, between: float) -> None:
+        """Lays out a finished grid by rule, which draws in half the time that measuring it takes.
+
+        The panels' vertical labels get `left` em in the first column, and `between` in the others.
+        """
+        assert self._layout is not None
+        em, (width, height) = self.sizes.label / text.POINTS_PER_INCH, self.figure.get_size_inches()
+        above, below = self._title_inches + em, self._layout.footer_inches + 3.6 * em
+        across = (width - (left + 1.5 + between * (self.columns - 1)) * em) / self.columns
+        gap = above + 2 * em + 1.5 * em * bool(len(self.axes) % self.columns)
+        down = (height - above - below - gap * (self._rows - 1)) / self._rows
+        self.figure.set_layout_engine(None)
+        self.figure.subplots_adjust(
+            left=left * em / width,
+            right=1 - 1.5 * em / width,
+            bottom=below / height,
+            top=1 - above / height,
+            wspace=between * em / across,
+            hspace=gap / down,
+        )
 
     def _drop_repeated_axis_titles(self) -> None:
         titles = [(ax.get_xlabel(), ax.get_ylabel()) for ax in self.axes]

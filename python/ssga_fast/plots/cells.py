@@ -28,6 +28,7 @@ Side = tuple[str, Sequence[Any]]
 
 
 class Scale(NamedTuple):
+    #: That of the colour bar. Without one there is no bar.
     title: str
     #: 1 if greater is better, else -1. Brighter is better.
     better: int
@@ -88,7 +89,7 @@ def _image(canvas: Canvas, ax: Axes, values: Floats, scale: Scale) -> AxesImage:
         interpolation="nearest",
     )
     ax.grid(visible=False)
-    if len(finite):
+    if len(finite) and scale.title:
         bar, size = ax.figure.colorbar(image, ax=ax, pad=0.02), canvas.sizes.label
         title = text.fitted(canvas.names(scale.title), 0.75 * canvas.room(ax)[1], size)
         bar.set_label(title, fontsize=size)

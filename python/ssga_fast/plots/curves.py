@@ -11,6 +11,7 @@ from ssga_fast.analysis.samples import Sample
 from ssga_fast.plots import styles, ticks
 from ssga_fast.plots.canvas import Canvas
 from ssga_fast.plots.entrants import Entrant, Line, Roster, ranks_by, ranks_in
+from ssga_fast.plots.options import Top
 
 _TITLES = {
     "best": "best fitness so far",
@@ -30,7 +31,7 @@ def draw(
     entrants: Mapping[str, Entrant],
     measure: str,
     x: str,
-    top: int | None,
+    top: Top,
 ) -> None:
     panels = [{key: line_of(s, measure, x) for key, s in c.samples.items()} for c in contests]
     ranks = (_ranks(c, lines, measure) for c, lines in zip(contests, panels, strict=True))
@@ -38,11 +39,10 @@ def draw(
     for ax, contest, lines in zip(canvas.axes, contests, panels, strict=True):
         roster.draw(ax, lines)
         ticks.as_counts(ax.xaxis)
-        description = contest.first.description
         canvas.name_axes(ax, x, _title(measure, contest.first))
         if not any(np.isfinite(line.y).any() for line in lines.values()):
             ax.set(xticks=[], yticks=[])
-        elif description.every:
+        elif contest.first.description.every:
             _mark_changes(canvas, ax, contest, x)
         else:
             _end_where_settled(canvas, ax, list(lines.values()))

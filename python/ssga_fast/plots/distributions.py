@@ -13,6 +13,7 @@ from ssga_fast.analysis.samples import Sample
 from ssga_fast.plots import styles, text, ticks
 from ssga_fast.plots.canvas import Canvas
 from ssga_fast.plots.entrants import MOST_NAMED, Entrant, Roster, ranks_in, shown_metric
+from ssga_fast.plots.options import Top
 
 
 def draw(
@@ -20,7 +21,7 @@ def draw(
     contests: Sequence[Contest],
     entrants: Mapping[str, Entrant],
     metric: str | None,
-    top: int | None,
+    top: Top,
 ) -> None:
     """The best is at the top, and every panel has the same rows."""
     metrics = [shown_metric(list(contest.samples.values()), metric) for contest in contests]

@@ -14,6 +14,7 @@ from ssga_fast.analysis.samples import Sample, named
 from ssga_fast.analysis.standings import Standings, default_metric, title
 from ssga_fast.analysis.statistics import Floats
 from ssga_fast.plots.canvas import Canvas
+from ssga_fast.plots.options import Top
 
 #: Unless `top` says otherwise, all are named up to this many, and past it only the best few.
 MOST_NAMED, FEW_NAMED = 40, 8
@@ -75,9 +76,11 @@ class Roster:
         canvas: Canvas,
         entrants: Mapping[str, Entrant],
         ranks: Iterable[Mapping[str, float]],
-        top: int | None,
+        top: Top,
     ) -> "Roster":
         """Orders the entrants by their mean rank in the panels that they are in."""
+        if isinstance(top, list):
+            return cls(canvas, entrants, [key for key in top if key in entrants])
         each: dict[str, list[float]] = defaultdict(list)
         for panel in ranks:
             for key, rank in panel.items():

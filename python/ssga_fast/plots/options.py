@@ -21,6 +21,9 @@ KINDS = {
 }
 MOST_PANELS = 48
 
+#: How many of the best algorithms to name, or the text forms of those to name, the best first.
+Top = int | list[str] | None
+
 
 @dataclass(frozen=True)
 class Options:
@@ -33,7 +36,7 @@ class Options:
     y: str | None = None
     by: Columns = None
     average: Columns = None
-    top: int | None = None
+    top: Top = None
     #: The study's algorithms before any `select`. Their order gives each its style.
     among: Sequence[str] = ()
 

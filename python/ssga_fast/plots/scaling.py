@@ -17,6 +17,7 @@ from ssga_fast.labels import short_labels
 from ssga_fast.plots import sweeps, ticks
 from ssga_fast.plots.canvas import Canvas
 from ssga_fast.plots.entrants import Entrant, Line, Roster, shown_metric, title_of
+from ssga_fast.plots.options import Top
 from ssga_fast.plots.sweeps import NoSuchSweep, Parameters
 
 #: Arrows at one place are this many points apart.
@@ -91,7 +92,7 @@ def _lines(
 
 
 def draw(
-    canvas: Canvas, sweep: Sweep, samples: Sequence[Sample], metric: str | None, top: int | None
+    canvas: Canvas, sweep: Sweep, samples: Sequence[Sample], metric: str | None, top: Top
 ) -> None:
     panels = [
         {key: [samples[at] for at in line] for key, line in lines.items()}
@@ -147,7 +148,7 @@ def _panel(
     ax.update_datalim(np.column_stack([swept, swept]), updatey=False)
     if swept[0] > 0:
         ticks.logarithmic(ax.xaxis)
-    ticks.at_values(ax.xaxis, swept.tolist(), most=max(3, int(2.5 * canvas.room(ax)[0])))
+    ticks.at_values(ax.xaxis, swept.tolist(), most=max(3, int(3.2 * canvas.room(ax)[0])))
     _scale_values(ax, np.concatenate(list(finite.values())), [estimates[k] for k in drawn], metric)
     for key, line in drawn.items():
         _intervals(ax, line, *estimates[key])

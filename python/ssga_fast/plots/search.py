@@ -103,7 +103,9 @@ def plot_of(contests: list[Contest], options: Options, on_one_panel: bool = Fals
     metric, top = options.metric, options.top
     if options.kind == "ranks":
         parts = [AcrossProblems(group, metric, None) for group in by_within(contests)]
-        diagrams = partial(ranks.diagrams, parts=parts, top=top)
+        diagrams = partial(
+            ranks.diagrams, parts=parts, top=len(top) if isinstance(top, list) else top
+        )
         return Plot([part.heading for part in parts], diagrams, narrowest=28)
     if options.kind in ("heatmap", "scaling"):
         return _of_sweep(contests, options)

@@ -13,13 +13,14 @@ from ssga_fast.analysis.statistics import Floats
 from ssga_fast.plots import ticks
 from ssga_fast.plots.canvas import Canvas
 from ssga_fast.plots.entrants import Entrant, Line, Roster, ranks_by, ranks_in
+from ssga_fast.plots.options import Top
 
 #: A share of runs is worked out at this many budgets.
 _BUDGETS = 400
 
 
 def success(
-    canvas: Canvas, contests: Sequence[Contest], entrants: Mapping[str, Entrant], top: int | None
+    canvas: Canvas, contests: Sequence[Contest], entrants: Mapping[str, Entrant], top: Top
 ) -> None:
     """The share of runs that are solved by each budget, from the first success to the last."""
     roster = Roster.of(
@@ -42,7 +43,7 @@ def success(
 
 
 def fixed_target(
-    canvas: Canvas, contests: Sequence[Contest], entrants: Mapping[str, Entrant], top: int | None
+    canvas: Canvas, contests: Sequence[Contest], entrants: Mapping[str, Entrant], top: Top
 ) -> None:
     """The expected evaluations to each fitness. A line ends at the best that a run reached."""
     panels = []
@@ -66,7 +67,7 @@ def fixed_target(
 
 
 def ecdf(
-    canvas: Canvas, contests: Sequence[Contest], entrants: Mapping[str, Entrant], top: int | None
+    canvas: Canvas, contests: Sequence[Contest], entrants: Mapping[str, Entrant], top: Top
 ) -> None:
     """The share of (run, target) pairs that are reached by each budget."""
     panels = []

@@ -10,6 +10,7 @@ from typing import Any
 
 import jinja2
 import pandas as pd
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from ssga_fast import _core
@@ -68,7 +69,9 @@ class Page:
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         png = io.BytesIO()
-        figure.savefig(png, format="png", dpi=_DPI)
+        figure.set_dpi(_DPI)
+        # This draws it once, where savefig would draw it twice.
+        FigureCanvasAgg(figure).print_png(png)  # type: ignore[no-untyped-call]
         # Figures hold cycles, which would keep their pixels until the next collection.
         figure.clear()
         self._files[f"{name}.png"] = png.getvalue()

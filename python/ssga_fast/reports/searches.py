@@ -20,7 +20,7 @@ from ssga_fast.reports.page import Page
 from ssga_fast.results import Results
 
 #: A figure has panels for this many problems, and one of boxes or cells for fewer.
-MOST_PANELS, MOST_DETAILED_PANELS = 30, 6
+MOST_PANELS, MOST_DETAILED_PANELS = 12, 4
 #: The figure of ranks by problem has this many rows.
 MOST_RANKED_PROBLEMS = 60
 #: Lines are all named up to this many, and past it only the best few.
@@ -57,7 +57,8 @@ class _Account:
         #: Those that every figure shows. Where some must stay unnamed, the best get the colours.
         self._options = Options(among=results._among)
         if len(self._algorithms) > MOST_NAMED:
-            self._options = Options(top=FEW_NAMED, among=self._best_first())
+            ranked = self._best_first()
+            self._options = Options(top=ranked[:FEW_NAMED], among=ranked)
 
     def _compare_across(self, metric: str | None) -> AcrossProblems | None:
         count = len(self._algorithms)
@@ -92,14 +93,22 @@ class _Account:
         self._add("ranks", search.Plot([""], diagram), caption, [], width=10)
         self._page.table(across.shown, first=_FIRST_ROWS, rest_in="ranks.csv")
         self._page.csv("ranks", across.table)
+        instances = sweeps.values_of("instance", self._configurations)
+        if len(instances) > 1 and not any(contest.first.pooled for contest in self._contests):
+            self._page.text("Each instance counts as a problem here. --over instance pools them.")
 
     def scaling(self) -> None:
-        questions = {"n": "How does it scale?", "population": "What does the population's size do?"}
-        for x, question in questions.items():
-            if len(sweeps.values_of(x, self._configurations)) > (1 if x == "n" else 2):
-                caption = f"What is ranked, against {x}, with 95% intervals."
-                options = replace(self._options, kind="scaling", metric=self._metric, x=x)
-                self._answer(question, f"scaling-{x}", options, caption)
+        """Against the problem's size if that was swept, and else against the population's."""
+        sizes = ("n", 2, "How does it scale?"), ("population", 3, "How large a population?")
+        for x, fewest, question in sizes:
+            caption = f"What is ranked, against {x}, with 95% intervals."
+            options = replace(self._options, kind="scaling", metric=self._metric, x=x)
+            if x != "n" and options.top:
+                # These lines are not the algorithms, and so have a ranking of their own.
+                options = replace(options, top=FEW_NAMED)
+            is_swept = len(sweeps.values_of(x, self._configurations)) >= fewest
+            if is_swept and self._answer(question, "scaling", options, caption):
+                return
 
     def ranks_by_problem(self) -> None:
         if (across := self._across) is None:
@@ -170,8 +179,8 @@ class _Account:
         if count > len(self._ranking.shown):
             page.text(f"summary.csv has the other {count - len(self._ranking.shown):,} problems.")
 
-    def _answer(self, question: str, name: str, options: Options, caption: str) -> None:
-        """A question and its figure, if the study's shape allows that figure."""
+    def _answer(self, question: str, name: str, options: Options, caption: str) -> bool:
+        """Adds a question and its figure. Returns whether the study's shape allowed that."""
         contests, notes = search.shown_in(self._contests, options)
         detailed = options.kind in ("distribution", "heatmap", "fixed-target", "ecdf")
         most = MOST_DETAILED_PANELS if detailed else MOST_PANELS
@@ -179,7 +188,7 @@ class _Account:
         panels = sweeps.families(self._configurations, [options.x] if options.x == "n" else [])
         titles = list(dict.fromkeys(panels[contest.problem] for contest in contests))
         if options.x == "n" and len(titles) == len(contests):
-            return
+            return False
         if len(titles) > most:
             notes.append(f"These are the first {most} of {len(titles):,} problems.")
             first = set(titles[:most])
@@ -187,9 +196,13 @@ class _Account:
         try:
             plot = search.plot_of(contests, options)
         except sweeps.NoSuchSweep:
-            return
+            return False
         self._page.heading(question)
+        if len(titles) > most:
+            # What tells these problems apart may not tell them from the rest.
+            plot = plot._replace(short={})
         self._add(name, plot, caption, notes)
+        return True
 
     def _add(
         self,

@@ -122,6 +122,7 @@ def _curves(study: Study, problem: str, measure: str) -> Figure:
                 ax.set_ylim(shown.min(), shown.max() + 0.05 * (np.ptp(shown) or 1))
                 ax.label_outer()
         canvas.finish()
+        canvas.fix_margins(left=5.5, between=1.5)
     return canvas.figure
 
 
@@ -132,9 +133,10 @@ def _heatmaps(study: Study, problem: str) -> Figure:
     canvas = Canvas.of(Figure(), len(_ROWS), columns=len(MODES))
     for ax, (n, mode) in zip(canvas.axes, _ROWS, strict=True):
         means = np.array([[mean(n, SecondChance(k, p, mode)) for k in RATES] for p in PRESSURES])
-        scale = cells.Scale("mean final best", better=1)
+        scale = cells.Scale("", better=1)
         cells.paint(canvas, ax, means, scale, ("k", RATES), ("pressure", PRESSURES))
         baselines = ", ".join(f"{name} {mean(n, name):.4g}" for name in BASELINES)
         canvas.title(ax, f"{_title(n, mode)} ({baselines})")
     canvas.finish()
+    canvas.fix_margins(left=5.5, between=4)
     return canvas.figure

@@ -26,6 +26,8 @@ Method = SecondChance | str
 BASELINES = ("standard", "elitist")
 CHANCES = [SecondChance(k, p, mode) for mode, p, k in itertools.product(MODES, PRESSURES, RATES)]
 METHODS: list[Method] = [*BASELINES, *CHANCES]
+#: The one claim about early generations compares these.
+_EARLY_METHODS: list[Method] = [*BASELINES, *(SecondChance(2, 0.75, mode) for mode in MODES)]
 
 
 class Case(NamedTuple):
@@ -65,7 +67,7 @@ class Study:
         for n in SIZES:
             self._add(run, n, METHODS, PROBLEMS, GENERATIONS - 1)
             for generations in (EARLY, EARLY - 1):
-                self._add(run, n, METHODS, TRAPS, generations)
+                self._add(run, n, _EARLY_METHODS, TRAPS, generations)
 
     def _add(
         self, run: Runner, n: int, methods: Sequence[Method], names: Sequence[str], generations: int
