@@ -47,12 +47,12 @@ fn parse<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
 #[pymodule]
 mod _core {
     #[pymodule_export]
+    use super::search::Search;
+    #[pymodule_export]
     use super::{
         aligned, arrays::pool_traces, cores, experiment::Experiment, instruction_sets, job::Job,
         job::Pool, problem::Problem, rule::Rule, takeover::growth_marks, takeover::takeover_job,
     };
-    #[pymodule_export]
-    use super::search::Search;
     use ssga_core::engine::recorder;
 
     #[pymodule_export]

@@ -86,7 +86,8 @@ pub fn experiment(population: usize, bits: usize) -> Experiment {
 pub(crate) fn population_of(fitness: &[f64], needs: Needs) -> Population {
     let mut members = Members::new(1, (0..fitness.len() as u64).collect(), false);
     members.keys = fitness.iter().map(|&value| float_key(value, false)).collect();
-    let mut population = Population::new(members, 64, Scale::Float { minimize: false }, needs);
+    let mut population =
+        Population::new(members, 64, Scale::Float { minimize: false }, needs, fastest());
     population.survey();
     population
 }

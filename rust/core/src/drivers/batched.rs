@@ -4,7 +4,7 @@
 use crate::engine::replicate::Replicate;
 use crate::fitness::Scorer;
 use crate::population::Scores;
-use crate::support::watch::Halt;
+use crate::support::watch::{Halt, Watch};
 
 /// One round. The replicates must have spent equally many evaluations. `batch` is scratch space.
 pub fn round(
@@ -12,37 +12,47 @@ pub fn round(
     scorer: &mut Scorer,
     batch: &mut Vec<u64>,
 ) -> Result<(), Halt> {
+    if let [replicate] = replicates {
+        return alone(replicate, scorer);
+    }
     let mut share = scorer.stride.div_ceil(replicates.len());
     for replicate in replicates.iter_mut() {
-        if replicate.waiting_count() == 0 {
-            replicate.breed(scorer.watch)?;
-        }
-        share = share.min(replicate.room()).min(replicate.waiting_count());
+        share = share.min(ready(replicate, scorer.watch)?);
     }
     let (count, length) =
         (share * replicates.len(), share * replicates[0].population.members.words);
-    let scores = if let [replicate] = replicates {
-        let (genomes, mut environment) = replicate.waiting();
-        scorer.score(&mut genomes[..length], count, environment.as_mut_slice())
-    } else {
-        let (mut originals, mut environments) = (Vec::with_capacity(replicates.len()), Vec::new());
-        batch.clear();
-        for (genomes, environment) in replicates.iter_mut().map(|replicate| replicate.waiting()) {
-            batch.extend_from_slice(&genomes[..length]);
-            originals.push(&mut genomes[..length]);
-            environments.extend(environment);
-        }
-        let scores = scorer.score(batch, count, &mut environments);
-        // The fitness may have repaired them.
-        originals
-            .into_iter()
-            .zip(batch.chunks(length))
-            .for_each(|(to, from)| to.copy_from_slice(from));
-        scores
-    };
+    let (mut originals, mut environments) = (Vec::with_capacity(replicates.len()), Vec::new());
+    batch.clear();
+    for (genomes, environment) in replicates.iter_mut().map(|replicate| replicate.waiting()) {
+        batch.extend_from_slice(&genomes[..length]);
+        originals.push(&mut genomes[..length]);
+        environments.extend(environment);
+    }
+    let scores = scorer.score(batch, count, &mut environments);
+    // The fitness may have repaired them.
+    originals.into_iter().zip(batch.chunks(length)).for_each(|(to, from)| to.copy_from_slice(from));
     let shares = scores.observed.chunks(share).zip(scores.truths.chunks(share));
     for (replicate, (observed, truths)) in replicates.iter_mut().zip(shares) {
         replicate.accept(Scores { observed, truths, ..scores })?;
     }
     if scores.len() < count { Err(Halt::Stopped) } else { Ok(()) }
+}
+
+/// One replicate's genomes are evaluated where they lie.
+fn alone(replicate: &mut Replicate, scorer: &mut Scorer) -> Result<(), Halt> {
+    let count = ready(replicate, scorer.watch)?.min(scorer.stride);
+    let length = count * replicate.population.members.words;
+    let (genomes, mut environment) = replicate.waiting();
+    let scores = scorer.score(&mut genomes[..length], count, environment.as_mut_slice());
+    replicate.accept(scores)?;
+    if scores.len() < count { Err(Halt::Stopped) } else { Ok(()) }
+}
+
+/// How many genomes can be evaluated now, after breeding if none waited.
+#[inline]
+fn ready(replicate: &mut Replicate, watch: &Watch) -> Result<usize, Halt> {
+    if replicate.waiting_count() == 0 {
+        replicate.breed(watch)?;
+    }
+    Ok(replicate.room().min(replicate.waiting_count()))
 }

@@ -72,26 +72,29 @@ impl Stretch<'_> {
         let (uncertain, epoch) = (environment.is_some(), environment.map_or(0, |it| it.epoch()));
         macro_rules! run {
             ($speciality:expr, $inlined:literal, $uncertain:literal, $fitness:expr) => {
-                with_stepping!($speciality, $inlined && W::IS_SHORT, S => {
+                with_stepping!($speciality, $inlined && W::IS_SHORT, !($inlined && $uncertain), S => {
                     self.run::<S, $inlined, $uncertain, _, _>(width, #[inline(always)] || $fitness)
                 })
             };
         }
-        macro_rules! run_inlined {
-            ($fitness:expr) => {
-                match uncertain {
-                    false => run!(speciality, true, false, infallible($fitness)),
-                    true => run!(speciality, true, true, infallible($fitness)),
-                }
-            };
-        }
-        match scorer.fitness.built_in() {
-            Some(Problem::OneMax) => run_inlined!(one_max),
-            Some(Problem::FullBlocks(trap)) => run_inlined!(trap.fitness(width)),
-            _ if uncertain => run!(speciality, false, true, |genome: &mut [u64]| scorer
+        let duels = speciality.is_some_and(|(_, duels)| duels);
+        match (scorer.fitness.built_in(), uncertain) {
+            (Some(Problem::OneMax), false) => run!(speciality, true, false, infallible(one_max)),
+            (Some(Problem::FullBlocks(trap)), false) => {
+                run!(speciality, true, false, infallible(trap.fitness(width)))
+            }
+            (_, false) => {
+                run!(speciality, false, false, |genome: &mut [u64]| scorer.fitness.key(genome, 0))
+            }
+            (Some(Problem::OneMax), true) if W::IS_SHORT && duels => {
+                run!(speciality, true, true, infallible(one_max))
+            }
+            (Some(Problem::FullBlocks(trap)), true) if W::IS_SHORT && duels => {
+                run!(speciality, true, true, infallible(trap.fitness(width)))
+            }
+            (_, true) => run!(speciality, false, true, |genome: &mut [u64]| scorer
                 .fitness
                 .key(genome, epoch)),
-            _ => run!(speciality, false, false, |genome: &mut [u64]| scorer.fitness.key(genome, 0)),
         }
     }
 

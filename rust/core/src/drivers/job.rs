@@ -168,10 +168,14 @@ impl Group<'_> {
             for replicate in &mut running[..together] {
                 replicate.settle(&mut self.scorer)?;
             }
-            running.retain(|replicate| !replicate.finished());
-            let left: f64 =
-                running.iter().map(|replicate| 1.0 - replicate.evaluations() as f64 * share).sum();
-            self.job.watch.report(done as f64 - left);
+            if running[..together].iter().any(|replicate| replicate.finished()) {
+                running.retain(|replicate| !replicate.finished());
+            }
+            // The last is as far as those that run with it, or as far as any that wait.
+            let spent = running.last().map_or(0, |replicate| replicate.evaluations());
+            self.job
+                .watch
+                .report(done as f64 - running.len() as f64 * (1.0 - spent as f64 * share));
         }
         Ok(())
     }

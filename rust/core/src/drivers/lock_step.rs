@@ -52,7 +52,7 @@ impl Stretch<'_, '_> {
     fn take<W: Width>(self, replicates: &mut [Parts], width: W) -> (usize, Result<(), Halt>) {
         let first = &mut replicates[0];
         let speciality = first.scheme.speciality(first.recorder.run.evaluations);
-        with_stepping!(speciality, W::IS_SHORT, S => self.run::<S, W>(replicates, width))
+        with_stepping!(speciality, W::IS_SHORT, true, S => self.run::<S, W>(replicates, width))
     }
 
     #[inline(never)]
@@ -100,6 +100,7 @@ impl Stretch<'_, '_> {
         // Every selection comes first, so that the loads of many populations overlap.
         for lane in lanes.iter_mut() {
             lane.parents = lane.stepper.select(step)?;
+            lane.stepper.prefetch(lane.parents);
         }
         for (lane, child) in lanes.iter_mut().zip(self.children.chunks_exact_mut(width.words())) {
             lane.stepper.vary(step, lane.parents, child);

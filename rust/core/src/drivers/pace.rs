@@ -74,11 +74,12 @@ impl Pace {
         let mut pace = Self { reach, nanoseconds: Some(breeding + evaluation), ..alone };
         pace.stride = stride(breeding + each(1)).max(LANES);
         // Sharing a batch costs a copy, and the populations no longer fit the nearest cache.
-        let shared =
-            |replicates: usize| each(replicates * algorithm.brood()) + 2.0 + 0.5 * breeding;
+        let shared = |replicates: usize| each(replicates * algorithm.brood()) + 4.0 + breeding;
         let seconds_allow =
             GROUP_NANOSECONDS / (plan.schedule.evaluations() as f64 * (breeding + each(LANES)));
-        let most = LANES
+        // Half as many populations fit the cache better, if the kernel is as quick on half a batch.
+        let lanes = if each(LANES / 2) < 1.1 * each(LANES) { LANES / 2 } else { LANES };
+        let most = lanes
             .div_ceil(algorithm.brood())
             .min(fitting(plan.replicate_bytes))
             .min(seconds_allow as usize);

@@ -1,7 +1,7 @@
 //! What one replicate keeps: its best so far, and a measurement at each checkpoint.
 
 use crate::fitness::{Environment, SUM_UNIT, Score};
-use crate::population::{Members, Population, Scores, Truth};
+use crate::population::{Members, Population, Scores};
 use crate::spec::Experiment;
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale, fittest};
@@ -65,7 +65,6 @@ pub(crate) struct Recorder {
     truth_is_known: bool,
     /// The problem's own.
     scale: Scale,
-    true_keys: Vec<Key>,
     isa: Isa,
 }
 
@@ -97,7 +96,6 @@ impl Recorder {
             keeps_improvements: experiment.improvements,
             truth_is_known: !experiment.noisy_function,
             scale,
-            true_keys: Vec::new(),
             isa,
         }
     }
@@ -174,10 +172,11 @@ impl Recorder {
     ) {
         self.sum_offline(self.run.evaluations);
         let (run, members) = (&mut self.run, &population.members);
-        let (mut observed, mut truth) = (self.record.observed, Truth::UNKNOWN);
+        let (mut observed, mut truth) = (self.record.observed, None);
         if evaluated {
             let slot = population.fittest_and_youngest();
-            (observed, truth) = (members.keys[slot], members.truths[slot]);
+            (observed, truth) = (members.keys[slot], Some(members.truths[slot]));
+            truth = truth.filter(|_| members.epochs[slot] == environment.epoch());
             members.genome(slot).clone_into(&mut run.genome);
         }
         (run.best_observed, run.best_at) = (population.indexes.scale.value(observed), 0);
@@ -185,8 +184,7 @@ impl Recorder {
             (run.final_best, run.final_mean) = (f64::NAN, f64::NAN);
         }
         if self.truth_is_known {
-            let current = truth.epoch == environment.epoch();
-            run.best = if current { self.scale.value(truth.key) } else { f64::NAN };
+            run.best = truth.map_or(f64::NAN, |key| self.scale.value(key));
             run.online = environment.online(run.evaluations);
             run.offline = self.offline_sum / run.evaluations as f64 * SUM_UNIT;
         }
@@ -194,9 +192,7 @@ impl Recorder {
 
     /// Measures the members, whose truths must be up to date, for this many checkpoints.
     pub fn measure(&mut self, members: &Members, experiment: &Experiment, checkpoints: usize) {
-        self.true_keys.clear();
-        self.true_keys.extend(members.truths.iter().map(|truth| truth.key));
-        let keys = if experiment.is_uncertain() { &self.true_keys } else { &members.keys };
+        let keys = if experiment.is_uncertain() { &members.truths } else { &members.keys };
         let (best, mean, diversity) = self.isa.run(
             #[inline(always)]
             || {
@@ -210,8 +206,10 @@ impl Recorder {
             (run.final_best, run.final_mean) = (best, mean);
         }
         for _ in 0..checkpoints {
-            self.trace.extend([run.best, run.final_best, run.final_mean]);
-            self.trace.extend(experiment.diversity.then_some(diversity));
+            self.trace.extend_from_slice(&[run.best, run.final_best, run.final_mean]);
+            if experiment.diversity {
+                self.trace.push(diversity);
+            }
         }
     }
 }

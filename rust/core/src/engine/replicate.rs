@@ -74,7 +74,7 @@ impl Replicate {
         Self {
             plan: plan.clone(),
             phase: Phase::Event(0, 0..first.len()),
-            population: Population::new(first, experiment.bits, observed, needs),
+            population: Population::new(first, experiment.bits, observed, needs, isa),
             breeder,
             events,
             environment,
@@ -102,6 +102,7 @@ impl Replicate {
     }
 
     /// How many evaluations may come next in one go: at least one. It begins their epoch.
+    #[inline]
     pub fn room(&mut self) -> usize {
         let spent = self.evaluations();
         if let (true, Some(change)) = (spent == self.epoch_end, self.plan.experiment.change) {
@@ -127,6 +128,7 @@ impl Replicate {
     }
 
     /// Breeds one more step or generation, if that may be done before those that wait are scored.
+    #[inline]
     pub fn breed(&mut self, watch: &Watch) -> Result<bool, Halt> {
         let (waiting, spent) = (self.breeder.waiting_count() as u64, self.evaluations());
         let overlaps = matches!(self.breeder, Breeder::SteadyState(_))
@@ -140,6 +142,7 @@ impl Replicate {
         Ok(may)
     }
 
+    #[inline]
     pub fn waiting_count(&self) -> usize {
         match &self.phase {
             Phase::Event(_, waiting) => waiting.len(),
@@ -148,6 +151,7 @@ impl Replicate {
     }
 
     /// The genomes that wait for their fitness, and what they must be evaluated through.
+    #[inline]
     pub fn waiting(&mut self) -> (&mut [u64], Option<&mut Environment>) {
         let genomes =
             waiting(&self.phase, &mut self.events, &mut self.breeder, &mut self.population.members);
@@ -155,6 +159,7 @@ impl Replicate {
     }
 
     /// Takes the scores of the first genomes that wait, at most `room`. Call `settle` next.
+    #[inline]
     pub fn accept(&mut self, scores: Scores) -> Result<(), Halt> {
         let (members, words) = (&mut self.population.members, words(self.plan.experiment.bits));
         let genomes = waiting(&self.phase, &mut self.events, &mut self.breeder, members);
@@ -257,11 +262,12 @@ impl Replicate {
         }
         let children_by =
             |generation: u64| generation.saturating_mul(experiment.algorithm.children());
-        let next_event =
-            self.events.iter().map(|event| event.next_after(generation)).fold(u64::MAX, u64::min);
-        let next_pause =
-            ahead[reached].generation.min(next_event).min(stagnates_in.max(generation + 1));
-        (self.next_event, self.next_pause) = (children_by(next_event), children_by(next_pause));
+        if self.children == self.next_event {
+            let events = self.events.iter().map(|event| event.next_after(generation));
+            self.next_event = children_by(events.fold(u64::MAX, u64::min));
+        }
+        let next_look = ahead[reached].generation.min(stagnates_in.max(generation + 1));
+        self.next_pause = children_by(next_look).min(self.next_event);
         self.phase = Phase::Breeding;
         Ok(())
     }

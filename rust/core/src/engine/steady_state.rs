@@ -4,7 +4,7 @@ use super::hypermutation::Hypermutation;
 use crate::custom::Rules;
 use crate::population::{Needs, Scores, Truth, View};
 use crate::replacement::{self, Child, Replacement};
-use crate::selection::{self, Selection};
+use crate::selection::{self, Entrants, Selection};
 use crate::spec::{self, Experiment};
 use crate::support::genome::words;
 use crate::support::random::{Purpose, Seed};
@@ -12,8 +12,21 @@ use crate::support::tuning::Tuning;
 use crate::support::watch::{Halt, Watch};
 use crate::variation::{Variation, breed};
 
+/// Tournaments are compiled into the loops. Any other selection is called through its trait.
+pub(super) enum Parents {
+    Tournaments(Box<selection::Tournament>),
+    Other(Box<dyn Selection>),
+}
+
+impl Parents {
+    #[inline(always)]
+    pub fn entrants(&mut self) -> Option<&mut Entrants> {
+        if let Self::Tournaments(tournament) = self { Some(&mut tournament.entrants) } else { None }
+    }
+}
+
 pub struct SteadyState {
-    pub(super) selection: Box<dyn Selection>,
+    pub(super) selection: Parents,
     pub(super) replacement: Box<dyn Replacement>,
     pub(super) variation: Variation,
     pub(super) hypermutation: Option<Box<Hypermutation>>,
@@ -47,7 +60,12 @@ impl SteadyState {
         };
         let victims = replacement::Setup { population, block, seed, isa };
         Self {
-            selection: selection::new(algorithm.selection, parents, rules),
+            selection: match algorithm.selection {
+                spec::Selection::Tournament(rule) => {
+                    Parents::Tournaments(selection::Tournament::new(rule, parents).into())
+                }
+                other => Parents::Other(selection::new(other, parents, rules)),
+            },
             replacement: replacement::new(replacement, victims, rules),
             variation: Variation::new(experiment, 1, block, seed, isa),
             hypermutation: Hypermutation::new(experiment, seed, isa),
@@ -60,18 +78,27 @@ impl SteadyState {
     }
 
     pub fn needs(&self) -> Needs {
-        self.selection.needs() | self.replacement.needs() | Needs::DUPLICATES.when(self.unique)
+        let selection = if let Parents::Other(other) = &self.selection {
+            other.needs()
+        } else {
+            Needs::NOTHING
+        };
+        selection | self.replacement.needs() | Needs::DUPLICATES.when(self.unique)
     }
 
     /// Selects two parents for a child, which so many others are waiting to be inserted before.
     #[inline(always)]
     pub fn select(&mut self, population: &mut View, waiting: usize) -> Result<[usize; 2], Halt> {
         let rival = self.replacement.rival(population, waiting);
-        let mut pick = || match rival {
-            Some(rival) => self.selection.pick_against(population, rival),
-            None => self.selection.pick(population),
-        };
-        Ok([pick()?, pick()?])
+        Ok(match (&mut self.selection, rival) {
+            (Parents::Tournaments(tournament), _) => {
+                [tournament.play(population, rival), tournament.play(population, rival)]
+            }
+            (Parents::Other(other), None) => [other.pick(population)?, other.pick(population)?],
+            (Parents::Other(other), Some(rival)) => {
+                [other.pick_against(population, rival)?, other.pick_against(population, rival)?]
+            }
+        })
     }
 
     /// Crosses and mutates, for a child that so many evaluations will precede.

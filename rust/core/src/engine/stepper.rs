@@ -19,6 +19,9 @@ pub trait Stepper {
 
     fn vary(&mut self, step: usize, parents: [usize; 2], child: &mut [u64]);
 
+    /// Asks the cache for the parents' genomes.
+    fn prefetch(&self, _parents: [usize; 2]) {}
+
     fn insert(&mut self, child: &Child, truth: Option<Truth>) -> Result<(), Halt>;
 }
 
@@ -39,6 +42,7 @@ pub trait Stepping {
 
 impl SteadyState {
     /// How many steps have their random choices drawn: at least one.
+    #[inline]
     pub fn ready(&mut self) -> usize {
         let matings = self.variation.ready();
         self.selection.entrants().map_or(matings, |entrants| matings.min(entrants.ready() / 2))
@@ -46,6 +50,7 @@ impl SteadyState {
 
     /// If a [`Specialised`] stepper may take the next stretch: the replacement's type, and whether
     /// the tournaments are duels.
+    #[inline]
     pub fn speciality(&mut self, evaluations: u64) -> Option<(TypeId, bool)> {
         let hypermutates = self.hypermutation.as_ref().is_some_and(|rule| rule.is_due(evaluations));
         let duels = self.selection.entrants()?.block().are_duels();
@@ -55,23 +60,26 @@ impl SteadyState {
 }
 
 /// Evaluates `$body` with `$stepping` as the fastest [`Stepping`] for a speciality. Duels get a loop
-/// of their own where `$duels_pay`.
+/// of their own where `$duels_pay`, and other tournaments where `$others_pay`.
 macro_rules! with_stepping {
-    ($speciality:expr, $duels_pay:expr, $stepping:ident => $body:expr) => {{
+    ($speciality:expr, $duels_pay:expr, $others_pay:expr, $stepping:ident => $body:expr) => {{
         use $crate::replacement::{Conservative, KillTournament, Oldest, Worst};
         $crate::engine::stepper::with_stepping!(
             @among [Worst, Oldest<false>, Oldest<true>, KillTournament<false>, KillTournament<true>, Conservative]
-            $speciality, $duels_pay, $stepping => $body
+            $speciality, $duels_pay, $others_pay, $stepping => $body
         )
     }};
-    (@among [$($replacement:ty),*] $speciality:expr, $duels_pay:expr, $stepping:ident => $body:expr) => {
+    (@among [$($replacement:ty),*] $speciality:expr, $duels_pay:expr, $others_pay:expr, $stepping:ident => $body:expr) => {
         match $speciality {
             $(Some((id, duels)) if id == std::any::TypeId::of::<$replacement>() => {
                 if $duels_pay && duels {
                     type $stepping = $crate::engine::stepper::Specialised<$replacement, true>;
                     $body
-                } else {
+                } else if $others_pay {
                     type $stepping = $crate::engine::stepper::Specialised<$replacement, false>;
+                    $body
+                } else {
+                    type $stepping = $crate::engine::stepper::General;
                     $body
                 }
             })*
@@ -127,8 +135,10 @@ pub struct Specialised<R, const DUELS: bool>(PhantomData<R>);
 struct SpecialisedStepper<'a, R, W, const DUELS: bool> {
     population: View<'a>,
     tournaments: Tournaments<'a>,
+    /// A genome's worth of words for each of `steps`.
     swaps: &'a [u64],
     flips: &'a [u64],
+    steps: usize,
     replacement: &'a mut R,
     width: W,
 }
@@ -146,11 +156,13 @@ impl<R: Replacement, const DUELS: bool> Stepping for Specialised<R, DUELS> {
         let tournaments = if DUELS { tournaments.of_size(2) } else { tournaments };
         let replacement: &mut dyn Any = &mut *engine.replacement;
         let (swaps, flips) = engine.variation.masks();
+        assert!(steps <= swaps.len(), "so no product below overflows");
         SpecialisedStepper::<R, _, DUELS> {
             tournaments: tournaments.first(2 * steps, population.keys()),
             population,
             swaps: &swaps[..steps * width.words()],
             flips: &flips[..steps * width.words()],
+            steps,
             replacement: replacement.downcast_mut().expect("it is the speciality"),
             width,
         }
@@ -174,9 +186,17 @@ impl<R: Replacement, W: Width, const DUELS: bool> Stepper for SpecialisedStepper
     fn vary(&mut self, step: usize, [first, second]: [usize; 2], child: &mut [u64]) {
         let (words, population) =
             (self.width.words(), self.population.with_words(self.width.words()));
-        let masks = step * words..(step + 1) * words;
-        let (swap, flip) = (&self.swaps[masks.clone()], &self.flips[masks]);
+        let masks = || step * words..(step + 1) * words;
+        assert!(step < self.steps);
+        // SAFETY: both were cut to `steps` masks.
+        let (swap, flip) =
+            unsafe { (self.swaps.get_unchecked(masks()), self.flips.get_unchecked(masks())) };
         breed(&mut child[..words], population.genome(first), population.genome(second), swap, flip);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, parents: [usize; 2]) {
+        parents.into_iter().for_each(|slot| self.population.prefetch(slot * self.width.words()));
     }
 
     #[inline(always)]

@@ -1,7 +1,7 @@
 //! Evaluates a batch of genomes, from one replicate or from many.
 
 use super::{Environment, Fitness};
-use crate::population::{Members, Scores, Truth};
+use crate::population::{Members, Scores};
 use crate::support::key::Key;
 use crate::support::watch::{Halt, Watch};
 
@@ -96,10 +96,14 @@ impl<'a> Scorer<'a> {
         environment: &Environment,
     ) -> Result<(), Halt> {
         let (epoch, size) = (environment.epoch(), members.len());
+        // Without a branch for each member, this is quick, and it usually holds.
+        if members.epochs.iter().fold(0, |stale, &known| stale | (known ^ epoch)) == 0 {
+            return Ok(());
+        }
         for first in (0..size).step_by(self.stride) {
             self.clear_aside();
             for slot in first..size.min(first.saturating_add(self.stride)) {
-                if members.truths[slot].epoch != epoch {
+                if members.epochs[slot] != epoch {
                     let masked = members.genome(slot).iter().zip(environment.mask());
                     self.aside.extend(masked.map(|(word, mask)| word ^ mask));
                     self.places.push(slot);
@@ -107,7 +111,7 @@ impl<'a> Scorer<'a> {
             }
             self.evaluate_aside(epoch)?;
             for (&slot, &key) in self.places.iter().zip(&self.aside_keys) {
-                members.truths[slot] = Truth { key, epoch };
+                (members.truths[slot], members.epochs[slot]) = (key, epoch);
             }
         }
         Ok(())

@@ -10,10 +10,6 @@ pub struct Truth {
     pub epoch: u64,
 }
 
-impl Truth {
-    pub const UNKNOWN: Self = Self { key: 0, epoch: u64::MAX };
-}
-
 /// The outcome of evaluating some genomes, all in one epoch.
 #[derive(Clone, Copy)]
 pub struct Scores<'a> {
@@ -40,16 +36,18 @@ pub struct Members {
     pub genomes: Vec<u64>,
     /// As observed. Selection and replacement see only these.
     pub keys: Vec<Key>,
-    /// Empty unless the fitness changes or is noisy.
-    pub truths: Vec<Truth>,
+    /// True keys, and the epoch that each holds for. Empty unless the fitness changes or is noisy.
+    pub truths: Vec<Key>,
+    pub epochs: Vec<u64>,
 }
 
 impl Members {
     /// These genomes, not yet evaluated.
     pub fn new(words: usize, genomes: Vec<u64>, with_truths: bool) -> Self {
         let count = genomes.len() / words;
-        let truths = vec![Truth::UNKNOWN; if with_truths { count } else { 0 }];
-        Self { words, genomes, keys: vec![0; count], truths }
+        let known = if with_truths { count } else { 0 };
+        let (truths, epochs) = (vec![0; known], vec![u64::MAX; known]);
+        Self { words, genomes, keys: vec![0; count], truths, epochs }
     }
 
     /// Room for `count` members like these.
@@ -69,8 +67,9 @@ impl Members {
     /// Gives the members from `first` on their scores.
     pub fn score(&mut self, first: usize, scores: Scores) {
         self.keys[first..][..scores.len()].copy_from_slice(scores.observed);
-        for (truth, &key) in self.truths.iter_mut().skip(first).zip(scores.truths) {
-            *truth = Truth { key, epoch: scores.epoch };
+        if !self.truths.is_empty() {
+            self.truths[first..][..scores.len()].copy_from_slice(scores.truths);
+            self.epochs[first..][..scores.len()].fill(scores.epoch);
         }
     }
 
@@ -79,7 +78,7 @@ impl Members {
         self.keys[slot] = from.keys[source];
         copy(&mut self.genomes[slot * self.words..][..self.words], from.genome(source));
         if let Some(truth) = self.truths.get_mut(slot) {
-            *truth = from.truths[source];
+            (*truth, self.epochs[slot]) = (from.truths[source], from.epochs[source]);
         }
     }
 
@@ -87,6 +86,7 @@ impl Members {
         self.genomes.copy_from_slice(&other.genomes);
         self.keys.copy_from_slice(&other.keys);
         self.truths.copy_from_slice(&other.truths);
+        self.epochs.copy_from_slice(&other.epochs);
     }
 
     /// The mean Hamming distance between two distinct members, over `bits`. Zero for one member.

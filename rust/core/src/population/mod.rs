@@ -16,6 +16,7 @@ pub use members::{Members, Scores, Truth};
 pub use worst_tree::WorstTree;
 
 use crate::support::genome::copy;
+use crate::support::isa::{Isa, prefetch};
 use crate::support::key::{Key, Scale};
 use std::ops::BitOr;
 
@@ -79,7 +80,7 @@ pub struct Indexes {
 
 impl Population {
     /// Slot 0 counts as the oldest. The indexes are empty until the first survey.
-    pub fn new(members: Members, bits: usize, scale: Scale, needs: Needs) -> Self {
+    pub fn new(members: Members, bits: usize, scale: Scale, needs: Needs, isa: Isa) -> Self {
         let size = members.len();
         let dated = needs.has(Needs::MIRROR) || (needs.has(Needs::AGES) && !needs.has(Needs::RING));
         let indexes = Indexes {
@@ -88,7 +89,7 @@ impl Population {
             needs,
             worst: Default::default(),
             scale,
-            ranks: Default::default(),
+            ranks: ranks::Ranks::new(isa),
             changes: Default::default(),
             duplicates: Default::default(),
             mirror: needs.has(Needs::MIRROR).then(|| mirror::Mirror::new(size, bits)),
@@ -141,9 +142,9 @@ impl Population {
     /// `words` is the genomes' own. A constant lets a loop be compiled for it.
     #[inline(always)]
     pub fn view(&mut self, words: usize) -> View<'_> {
-        let Members { genomes, keys, truths, .. } = &mut self.members;
-        let genomes = &mut genomes[..keys.len() * words];
-        View { words, genomes, keys, truths, indexes: &mut self.indexes }
+        let Members { genomes, keys, truths, epochs, .. } = &mut self.members;
+        let genomes = &mut genomes[..keys.len().checked_mul(words).expect("the genomes fit")];
+        View { words, genomes, keys, truths, epochs, indexes: &mut self.indexes }
     }
 }
 
@@ -152,7 +153,8 @@ pub struct View<'a> {
     words: usize,
     genomes: &'a mut [u64],
     keys: &'a mut [Key],
-    truths: &'a mut [Truth],
+    truths: &'a mut [Key],
+    epochs: &'a mut [u64],
     pub indexes: &'a mut Indexes,
 }
 
@@ -160,9 +162,9 @@ impl View<'_> {
     /// The same view. A constant for `words` reaches a loop that keeps its views in memory.
     #[inline(always)]
     pub fn with_words(&mut self, words: usize) -> View<'_> {
-        debug_assert_eq!(words, self.words);
-        let Self { genomes, keys, truths, indexes, .. } = self;
-        View { words, genomes, keys, truths, indexes }
+        assert!(words == self.words);
+        let Self { genomes, keys, truths, epochs, indexes, .. } = self;
+        View { words, genomes, keys, truths, epochs, indexes }
     }
 
     #[inline(always)]
@@ -177,7 +179,15 @@ impl View<'_> {
 
     #[inline(always)]
     pub fn genome(&self, slot: usize) -> &[u64] {
-        &self.genomes[slot * self.words..(slot + 1) * self.words]
+        assert!(slot < self.keys.len());
+        // SAFETY: `Population::view` cut `genomes` to `words` words for each key.
+        unsafe { self.genomes.get_unchecked(slot * self.words..(slot + 1) * self.words) }
+    }
+
+    /// Asks the cache for this word of the genomes.
+    #[inline(always)]
+    pub fn prefetch(&self, word: usize) {
+        prefetch(self.genomes, word);
     }
 
     /// Whether a member has this genome. It needs [`Needs::DUPLICATES`].
@@ -211,7 +221,9 @@ impl View<'_> {
             mirror.replace(slot, genome, indexes.scale.merit(key));
         }
         self.keys[slot] = key;
-        copy(&mut self.genomes[slot * words..(slot + 1) * words], &genome[..words]);
+        // SAFETY: as in `genome`, and the slot has a key.
+        let member = unsafe { self.genomes.get_unchecked_mut(slot * words..(slot + 1) * words) };
+        copy(member, &genome[..words]);
         self.renew(slot, at_most);
     }
 
@@ -230,7 +242,7 @@ impl View<'_> {
     #[inline(always)]
     pub fn note_truth(&mut self, slot: usize, truth: Truth) {
         if let Some(known) = self.truths.get_mut(slot) {
-            *known = truth;
+            (*known, self.epochs[slot]) = (truth.key, truth.epoch);
         }
     }
 }

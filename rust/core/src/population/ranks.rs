@@ -2,15 +2,17 @@
 //!
 //! Members of equal fitness form a group. The groups are the leaves' entries in a B-tree, each of
 //! whose entries also counts the members up to it. An entry goes when it is empty, and nodes are
-//! never merged.
+//! never merged. A tree of one node keeps its empty groups while it has room, since with so few
+//! values they soon fill again.
 
+use crate::support::isa::Isa;
 use crate::support::key::Key;
 use std::hint::select_unpredictable as select;
 
-const FAN: usize = 32;
+const FAN: usize = 64;
 
-#[derive(Default)]
 pub struct Ranks {
+    isa: Isa,
     nodes: Vec<Node>,
     root: usize,
     /// The levels above the leaves.
@@ -23,6 +25,7 @@ pub struct Ranks {
 }
 
 #[derive(Clone)]
+#[repr(C, align(64))]
 struct Node {
     /// The members under this entry and those before it. Unused entries repeat the total.
     ends: [u32; FAN],
@@ -39,9 +42,18 @@ impl Node {
     /// The last entry whose key is at most `key`, or else the first.
     #[inline(always)]
     fn entry_for(&self, key: Key) -> usize {
-        [16, 8, 4, 2, 1]
-            .into_iter()
-            .fold(0, |at, jump| select(self.keys[at + jump] <= key, at + jump, at))
+        let mut entry = 0;
+        for halvings in 1..=FAN.ilog2() {
+            let later = entry + (FAN >> halvings);
+            entry = select(self.keys[later] <= key, later, entry);
+        }
+        entry
+    }
+
+    /// The entry that holds this rank among the node's members.
+    #[inline(always)]
+    fn entry_at(&self, rank: u32) -> usize {
+        self.ends.iter().map(|&end| u32::from(end as i32 <= rank as i32)).sum::<u32>() as usize
     }
 
     #[inline(always)]
@@ -50,9 +62,17 @@ impl Node {
     }
 
     #[inline(always)]
+    fn members(&self, entry: usize) -> u32 {
+        self.ends[entry] - self.start(entry)
+    }
+
+    #[inline(always)]
     fn count(&mut self, entry: usize, members: i32) {
-        for (at, end) in (0..).zip(&mut self.ends) {
-            *end = end.wrapping_add_signed(if at >= entry as i32 { members } else { 0 });
+        // Read from the right place, this is all ones from `entry` on.
+        static FROM: [[i32; FAN]; 2] = [[0; FAN], [-1; FAN]];
+        let from = &FROM.as_flattened()[FAN - entry..][..FAN];
+        for (end, mask) in self.ends.iter_mut().zip(from) {
+            *end = end.wrapping_add_signed(members & mask);
         }
     }
 
@@ -78,18 +98,31 @@ impl Node {
 }
 
 impl Ranks {
+    pub(super) fn new(isa: Isa) -> Self {
+        let (nodes, groups, places, free_nodes, free_groups) = Default::default();
+        Self { isa, nodes, root: 0, height: 0, groups, places, free_nodes, free_groups }
+    }
+
     /// The members that tie with the one at this rank, where rank 0 is the worst.
     #[inline]
     pub fn tied_at(&self, rank: usize) -> &[u32] {
-        let (mut child, mut rank) = (self.root, rank as u32);
-        for _ in 0..=self.height {
-            let node = &self.nodes[child];
-            let before =
-                node.ends.iter().map(|&end| u32::from(end as i32 <= rank as i32)).sum::<u32>();
-            rank -= node.start(before as usize);
-            child = node.children[before as usize] as usize;
+        let group = self.isa.run_scalar_on(
+            &mut (),
+            #[inline(always)]
+            |()| self.group_at(rank),
+        );
+        &self.groups[group]
+    }
+
+    #[inline(always)]
+    fn group_at(&self, rank: usize) -> usize {
+        let (mut node, mut rank) = (&self.nodes[self.root], rank as u32);
+        for _ in 0..self.height {
+            let entry = node.entry_at(rank);
+            rank -= node.start(entry);
+            node = &self.nodes[node.children[entry] as usize];
         }
-        &self.groups[child]
+        node.children[node.entry_at(rank)] as usize
     }
 
     pub(super) fn rebuild(&mut self, keys: &[Key]) {
@@ -101,7 +134,15 @@ impl Ranks {
         self.free_groups.clear();
         self.free_groups.extend(0..self.groups.len() as u32);
         self.places.resize(keys.len(), 0);
-        keys.iter().enumerate().for_each(|(slot, &key)| self.insert(slot, key));
+        self.isa.run_scalar_on(
+            self,
+            #[inline(always)]
+            |ranks| {
+                for (slot, &key) in keys.iter().enumerate() {
+                    ranks.insert(slot, key);
+                }
+            },
+        );
     }
 
     #[inline]
@@ -109,12 +150,18 @@ impl Ranks {
         if victim != child {
             // In this order, the root is never empty.
             let place = self.places[slot];
-            self.insert(slot, child);
-            self.remove(place as usize, victim);
+            self.isa.run_scalar_on(
+                self,
+                #[inline(always)]
+                |ranks| {
+                    ranks.insert(slot, child);
+                    ranks.remove(place as usize, victim);
+                },
+            );
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert(&mut self, slot: usize, key: Key) {
         if self.nodes[self.root].len == FAN {
             self.grow();
@@ -141,14 +188,14 @@ impl Ranks {
         group.push(slot as u32);
     }
 
-    #[inline]
+    #[inline(always)]
     fn remove(&mut self, place: usize, key: Key) {
         let mut child = self.root;
         for level in (0..=self.height).rev() {
             let node = &mut self.nodes[child];
             let entry = node.entry_for(key);
             child = node.children[entry] as usize;
-            let was_last = node.ends[entry] - node.start(entry) == 1;
+            let was_last = self.height > 0 && node.members(entry) == 1;
             node.count(entry, -1);
             if was_last {
                 node.close(entry);
@@ -163,9 +210,19 @@ impl Ranks {
         }
     }
 
-    /// Puts a new root above the full one.
+    /// Makes room in a full root: by dropping its empty groups, or by putting a new root above it.
     #[cold]
     fn grow(&mut self) {
+        let full = &mut self.nodes[self.root];
+        for entry in (0..FAN).rev() {
+            if full.members(entry) == 0 {
+                self.free_groups.push(full.children[entry]);
+                full.close(entry);
+            }
+        }
+        if full.len < FAN {
+            return;
+        }
         let mut root =
             Node { ends: [self.nodes[self.root].ends[FAN - 1]; FAN], len: 1, ..Node::EMPTY };
         (root.keys[0], root.children[0]) = (Key::MIN, self.root as u32);
@@ -216,10 +273,10 @@ mod tests {
     fn agrees_with_sorting() {
         let mut stream = SEED.streams::<1>(Purpose::Start, 0);
         // A drift empties the low nodes, and splits the high ones.
-        for (size, values, drift) in [(1, 5, 0), (40, 6, 0), (300, 90, 1), (3000, 1 << 30, 1 << 18)]
+        for (size, values, drift) in [(1, 5, 0), (40, 6, 0), (300, 90, 1), (6000, 1 << 30, 1 << 18)]
         {
             let mut keys: Vec<Key> = (0..size).map(|_| stream.below(values) as Key).collect();
-            let mut ranks = Ranks::default();
+            let mut ranks = Ranks::new(crate::testing::fastest());
             ranks.rebuild(&keys);
             for step in 0..20_000 {
                 let (slot, child) =

@@ -7,13 +7,15 @@ use crate::support::key::Key;
 /// The queues serve while the keys allow it, and then the tree.
 #[derive(Default)]
 pub struct Worst {
-    queues: Option<Box<WorstQueues>>,
+    queues: Option<WorstQueues>,
     tree: WorstTree,
 }
 
 impl Worst {
     pub(super) fn rebuild(&mut self, keys: &[Key], ages: &Ages) {
-        self.queues = WorstQueues::new(keys, |slot| ages.birth(slot)).map(Box::new);
+        // A tree of two levels or fewer is quicker still.
+        self.queues =
+            (keys.len() > 4).then(|| WorstQueues::new(keys, |slot| ages.birth(slot))).flatten();
         if self.queues.is_none() {
             self.tree.rebuild(keys, |slot| ages.age(slot));
         }
@@ -21,7 +23,7 @@ impl Worst {
 
     #[inline(always)]
     pub fn slot(&mut self) -> usize {
-        match &self.queues {
+        match &mut self.queues {
             Some(queues) => queues.worst(),
             None => self.tree.worst(),
         }

@@ -10,6 +10,11 @@ pub struct WorstQueues {
     /// Bit i tells whether a member has the key `base + i`.
     occupied: u64,
     base: Key,
+    /// The node of the worst member.
+    worst: u32,
+    /// The key of a newborn that has taken that node, but has yet to change queues. Putting that
+    /// off until the next child is bred lets the processor overlap the two.
+    newborn: Option<Key>,
     /// A key's queue is the key modulo 64. Node q < 64 is the head of queue q, and node 64 + s is
     /// slot s. This is the node that follows each, or anything after a queue's last.
     next: Vec<u32>,
@@ -31,37 +36,45 @@ impl WorstQueues {
         }
         let (next, last) =
             (vec![0; QUEUES + keys.len()], std::array::from_fn(|queue| queue as u32));
-        let mut queues = Self { occupied: 0, base, next, last };
+        let mut queues = Self { occupied: 0, base, worst: 0, newborn: None, next, last };
         let mut slots: Vec<u32> = (0..keys.len() as u32).collect();
         slots.sort_unstable_by_key(|&slot| birth(slot as usize));
         for slot in slots {
             queues.push(QUEUES as u32 + slot, keys[slot as usize]);
         }
+        queues.find_worst();
         Some(queues)
     }
 
     #[inline(always)]
-    pub fn worst(&self) -> usize {
-        self.next[queue_of(self.least())] as usize - QUEUES
+    pub fn worst(&mut self) -> usize {
+        if let Some(key) = self.newborn.take() {
+            self.pop();
+            self.push(self.worst, key);
+            self.find_worst();
+        }
+        self.worst as usize - QUEUES
     }
 
     /// Gives the worst member's slot to a newborn, unless its key lies too far from the others.
     #[inline(always)]
     pub fn replace_worst(&mut self, key: Key) -> bool {
-        if key.wrapping_sub(self.base) as u64 >= QUEUES as u64 && !self.slide_to(key) {
-            return false;
-        }
-        let queue = queue_of(self.least());
-        let node = self.next[queue];
-        let emptied = self.last[queue] == node;
-        self.next[queue] = self.next[node as usize];
-        self.last[queue] = select(emptied, queue as u32, self.last[queue]);
-        self.occupied &= self.occupied - u64::from(emptied);
-        self.push(node, key);
-        true
+        self.worst();
+        let fits = (key.wrapping_sub(self.base) as u64) < QUEUES as u64 || self.slide_to(key);
+        self.newborn = fits.then_some(key);
+        fits
     }
 
-    /// By slot, how many members with the same key are older.
+    #[inline(always)]
+    fn pop(&mut self) {
+        let queue = queue_of(self.least());
+        let emptied = self.last[queue] == self.worst;
+        *self.after(queue as u32) = *self.after(self.worst);
+        self.last[queue] = select(emptied, queue as u32, self.last[queue]);
+        self.occupied &= self.occupied - u64::from(emptied);
+    }
+
+    /// By slot, how many members with the same key are older. No newborn may be waiting.
     pub fn seniors(&self) -> Vec<u64> {
         let mut seniors = vec![0; self.next.len() - QUEUES];
         for (mut node, &last) in self.last.iter().enumerate() {
@@ -77,6 +90,17 @@ impl WorstQueues {
     }
 
     #[inline(always)]
+    fn after(&mut self, node: u32) -> &mut u32 {
+        // SAFETY: every node that is passed, or stored anywhere, is a queue's head or a slot's.
+        unsafe { self.next.get_unchecked_mut(node as usize) }
+    }
+
+    #[inline(always)]
+    fn find_worst(&mut self) {
+        self.worst = *self.after(queue_of(self.least()) as u32);
+    }
+
+    #[inline(always)]
     fn least(&self) -> Key {
         self.base + Key::from(self.occupied.trailing_zeros())
     }
@@ -84,7 +108,7 @@ impl WorstQueues {
     #[inline(always)]
     fn push(&mut self, node: u32, key: Key) {
         let last = std::mem::replace(&mut self.last[queue_of(key)], node);
-        self.next[last as usize] = node;
+        *self.after(last) = node;
         self.occupied |= 1 << queue_of(key.wrapping_sub(self.base));
     }
 

@@ -14,6 +14,7 @@ mod truncation;
 mod universal;
 
 pub use entrants::{Entrants, Tournaments};
+pub use tournament::Tournament;
 pub use universal::Universal;
 
 use crate::custom::Rules;
@@ -48,11 +49,6 @@ pub trait Selection: Send {
             *parent = self.pick(population)? as u32;
         }
         Ok(())
-    }
-
-    /// A tournament's entrants, which the steady-state loops play by themselves.
-    fn entrants(&mut self) -> Option<&mut Entrants> {
-        None
     }
 }
 

@@ -7,7 +7,8 @@ use crate::support::watch::Halt;
 
 pub struct Tournament {
     rule: spec::Tournament,
-    entrants: Entrants,
+    /// The steady-state loops play these by themselves.
+    pub entrants: Entrants,
 }
 
 impl Tournament {
@@ -16,8 +17,9 @@ impl Tournament {
         Self { rule, entrants: Entrants::new(rule, block, population, (seed, purpose), isa) }
     }
 
+    /// `seeded` takes the first entrant's place.
     #[inline(always)]
-    fn play(&mut self, population: &View, seeded: Option<usize>) -> usize {
+    pub fn play(&mut self, population: &View, seeded: Option<usize>) -> usize {
         let next = self.entrants.take();
         self.entrants.block().winner(next, population.keys(), seeded)
     }
@@ -37,7 +39,6 @@ impl Selection for Tournament {
         }))
     }
 
-    /// The rival takes the first entrant's place.
     fn pick_against(&mut self, population: &mut View, rival: usize) -> Result<usize, Halt> {
         Ok(self.play(population, Some(rival)))
     }
@@ -50,9 +51,5 @@ impl Selection for Tournament {
             self.entrants.spend(winners.len());
         }
         Ok(())
-    }
-
-    fn entrants(&mut self) -> Option<&mut Entrants> {
-        Some(&mut self.entrants)
     }
 }

@@ -61,10 +61,8 @@ impl Event for Immigrants {
         let arrivals = self.genomes.chunks_exact(words).zip(&self.victims).skip(first);
         for (at, (genome, &victim)) in arrivals.take(scores.len()).enumerate() {
             copy(&mut members.genomes[victim * words..][..words], genome);
-            members.keys[victim] = scores.observed[at];
-            if let Some(truth) = members.truths.get_mut(victim) {
-                *truth = scores.truth(at);
-            }
+            let (observed, truths) = (&scores.observed[at..=at], &scores.truths[at..=at]);
+            members.score(victim, Scores { observed, truths, ..scores });
         }
     }
 }

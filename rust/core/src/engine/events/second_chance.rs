@@ -34,7 +34,8 @@ impl SecondChance {
         let setup =
             selection::Setup { population, block, seed, purpose: Purpose::Donor, isa: tuning.isa };
         let selection = selection::new(spec, setup, rules);
-        let old = Population::new(first.clone(), experiment.bits, scale, selection.needs());
+        let old =
+            Population::new(first.clone(), experiment.bits, scale, selection.needs(), tuning.isa);
         Self { rule, old, selection, donors: vec![0; block], tree: WorstTree::default() }
     }
 
