@@ -2,7 +2,8 @@
 //!
 //! A floor that moves would change every weight at every step. So the wheel is laid out for an
 //! earlier floor, and rejection makes up the difference exactly. It is laid out again once the
-//! rejections have cost as much as that does.
+//! rejections have cost as much as that does. Most picks need no wheel: a uniform draw that is
+//! accepted in proportion to its weight has the same law, and is tried first.
 
 use super::merits::Merits;
 use super::spread::Spread;
@@ -16,6 +17,8 @@ use crate::support::watch::Halt;
 /// Fitness is counted in this unit, so that no population's weights add up to infinity.
 const UNIT: f64 = (1u64 << 28) as f64;
 
+const UNIFORM_TRIES: usize = 3;
+
 enum Floor {
     Zero,
     Window(Totals<Least>),
@@ -26,6 +29,8 @@ pub struct Roulette {
     merits: Merits,
     scaling: Floor,
     floor: f64,
+    /// No member is fitter than this.
+    ceiling: f64,
     wheel: Totals<Sum>,
     /// The floor that `wheel` is laid out for.
     wheel_floor: f64,
@@ -57,7 +62,16 @@ impl Roulette {
             Scaling::Sigma => Floor::Sigma(Spread::new(size)),
         };
         let (merits, wheel, draws) = (Merits::new(size), Totals::new(size), setup.draws(0));
-        Self { merits, scaling, floor: 0.0, wheel, wheel_floor: 0.0, rejections: 0, draws }
+        Self {
+            merits,
+            scaling,
+            floor: 0.0,
+            ceiling: 0.0,
+            wheel,
+            wheel_floor: 0.0,
+            rejections: 0,
+            draws,
+        }
     }
 
     /// Takes in the members that changed since the last pick.
@@ -69,6 +83,7 @@ impl Roulette {
         while let Some(slot) = population.indexes.changes.take_one() {
             let (old, new) = (self.merits.values()[slot], self.merits.read(population, slot)?);
             self.wheel.set(slot, above(self.wheel_floor, new));
+            self.ceiling = self.ceiling.max(new);
             match &mut self.scaling {
                 Floor::Zero => require_no_negative(new)?,
                 Floor::Window(least) => least.set(slot, for_least(new)),
@@ -106,6 +121,7 @@ impl Roulette {
     #[cold]
     fn lay_out_wheel(&mut self) {
         (self.wheel_floor, self.rejections) = (self.floor, 0);
+        self.ceiling = self.merits.values().iter().copied().fold(f64::MIN, f64::max);
         self.wheel.set_all(self.merits.values().iter().map(|&merit| above(self.floor, merit)));
     }
 }
@@ -117,6 +133,13 @@ impl Selection for Roulette {
 
     fn pick(&mut self, population: &mut View) -> Result<usize, Halt> {
         self.catch_up(population)?;
+        for _ in 0..UNIFORM_TRIES {
+            let slot = self.draws.below(population.len());
+            let hurdle = self.draws.unit() * above(self.floor, self.ceiling);
+            if hurdle < above(self.floor, self.merits.values()[slot]) {
+                return Ok(slot);
+            }
+        }
         loop {
             // Under a lower floor than the wheel's, each feasible member is offered this much more.
             let extra = (self.wheel_floor - self.floor).max(0.0);
