@@ -11,10 +11,10 @@ permissions:
 jobs:
   checks:
     runs-on: ubuntu-latest
-    timeout-minutes: 45
+    timeout-minutes: 60
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - run: rustup toolchain install 1.95.0 --component clippy,rustfmt && rustup default 1.95.0
@@ -31,8 +31,8 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.11"
       - uses: PyO3/maturin-action@v1
@@ -43,8 +43,8 @@ jobs:
         run: |
           pip install dist/*.whl hypothesis pytest pytest-benchmark pytest-xdist
           ssga-fast compare --replicates 20
-          pytest tests/test_reproducibility.py
-      - uses: actions/upload-artifact@v4
+          pytest tests/engine/test_reproducibility.py tests/engine/test_pinned.py
+      - uses: actions/upload-artifact@v7
         with:
           name: wheel-${{ matrix.os }}
           path: dist/*.whl

@@ -1,0 +1,72 @@
+site_name: ssga_fast
+site_description: Study, invent and choose selection and replacement in genetic algorithms.
+
+theme:
+  name: material
+  # The site needs no other server, and so also works offline.
+  font: false
+  features: [content.code.copy, navigation.sections, search.highlight]
+
+nav:
+  - index.md
+  - Tutorials:
+      - tutorials/choose-a-strategy.md
+      - tutorials/a-strategy-of-your-own.md
+      - tutorials/tune-a-slow-function.md
+      - tutorials/from-a-sweep-to-a-paper.md
+  - Topics:
+      - topics/algorithms.md
+      - topics/problems.md
+      - topics/functions.md
+      - topics/changing-and-noisy.md
+      - topics/results.md
+      - topics/figures.md
+      - topics/sweeps.md
+      - topics/racing.md
+      - topics/optimize.md
+      - topics/takeover.md
+      - topics/second-chance.md
+  - Reference:
+      - reference/api.md
+      - reference/calls.md
+      - reference/algorithms.md
+      - reference/problems.md
+      - reference/results.md
+      - reference/text-forms.md
+      - reference/command-line.md
+      - reference/storage.md
+      - reference/limits.md
+  - Project:
+      - performance.md
+      - architecture.md
+
+validation:
+  omitted_files: warn
+  unrecognized_links: warn
+  anchors: warn
+
+markdown_extensions:
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - toc:
+      permalink: true
+
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [python]
+          options:
+            show_root_heading: true
+            show_root_full_path: false
+            show_source: false
+            show_bases: false
+            separate_signature: true
+            merge_init_into_class: true
+            inherited_members: true
+            filters: ["!^_"]
+            docstring_section_style: list
+            docstring_options:
+              warn_missing_types: false
+              warn_unknown_params: false
