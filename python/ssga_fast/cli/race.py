@@ -34,7 +34,8 @@ def race(
 
     An option that ends in ... may repeat, to form an axis.
     """
-    entrants, posed, rule = algorithms.values(), problems.values(), budget.keywords()
+    posed, rule = problems.values(), budget.keywords()
+    entrants = algorithms.values(posed)
     with _resumable(out, scheduler, seed=seed, threads=threads) as means:
         raced = tuning.race(
             entrants,

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from ssga_fast import _core
+from ssga_fast import _core, limits
 from ssga_fast.algorithms import Algorithm, Generational, SteadyState
 from ssga_fast.operators import (
     BitFlip,
@@ -60,6 +60,12 @@ def job(
     experiment: _core.Experiment, algorithm: Algorithm, problem: Problem, replicates: range
 ) -> _core.Job:
     return experiment.job(compiled(problem), replicates.start, replicates.stop, *rules(algorithm))
+
+
+def search(algorithm: Algorithm, problem: Problem, seed: int) -> _core.Search:
+    """Replicate 0 with an endless budget, for a caller that does the evaluating."""
+    endless = experiment(algorithm, problem, seed=seed, evaluations=limits.EVALUATIONS)
+    return _core.Search(endless, problem.minimize, *rules(algorithm))
 
 
 def rules(owner: Value) -> tuple[Any, Any]:

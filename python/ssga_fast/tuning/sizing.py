@@ -17,7 +17,6 @@ from ssga_fast.tuning.rounds import Rounds
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ssga_fast.analysis.samples import Sample
 
 #: Where the doubling ends by default, if no budget of evaluations ends it.
 LARGEST = 2**14

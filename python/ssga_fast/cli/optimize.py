@@ -1,0 +1,103 @@
+"""`ssga-fast optimize`."""
+
+import sys
+from dataclasses import replace
+from typing import Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from ssga_fast import tuning
+from ssga_fast.cli import options
+from ssga_fast.cli.algorithms import AlgorithmOptions
+from ssga_fast.cli.failures import INTERRUPTED, plain
+from ssga_fast.cli.options import Form, whole
+from ssga_fast.cli.problems import ProblemOptions
+from ssga_fast.cli.race import only
+from ssga_fast.results import Interrupted
+from ssga_fast.tuning.search import DEFAULT_ALGORITHM
+
+
+def optimize(
+    problems: ProblemOptions,
+    algorithms: AlgorithmOptions,
+    named: Annotated[
+        str | None, Argument(help="The same as --problem.", metavar="[PROBLEM]")
+    ] = None,
+    calls: Annotated[int | None, whole("Stop at this many calls, stored ones included.")] = None,
+    seconds: Annotated[float | None, Option(help="Stop after this long.", metavar="TIME")] = None,
+    stagnation: Annotated[int | None, whole("Stop after so many calls without a gain.")] = None,
+    target: Annotated[
+        str | None, Option(help="Stop at this fitness, or at 'optimum'.", metavar="FITNESS")
+    ] = None,
+    batch: Annotated[
+        int | None, whole("Genomes to breed at once.", "as stored, or workers")
+    ] = None,
+    workers: Annotated[int | None, whole("Processes that make the calls.", "none")] = None,
+    on_error: Annotated[
+        str, Option(help="raise, or worst to score a failed call so.", metavar="WHAT")
+    ] = "raise",
+    vouch: Annotated[
+        bool, Option("--vouch", help="The function has changed, and its scores have not.")
+    ] = False,
+    top: Annotated[int, whole("List this many of the best genomes.")] = 1,
+    seed: options.Seed = None,
+    out: options.Out = None,
+    scheduler: options.Scheduler = None,
+    format: options.Format = Form.table,
+    plot: options.Plot = None,
+) -> None:
+    """Run one algorithm once, and print the best genome.
+
+    No genome is evaluated twice, and with --out the same command goes on where it stood. It needs
+    one of --calls, --seconds, --stagnation and --target.
+    """
+    if named is not None:
+        problems = replace(problems, problem=[named, *(problems.problem or [])])
+    problem = only("problem", problems.values(default=None))
+    defaults = {name: [value] for name, value in DEFAULT_ALGORITHM.parameters.items()}
+    algorithm = only("algorithm", algorithms.values(**defaults))
+    limits: dict[str, Any] = {"calls": calls, "seconds": seconds, "stagnation": stagnation}
+    limits["target"] = options.number_or_word(target)
+    if all(limit is None for limit in limits.values()):
+        raise ValueError("give a limit: --calls, --seconds, --stagnation or --target")
+    if top < 1:
+        raise ValueError(f"--top must be 1 or more, not {top}")
+    try:
+        with options.cluster(scheduler) as client:
+            found = tuning.optimize(
+                problem,
+                algorithm,
+                **limits,
+                batch=batch,
+                workers=workers,
+                executor=client,
+                on_error=on_error,  # type: ignore[arg-type]
+                seed=seed,
+                out=out,
+                vouch=vouch,
+            )
+    except Interrupted as interrupted:
+        kept = f"\nThe calls are in {out}, and the same command goes on." if out else ""
+        print(plain(f"ssga-fast: {interrupted.results}{kept}"), file=sys.stderr)
+        raise Exit(INTERRUPTED) from None
+    _report(found, top, format)
+    if found.best_genome is None:
+        raise Exit(1)
+    if plot:
+        from matplotlib.figure import Figure
+
+        figure = Figure(layout="constrained")
+        found.plot(figure.add_subplot())
+        figure.savefig(plot, dpi=150)
+
+
+def _report(found: tuning.Found, top: int, form: Form) -> None:
+    from ssga_fast.analysis import display
+    from ssga_fast.cli import output
+
+    table = found.top(top)
+    sections = [display.to_text(table.astype(str))] if top > 1 and len(table) else []
+    if form is Form.table:
+        print(plain("\n\n".join([str(found), *sections])))
+    else:
+        output.emit(form, table, str(found), [])

@@ -1,0 +1,183 @@
+"""The loop of `optimize`, and the limits that end it."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ssga_fast import check
+from ssga_fast.execution import stopping
+from ssga_fast.genomes import as_text
+from ssga_fast.labels import plural
+from ssga_fast.problems import Noisy, Problem
+from ssga_fast.tuning.calls import Elsewhere, Here
+from ssga_fast.tuning.found import Found
+from ssga_fast.tuning.search import CALLS, Scored, Search, bits_of
+
+#: The further calls whose mean is a noisy function's best.
+ESTIMATES = 32
+
+
+@dataclass(frozen=True)
+class Ends:
+    """The limits of one call of `optimize`."""
+
+    calls: int
+    started: float
+    deadline: float
+    stagnation: int | None
+    target: float | None
+    callback: Callable[[Found], Any] | None
+
+    @classmethod
+    def checked(
+        cls,
+        problem: Problem,
+        started: float,
+        calls: object,
+        seconds: object,
+        stagnation: object,
+        target: Any,
+        callback: Any,
+    ) -> "Ends":
+        if all(limit is None for limit in (calls, seconds, stagnation, target, callback)):
+            raise TypeError("give a limit: calls, seconds, stagnation, target or callback")
+        if not (callback is None or callable(callback)):
+            raise TypeError(f"callback must be callable, not {check.quote(callback)}")
+        if target is not None:
+            target = stopping.checked({"target": target})["target"]
+            if problem.noisy:
+                raise ValueError(f"{problem} is noisy, so no call shows that it reached a target")
+            if target == "optimum" and problem.optimum is None:
+                raise ValueError(f"the optimum of {problem} is not known; give target as a number")
+        if seconds is not None and (seconds := check.real("seconds", seconds)) < 0:
+            raise ValueError(f"seconds must be 0 or more, not {seconds:g}")
+        return cls(
+            CALLS if calls is None else check.integer("calls", calls, 0, CALLS),
+            started,
+            math.inf if seconds is None else started + seconds,
+            optional_count("stagnation", stagnation, CALLS),
+            problem.optimum if target == "optimum" else target,
+            callback,
+        )
+
+
+class Loop:
+    """Asks, calls and tells, until a limit is met. `tolerant` scores a failure as the worst."""
+
+    def __init__(
+        self,
+        search: Search,
+        evaluator: Here | Elsewhere,
+        ends: Ends,
+        tolerant: bool,
+        problem: Problem,
+    ) -> None:
+        self._search, self._evaluator, self._ends = search, evaluator, ends
+        self._tolerant, self._problem = tolerant, problem
+        self._engine = search._state().engine
+        # The bar's thread reads these copies, since the engine is not to be shared.
+        self._calls, self._best = self._engine.calls, self._engine.best
+
+    def run(self, batch: int) -> str:
+        """Returns why it stopped."""
+        search, engine, ends = self._search, self._engine, self._ends
+        while not (stopped := self._limit_met()):
+            # A limit cuts the calls short and not the ask, so a larger one gives the same run.
+            genomes = search._ask(None if engine.untold else batch)[: ends.calls - engine.calls]
+            if not genomes:
+                return "exhausted"
+            if isinstance(self._problem, Noisy):
+                self._call_with_noise(genomes, self._problem)
+            else:
+                self._call(genomes, ends.deadline, self._tell)
+            if ends.callback and not engine.untold and ends.callback(search._found(None)):
+                return "callback"
+        return stopped
+
+    def estimate_best(self) -> None:
+        """The best that was observed was also lucky, so only fresh calls are free of bias."""
+        if (best := self._search._found(None).best_genome) is None:
+            return
+        genome = as_text(best)
+
+        def keep(scored: list[Scored]) -> None:
+            for _, fitness, _ in scored:
+                self._search._estimate(genome, fitness)
+
+        # Noise that we add ourselves can be left out, and then one call gives the truth.
+        wanted = ESTIMATES if self._problem.landscape.noisy else 1
+        if lacking := wanted - len(self._search._state().estimates.get(genome, ())):
+            self._call([genome] * lacking, math.inf, keep)
+
+    def share_done(self) -> float:
+        ends = self._ends
+        time_share = (time.monotonic() - ends.started) / max(ends.deadline - ends.started, 1e-9)
+        return max(self._calls / max(ends.calls, 1), time_share)
+
+    def status(self) -> str:
+        best = "" if self._best is None else f", best {self._best[1]:.7g}"
+        return plural(self._calls, "call") + best
+
+    def _limit_met(self) -> str | None:
+        engine, ends = self._engine, self._ends
+        # Within a batch, what has been told depends on which worker was quickest.
+        if not engine.untold or self._calls >= ends.calls:
+            if ends.target is not None and engine.has_reached(ends.target):
+                return "target"
+            best_at = self._best[0] + 1 if self._best else 0
+            if ends.stagnation and self._calls - best_at >= ends.stagnation:
+                return "stagnation"
+        if self._calls >= ends.calls:
+            return "calls"
+        return "seconds" if time.monotonic() >= ends.deadline else None
+
+    def _tell(self, scored: list[Scored]) -> None:
+        self._search._tell(scored)
+        self._calls, self._best = self._engine.calls, self._engine.best
+
+    def _call(
+        self, genomes: list[str], deadline: float, keep: Callable[[list[Scored]], None]
+    ) -> None:
+        """Keeps every call that ends well, also those that were in flight when another failed."""
+        failures: dict[str, Exception] = {}
+        for calls in self._evaluator.each(genomes, deadline):
+            scored = []
+            for genome, outcome in calls:
+                if isinstance(outcome, float):
+                    scored.append((genome, outcome, ""))
+                elif self._tolerant:
+                    worst = math.inf if self._problem.minimize else -math.inf
+                    scored.append((genome, worst, _one_line(outcome)))
+                else:
+                    failures[genome] = outcome
+                    self._evaluator.wind_down()
+            if scored:
+                keep(scored)
+        if failures:
+            first = min(failures, key=genomes.index)
+            vars(failures[first]).setdefault("genome", bits_of([first], len(first))[0])
+            raise failures[first]
+
+    def _call_with_noise(self, genomes: list[str], noisy: Noisy) -> None:
+        """One call at a time, so that the seed and the call's number fix its noise."""
+        for genome in genomes:
+            random = np.random.default_rng([self._search._seed, self._calls])
+            seen = bits_of([genome], noisy.n)[0]
+            seen[random.integers(noisy.n)] ^= random.random() < noisy.flip
+            scored: list[Scored] = []
+            self._call([as_text(seen)], self._ends.deadline, scored.extend)
+            for _, fitness, error in scored:
+                self._tell([(genome, fitness + noisy.sd * random.standard_normal(), error)])
+
+
+def optional_count(name: str, given: object, most: int) -> int | None:
+    return None if given is None else check.integer(name, given, 1, most)
+
+
+def _one_line(error: Exception) -> str:
+    text = " ".join(f"{type(error).__name__}: {error}".split())
+    return "".join(letter if letter.isprintable() else "?" for letter in text[:200])

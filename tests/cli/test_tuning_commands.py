@@ -1,0 +1,55 @@
+import json
+
+import ssga_fast as sg
+
+FITNESS = """
+def ones(bits):
+    return bits.sum()
+
+def broken(bits):
+    raise EOFError("no more")
+
+def bowl(x, kind):
+    return abs(x - 7) + (kind == "a")
+"""
+
+
+def test_optimize_prints_the_best_genome_of_a_file_and_goes_on(cli, tmp_path):
+    (tmp_path / "f.cnf").write_text("p cnf 12 3\n1 0\n-2 0\n12 0\n")
+    cli("optimize f.cnf --calls 5 --seed 1 --out run")
+    ended = cli("optimize --problem f.cnf --calls 40 --out run --top 3 --plot run.png")
+    found = sg.optimize(tmp_path / "f.cnf", calls=40, seed=1)
+    assert ended.returncode == 0
+    assert f"Best genome: {found.top(1).genome.iloc[0]}" in ended.stdout
+    assert found.top(3).genome.iloc[2] in ended.stdout
+    assert (tmp_path / "run.png").stat().st_size > 0
+
+
+def test_optimize_takes_a_function_of_named_parameters(cli, tmp_path):
+    (tmp_path / "tuned_here.py").write_text(FITNESS)
+    space = "x=integer:low=0,high=9;kind=choice:options=a/b"
+    ended = cli(f"optimize tuned_here:bowl --space {space} --minimize --target 0 --format json")
+    (row,) = json.loads(ended.stdout)
+    assert (row["x"], row["kind"], row["fitness"]) == (7, "b", 0)
+
+
+def test_optimize_reports_failures_by_its_status(cli, tmp_path):
+    (tmp_path / "failing_here.py").write_text(FITNESS)
+    raised = cli("optimize failing_here:broken --n 8 --calls 5")
+    assert (raised.returncode, 'raise EOFError("no more")' in raised.stderr) == (1, True)
+    nothing = cli("optimize failing_here:broken --n 8 --calls 5 --on-error worst")
+    assert (nothing.returncode, "No finite fitness" in nothing.stdout) == (1, True)
+    for mistake, cause in [("", "--calls"), ("--calls 5 --population 4 --population 5", "one alg")]:
+        ended = cli(f"optimize onemax:n=8 {mistake}")
+        assert (ended.returncode, cause in ended.stderr) == (2, True)
+
+
+def test_race_and_smallest_population_print_what_the_calls_find(cli):
+    shared = "--problem onemax:n=12 --evaluations 150 --replicates 32 --seed 1"
+    options = {"evaluations": 150, "replicates": 32, "seed": 1}
+    entrants = sg.grid(sg.SteadyState, population=20, replacement=list(sg.REPLACEMENTS))
+    raced = sg.race(entrants, sg.OneMax(12), **options)
+    assert cli(f"race {shared} --population 20").stdout.strip() == str(raced)
+    sized = sg.smallest_population(sg.SteadyState(mutation=None), sg.OneMax(12), 0.4, **options)
+    ended = cli(f"smallest-population {shared} --mutation none --success 0.4")
+    assert ended.stdout.strip() == str(sized)
