@@ -1,11 +1,11 @@
-"""Whole runs against independent programs, mathematics and the literal twin."""
+"""Whole runs against independent programs and mathematics."""
 
-import random
+import tomllib
+from pathlib import Path
 
 import numpy as np
 import pytest
 import ssga_fast as sg
-import twin
 from expected import GENERATIONAL, STEADY_STATE
 from helpers import assert_mean
 from scipy import stats
@@ -50,40 +50,24 @@ def test_runtime_of_the_one_plus_one_ea(problem, evaluations, replicates):
     assert results.summary().expected_evaluations[0] == pytest.approx(results.runs.best_at.mean())
 
 
-SEQUENTIAL = sg.SecondChance(1, 0.7, sequential=True)
-
-
-@pytest.mark.parametrize(
-    "algorithm",
-    [
-        sg.SteadyState(7, "tournament:p=0.7", "two-point", replacement="worst:unless_worse=true"),
-        sg.SteadyState(7, "tournament:size=3", "uniform", replacement="conservative"),
-        sg.SteadyState(7, "tournament:p=0.6", replacement="conservative", second_chance=SEQUENTIAL),
-        sg.SteadyState(3, mutation="bit-flip:rate=0.3", replacement="oldest-elitist"),
-        sg.SteadyState(7, replacement="oldest-elitist", second_chance=sg.SecondChance(2, 0.5)),
-        sg.SteadyState(
-            4, mutation="bit-flip:rate=0.2", replacement="kill-tournament-elitist:p=0.6"
-        ),
-        sg.SteadyState(7, replacement="kill-tournament:size=3", second_chance=SEQUENTIAL),
-        sg.SteadyState(7, "tournament:size=1", None, replacement="random-elitist"),
-        sg.SteadyState(7, second_chance=sg.SecondChance(3, 0.75)),
-        sg.Generational(7, "tournament:p=0.8", "two-point:probability=0.5", elites=2),
-        sg.Generational(
-            6, "tournament:size=1", "uniform", None, elites=1, second_chance=SEQUENTIAL
-        ),
-    ],
-    ids=str,
-)
-def test_agrees_with_the_twin(algorithm):
-    def trap(genome):
-        return sum(4 if (ones := sum(genome[at : at + 4])) == 4 else 3 - ones for at in (0, 4, 8))
-
-    rng = random.Random(1)
-    literal = np.array([twin.search(rng, algorithm, trap, 12, 3) for _ in range(2500)])
+def test_runtime_of_random_local_search():
+    search = sg.SteadyState(1, 1, None, sg.FlipExactly(1), "worst:unless_worse=true")
     results = sg.run(
-        algorithm, sg.Trap(12), generations=3, replicates=50_000, seed=1, diversity=True
+        search, sg.OneMax(100), evaluations=10**6, target="optimum", replicates=20_000, seed=1
     )
-    last = results.trace.iloc[-1]
-    for column, name in enumerate(["best", "current_best", "current_mean", "diversity"]):
-        assert_mean(literal[:, column], last[name], last[f"{name}_se"])
-    assert last.current_mean_se == pytest.approx(stats.sem(results.runs.final_mean))
+    # With z zeros at the start, the coupon collector needs n times the z-th harmonic number.
+    waits = 100 * np.cumsum(1 / np.arange(1, 101))
+    expected = 1 + stats.binom.pmf(range(1, 101), 100, 0.5) @ waits
+    assert expected == pytest.approx(450.42, abs=0.005)
+    assert_mean(results.runs.evaluations, expected)
+
+
+LITERAL = tomllib.loads(Path(__file__).with_name("literal_means.toml").read_text())["case"]
+
+
+@pytest.mark.parametrize("case", LITERAL, ids="{0[algorithm]} on {0[problem]}".format)
+def test_every_scheme_agrees_with_an_independent_program(case, replicates=10_000):
+    options = {"generations": case["generations"], "replicates": replicates, "seed": 1}
+    runs = sg.run(case["algorithm"], case["problem"], **options).runs
+    for metric, (mean, error) in case["means"].items():
+        assert_mean(runs[metric], mean, error)
