@@ -9,8 +9,11 @@ from numpy.typing import NDArray
 from ssga_fast import check
 
 
-def as_bits(name: str, given: object) -> NDArray[np.bool_]:
-    """One genome or a 2-D batch, from bools, zeros and ones, or strings of those."""
+def as_bits(name: str, given: object, *, copy: bool = True) -> NDArray[np.bool_]:
+    """One genome or a 2-D batch, from bools, zeros and ones, or strings of those.
+
+    Without `copy`, a bool array may come back as itself.
+    """
     wrong = f"{name} must be a genome of zeros and ones, or several of one length"
     try:
         array = np.asarray(given)
@@ -19,11 +22,14 @@ def as_bits(name: str, given: object) -> NDArray[np.bool_]:
             array = digits.reshape(*array.shape, -1)
     except ValueError:
         raise ValueError(f"{wrong}, not {check.quote(given)}") from None
-    numeric = array.dtype.kind in "biuf" and array.ndim in (1, 2)
-    if not numeric or not (array.dtype == bool or np.isin(array, (0, 1)).all()):
-        raise ValueError(f"{wrong}, not {check.quote(given)}")
-    # A view of other bytes can be a bool array that holds more than 0 and 1.
-    return (array.view(np.uint8) if array.dtype == bool else array).astype(bool)
+    if array.dtype.kind in "biuf" and array.ndim in (1, 2):
+        if array.dtype == bool:
+            # A view of other bytes can be a bool array that holds more than 0 and 1.
+            stored = array.view(np.uint8)
+            return stored.astype(bool) if copy or stored.max(initial=0) > 1 else array
+        if ((bits := array.astype(bool)) == array).all():
+            return bits
+    raise ValueError(f"{wrong}, not {check.quote(given)}")
 
 
 def as_text(genome: NDArray[np.bool_]) -> str:

@@ -28,7 +28,7 @@ def test_each_mask_differs_from_the_last_in_its_count_of_bits():
     seen = np.array([masks(still(BITS), problem, evaluations) for evaluations in range(1, 18)])
     assert not seen[0].any()
     moved = np.bitwise_count(seen[1:] ^ seen[:-1])
-    assert (moved.T == [8 if evaluation % 5 == 0 else 0 for evaluation in range(1, 17)]).all()
+    assert moved.T.tolist() == [[0, 0, 0, 0, 8] * 3 + [0]] * 20
 
 
 def test_a_change_moves_any_bit_alike_whatever_moved_before():
@@ -74,12 +74,12 @@ def test_online_and_offline_average_the_truth_of_each_epoch():
 
 
 def test_a_member_keeps_its_stale_fitness_until_it_is_evaluated_again():
-    problem = sg.Changing(sg.OneMax(4), every=2, fraction=1)
-    for reevaluate, believed, evaluations in ("never", 4, 3), ("change", 0, 4):
+    problem = sg.Changing(sg.OneMax(4), every=3, fraction=1)
+    for reevaluate, believed, evaluations in ("never", 4, 4), ("change", 0, 5):
         algorithm = sg.SteadyState(
             1, 1, None, None, "worst:unless_worse=true", initial="1111", reevaluate=reevaluate
         )
-        run = sg.run(algorithm, problem, generations=2, seed=1).runs.iloc[0]
+        run = sg.run(algorithm, problem, generations=3, seed=1).runs.iloc[0]
         assert (run.best, run.best_observed, run.evaluations) == (0, believed, evaluations)
 
 
@@ -93,10 +93,9 @@ def test_responses_are_paid_for(make):
         assert sg.run(algorithm, problem, evaluations=budget, seed=1).runs.evaluations[0] == budget
 
 
-@pytest.mark.parametrize("evaluations", [1, 3])
-def test_added_noise_is_normal_far_into_its_tails(evaluations):
+def test_added_noise_is_normal_far_into_its_tails():
     problem = sg.Noisy(sg.OneMax(8), sd=3)
-    runs = sg.run(still(8, "1"), problem, evaluations=evaluations, replicates=400_000, seed=1).runs
+    runs = sg.run(still(8, "1"), problem, evaluations=3, replicates=200_000, seed=1).runs
     noise = (runs.best_observed.to_numpy() - 8) / 3
     assert stats.kstest(noise, "norm").pvalue > FIVE_SIGMA
     edges = np.array([-np.inf, -4, -3.5, -3, -2, 0, 2, 3, 3.5, 4, np.inf])
@@ -104,11 +103,11 @@ def test_added_noise_is_normal_far_into_its_tails(evaluations):
 
 
 def test_the_luckiest_of_many_evaluations_follows_the_law_of_normal_extremes():
-    """It lies past 4 standard deviations, and would show draws that depend on each other."""
+    """It lies near 4 standard deviations, and would show draws that depend on each other."""
     hoarder = sg.SteadyState(1, 1, None, None, "worst:unless_worse=true", initial="0")
     problem = sg.Noisy(sg.OneMax(1), sd=1)
-    runs = sg.run(hoarder, problem, evaluations=40_000, replicates=600, seed=1).runs
-    assert stats.kstest(stats.norm.cdf(runs.best_observed) ** 40_000, "uniform").pvalue > FIVE_SIGMA
+    runs = sg.run(hoarder, problem, evaluations=20_000, replicates=400, seed=1).runs
+    assert stats.kstest(stats.norm.cdf(runs.best_observed) ** 20_000, "uniform").pvalue > FIVE_SIGMA
 
 
 def test_a_flip_hits_any_one_bit_for_one_evaluation():

@@ -62,12 +62,13 @@ def test_runtime_of_random_local_search():
     assert_mean(results.runs.evaluations, expected)
 
 
+LITERAL_REPLICATES = 10_000
 LITERAL = tomllib.loads(Path(__file__).with_name("literal_means.toml").read_text())["case"]
 
 
 @pytest.mark.parametrize("case", LITERAL, ids="{0[algorithm]} on {0[problem]}".format)
-def test_every_scheme_agrees_with_an_independent_program(case, replicates=10_000):
-    options = {"generations": case["generations"], "replicates": replicates, "seed": 1}
+def test_every_scheme_agrees_with_an_independent_program(case):
+    options = {"generations": case["generations"], "replicates": LITERAL_REPLICATES, "seed": 1}
     runs = sg.run(case["algorithm"], case["problem"], **options).runs
     for metric, (mean, error) in case["means"].items():
         assert_mean(runs[metric], mean, error)

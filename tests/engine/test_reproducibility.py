@@ -1,5 +1,6 @@
 """A replicate depends on the values, the budget, the seed and its index, and on nothing else."""
 
+import functools
 import hashlib
 import multiprocessing
 import os
@@ -144,3 +145,73 @@ def best_of_a_run():
 def test_a_forked_child_can_run(usual):
     with multiprocessing.get_context("fork").Pool(1) as pool:
         assert pool.apply_async(best_of_a_run).get(60) == usual.runs.best.tolist()
+
+
+SCHEMES = [
+    *sg.grid(sg.SteadyState, population=12, replacement=sg.ALL_REPLACEMENTS[8:]),
+    *sg.grid(
+        sg.SteadyState,
+        population=12,
+        selection=[
+            *sg.SELECTIONS[1:4],
+            "roulette:scaling=window",
+            "roulette:scaling=sigma",
+            "boltzmann:temperature=0.7",
+        ],
+        replacement="oldest",
+    ),
+    sg.SteadyState(
+        12, "truncation", mutation="heavy-tailed", replacement="conservative", offspring=5
+    ),
+    sg.SteadyState(12, mutation="flip-exactly:bits=2", unique=True, density=0.2),
+    sg.Generational(12, "boltzmann:temperature=0.7", sampling="universal", offspring=19),
+    sg.Generational(12, "linear-rank", second_chance="second-chance", immigrants="immigrants"),
+]
+RESPONSES = [
+    sg.SteadyState(12, "roulette:scaling=sigma", offspring=3, reevaluate="always"),
+    *(
+        make(12, hypermutation="hypermutation", immigrants="immigrants", reevaluate="change")
+        for make in (sg.SteadyState, sg.Generational)
+    ),
+]
+OBSERVED = {
+    "fixed": (SCHEMES, [sg.Trap(64), sg.NK(150, 3)]),
+    "noisy": (
+        SCHEMES + RESPONSES[:1],
+        [sg.Noisy(sg.NK(70, 3, instance="per-replicate"), 0.02, 0.3)],
+    ),
+    "changing": (
+        SCHEMES[::3] + RESPONSES,
+        [sg.Changing(sg.Trap(64), 25), sg.Noisy(sg.Changing(sg.NK(150, 3), 17, cycle=3), sd=0.01)],
+    ),
+}
+
+
+@pytest.fixture(scope="module", params=OBSERVED)
+def catalogue(request):
+    """A call that runs the further schemes on one sort of problem, and its usual results."""
+    call = functools.partial(run, *OBSERVED[request.param], generations=5, replicates=70)
+    return call, call()
+
+
+@pytest.mark.parametrize("name", _core.instruction_sets())
+def test_every_scheme_repeats_on_any_threads_and_instruction_set(catalogue, name, monkeypatch):
+    call, expected = catalogue
+    monkeypatch.setenv("SSGA_FAST_ISA", name)
+    compiled_once.cache_clear()
+    assert_same(call(threads=1 if name == "portable" else 5), expected)
+
+
+@pytest.mark.parametrize("replicates", [range(69, 70), range(3, 6), range(20, 50)])
+def test_every_scheme_repeats_however_replicates_are_grouped(catalogue, replicates):
+    call, expected = catalogue
+    part = call(replicates=replicates, diversity=True, improvements=True).runs
+    pd.testing.assert_frame_equal(
+        part, expected.select(replicate=replicates).runs, check_exact=True
+    )
+
+
+def test_every_scheme_begins_a_longer_run_as_a_shorter_one(catalogue):
+    call, expected = catalogue
+    start = call(generations=7).trace.query("generation <= 5").reset_index(drop=True)
+    pd.testing.assert_frame_equal(start, expected.trace, check_exact=True)

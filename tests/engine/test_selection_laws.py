@@ -107,9 +107,9 @@ def test_universal_sampling_shuffles_the_parents():
 
 
 @pytest.mark.parametrize("selection", BY_RANK[2:] + BY_WEIGHT, ids=str)
-def test_frequencies_follow_a_population_that_changes(selection, steps=2500):
+def test_frequencies_follow_a_population_that_changes(selection):
     """One flip in a long genome shows each child's parent, and gives it a fresh fitness."""
-    size, n, levels = 9, 2000, [-INF, 0, 1, 1, 2.5, 4, 4, 7, 30]
+    steps, size, n, levels = 2500, 9, 2000, [-INF, 0, 1, 1, 2.5, 4, 4, 7, 30]
 
     def score(packed):
         return levels[zlib.crc32(packed) % len(levels)]

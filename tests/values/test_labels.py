@@ -73,7 +73,7 @@ def test_a_grid_shows_its_axes(axes, expected):
             "generational:population=30": "generational",
         },
         {
-            "steady-state:offspring=20,replacement=crowding:size=5": "crowding:size=5, offspring=20",
+            "steady-state:offspring=9,replacement=crowding:size=5": "crowding:size=5, offspring=9",
             "generational:elites=0,offspring=700": "generational, elites=0, offspring=700",
         },
         {"generational:population=10": "N=10", "generational:population=20": "N=20"},

@@ -53,7 +53,7 @@ class Problem(Value):
             >>> sg.OneMax(4).evaluate("0111")
             3.0
         """
-        genomes = as_bits("bits", bits)
+        genomes = as_bits("bits", bits, copy=False)
         if genomes.shape[-1] != self.n:
             raise ValueError(f"{self} takes genomes of {self.n} bits, not {genomes.shape[-1]}")
         fitness = compiled(self).evaluate(np.atleast_2d(genomes))
@@ -61,11 +61,6 @@ class Problem(Value):
 
     def _compile(self) -> _core.Problem:
         raise TypeError(self._instead_of_subclassing)
-
-    @property
-    def _nanoseconds(self) -> float | None:
-        """Roughly what an evaluation costs, if that is known. It only sizes jobs."""
-        return self.n / 64
 
     @property
     def _bytes(self) -> int:

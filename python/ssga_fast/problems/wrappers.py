@@ -63,10 +63,6 @@ class Wrapper(Problem):
         return {"landscape_kind": self.landscape.kind} | self.problem._columns | cells
 
     @property
-    def _nanoseconds(self) -> float | None:
-        return self.problem._nanoseconds
-
-    @property
     def _bytes(self) -> int:
         return self.problem._bytes
 
