@@ -5,6 +5,7 @@ python examples/changing_verdicts.py changing
 """
 
 import sys
+from itertools import product
 
 import numpy as np
 import ssga_fast as sg
@@ -12,6 +13,7 @@ from scipy import stats
 
 LEVEL = 0.05
 ELITIST = ["random-elitist", "oldest-elitist", "kill-tournament-elitist"]
+REEVALUATIONS = {"never": "stale fitness", "change": "re-evaluation"}
 PACES = {5000: "Slow", 500: "Quick", 1000: "Cyclic"}
 
 
@@ -19,54 +21,62 @@ def steady(replacement, **options):
     return sg.SteadyState(replacement=replacement, **options)
 
 
-def claims():
-    """Each claim's words, its metric, which problems it is about, and its (winner, loser) pairs."""
-    matching = "landscape_kind == 'onemax'"
-    everywhere = "every > 0"
-    yield (
-        "Without re-evaluation, worst recovers less than oldest",
-        "final_best",
-        matching,
-        [(steady("oldest"), steady("worst"))],
-    )
-    for metric in ("online", "offline"):
-        pairs = [(steady("oldest"), sg.Generational(elites=elites)) for elites in (0, 1)]
-        yield f"Oldest beats a generational GA {metric}", metric, matching, pairs
-    for reevaluate, words in ("never", "stale fitness"), ("change", "re-evaluation"):
-        for hypermutation in (None, "hypermutation"):
-            options = {"reevaluate": reevaluate, "hypermutation": hypermutation}
-            setting = f"with {words}" + " and hypermutation" * bool(hypermutation)
-            twins = [(name, name.removesuffix("-elitist")) for name in ELITIST]
-            for claim, names in (
-                ("Elitist forms beat plain ones", twins),
-                ("Conservative beats other elitism", [("conservative", name) for name in ELITIST]),
-            ):
-                pairs = [(steady(one, **options), steady(other, **options)) for one, other in names]
-                yield f"{claim}, {setting}", "offline", everywhere, pairs
-        plain = steady("oldest", reevaluate=reevaluate)
-        for every in (2, 10, 20):
-            rule = sg.SecondChance(every, fraction=0.25)
-            pairs = [(steady("oldest", reevaluate=reevaluate, second_chance=rule), plain)]
-            claim = f"Second chance every {every} helps on cycles, with {words}"
-            yield claim, "offline", "cycle == 2", pairs
-
-
-def differences(runs, metric, where, pairs):
-    """For each pair on each problem, the winner's lead in each replicate.
+def leads(runs, pairs, metric="offline"):
+    """For each (winner, loser) pair on each problem, the winner's lead in each replicate.
 
     Replicate i has the same landscape and the same changes under every algorithm.
     """
-    for _, rows in runs.query(where).groupby("problem", observed=True):
+    found = []
+    for _, rows in runs.groupby("problem", observed=True):
         table = rows.pivot(index="replicate", columns="algorithm", values=metric)
-        for winner, loser in pairs:
-            yield (table[str(winner)] - table[str(loser)]).to_numpy()
+        found += [(table[str(winner)] - table[str(loser)]).to_numpy() for winner, loser in pairs]
+    return found
+
+
+def claims_of_1996(runs):
+    matching = runs.query("landscape_kind == 'onemax'")
+    pairs = [(steady("oldest"), steady("worst"))]
+    yield "Worst cannot track a change, where oldest does", leads(matching, pairs, "final_best")
+    for metric in ("online", "offline"):
+        pairs = [(steady("oldest"), sg.Generational(elites=elites)) for elites in (0, 1)]
+        yield f"Oldest beats a generational GA {metric}", leads(matching, pairs, metric)
+
+
+def claims_of_1999(runs):
+    claims = {
+        "Elitist forms beat plain ones": [(one, one.removesuffix("-elitist")) for one in ELITIST],
+        "Conservative beats other elitism": [("conservative", one) for one in ELITIST],
+    }
+    for claim, names in claims.items():
+        for reevaluate, hypermutation in product(REEVALUATIONS, (None, "hypermutation")):
+            options = {"reevaluate": reevaluate, "hypermutation": hypermutation}
+            pairs = [(steady(one, **options), steady(other, **options)) for one, other in names]
+            setting = REEVALUATIONS[reevaluate] + " and hypermutation" * bool(hypermutation)
+            yield f"{claim}, with {setting}", leads(runs, pairs)
+
+
+def claims_of_second_chance(runs):
+    cyclic, control = runs.query("cycle == 2"), runs.query("every == 1000 and cycle == 'none'")
+    for every in (2, 10, 20):
+        rule = sg.SecondChance(every, fraction=0.25)
+        pairs = [
+            (
+                steady("oldest", reevaluate=when, second_chance=rule),
+                steady("oldest", reevaluate=when),
+            )
+            for when in REEVALUATIONS
+        ]
+        gains = leads(cyclic, pairs)
+        yield f"Second chance with `every={every}` helps on a cycle", gains
+        extra = [gain - usual for gain, usual in zip(gains, leads(control, pairs), strict=True)]
+        yield f"With `every={every}` it helps more there than without a cycle", extra
 
 
 def print_verdicts(runs):
-    leads = {words: list(differences(runs, *rest)) for words, *rest in claims()}
-    tests = sum(map(len, leads.values()))
+    claims = dict([*claims_of_1996(runs), *claims_of_1999(runs), *claims_of_second_chance(runs)])
+    tests = sum(map(len, claims.values()))
     print("| Claim | For | Undecided | Against | Verdict |\n|---|---|---|---|---|")
-    for words, samples in sorted(leads.items()):
+    for words, samples in claims.items():
         # Bonferroni's correction covers every comparison in the table.
         signs = [
             np.sign(lead.mean()) * (stats.ttest_1samp(lead, 0).pvalue < LEVEL / tests)
@@ -82,7 +92,9 @@ def print_verdicts(runs):
 
 def print_strategies(runs):
     """The mean offline performance of each strategy, with nothing added but re-evaluation."""
-    plain = runs.query("hypermutation == 'none' and second_chance == 'none'")
+    plain = runs.query(
+        "hypermutation == 'none' and second_chance == 'none' and (every != 1000 or cycle == 2)"
+    )
     generational = "generational:elites=" + plain.elites.astype(str)
     plain = plain.assign(strategy=plain.replacement.astype(object).fillna(generational))
     for kind, rows in plain.groupby("landscape_kind", observed=True):
@@ -93,7 +105,7 @@ def print_strategies(runs):
         print(f"\n| On `{kind}` | {' | '.join(heads)} |\n{'|---' * (len(heads) + 1)}|")
         for strategy, row in means.iterrows():
             cells = [
-                f"**{mean:#.3g}**" if mean == best else f"{mean:#.3g}"
+                f"**{mean:#.4g}**" if mean == best else f"{mean:#.4g}"
                 for mean, best in zip(row, means.max(), strict=True)
             ]
             print(f"| `{strategy}` | {' | '.join(cells)} |")

@@ -69,7 +69,7 @@ def test_instruction_sets_change_nothing(usual, name, monkeypatch):
 def test_the_size_of_jobs_changes_nothing(usual, monkeypatch):
     takeovers = simulate()
     monkeypatch.setattr("ssga_fast.execution.threads.JOB_SECONDS", 1e-9)
-    monkeypatch.setattr("ssga_fast.execution.configuration.Simulation.job_sizes", (1, 9))
+    monkeypatch.setattr("ssga_fast.execution.takeover_spec.job_sizes", lambda _: (1, 9))
     assert_same(run(), usual)
     assert_same(simulate(), takeovers)
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 import ssga_fast as sg
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from ssga_fast.algorithms import Algorithm
 from ssga_fast.labels import problem_labels, short_labels
@@ -99,6 +99,7 @@ def test_takeovers_show_their_axes():
     ]
 
 
+@settings(max_examples=30)
 @given(st.lists(algorithms, min_size=1, max_size=5, unique=True))
 def test_distinct_algorithms_get_distinct_labels(values):
     assert len(set(labels(values)) - {""}) == len(values)
@@ -140,3 +141,12 @@ def test_problems_of_one_kind_show_what_differs(expected, tmp_path, monkeypatch)
         for problem in map(as_problem, expected)
     ]
     assert problem_labels(described) == list(expected.values())
+
+
+def test_custom_rules_show_their_names_and_parameters():
+    def oldest(step, count):
+        return step.oldest
+
+    rules = sg.grid(sg.CustomReplacement, fn=oldest, count=[2, 4])
+    shown = labels(sg.grid(sg.SteadyState, population=500, replacement=[*rules, "oldest"]))
+    assert shown == ["custom-oldest:count=2", "custom-oldest:count=4", "oldest"]

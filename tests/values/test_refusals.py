@@ -140,7 +140,7 @@ def run(algorithms="steady-state", problems="onemax:n=8", **options):
         ("run(evaluations=500)", TypeError, "one budget"),
         ("run(generations=None)", TypeError, "one budget"),
         ("run(generations=None, evaluations=99)", ValueError, "cover the first population of 100"),
-        ("run(generations=10**14)", ValueError, "evaluations are past the limit"),
+        ("run(generations=10**14)", ValueError, "past the limit of 10.15 evaluations"),
         ("run(problems=NK(64, 6), target='optimum')", ValueError, "not known"),
         ("run(target=float('nan'))", ValueError, "finite"),
         ("run(seed=-1)", ValueError, "seed"),
@@ -179,3 +179,21 @@ def test_a_subclass_is_refused_since_it_would_run_as_its_parent(parent, argument
     with pytest.raises(TypeError, match=f"Mine is a subclass of {parent.__name__}.*{advice}"):
         Mine(*arguments)
     assert Mine not in parent._members()
+
+
+def test_a_noisy_function_takes_no_target():
+    with pytest.raises(ValueError, match="true fitness, which is unknown"):
+        run(problems=sg.Function(sum, 8, noisy=True), target=8)
+
+
+def test_universal_sampling_needs_probabilities():
+    with pytest.raises(ValueError, match=r"sampling=universal.*custom selection"):
+        sg.Generational(
+            selection=sg.CustomSelection(lambda step: 0, name="first"), sampling="universal"
+        )
+
+
+def test_roulette_is_refused_on_a_file_that_can_score_below_zero(tmp_path):
+    (tmp_path / "graph.txt").write_text("3 2\n1 2 5\n2 3 -1\n")
+    with pytest.raises(ValueError, match=r"can score below 0.*window"):
+        run(sg.SteadyState(selection="roulette"), sg.Changing(tmp_path / "graph.txt", 50))
