@@ -12,6 +12,8 @@ import pytest
 import ssga_fast as sg
 from helpers import assert_same
 
+pytestmark = pytest.mark.filterwarnings("ignore:These results are incomplete")
+
 
 @contextmanager
 def ctrl_c(after=0.4):

@@ -29,7 +29,8 @@ def merge(folders, into):
     return sg.load(into)
 
 
-def test_a_kill_before_the_first_replicate_ends_leaves_all_missing(tmp_path):
+@pytest.mark.parametrize("sign", ["ssga-meta", "started"])
+def test_a_kill_before_the_first_replicate_ends_leaves_all_missing(tmp_path, sign):
     code = """
         import pathlib, sys, time, ssga_fast as sg
         def stuck(bits):
@@ -39,7 +40,7 @@ def test_a_kill_before_the_first_replicate_ends_leaves_all_missing(tmp_path):
                replicates=7, out=sys.argv[1])
     """
     with python(code, tmp_path) as process:
-        wait_for((tmp_path / "started").exists)
+        wait_for((tmp_path / sign).exists)
         process.kill()
     assert sg.load(tmp_path).missing == 14
 

@@ -1,7 +1,7 @@
 """Carries out a plan: resumes it, computes what is missing, and stores that as it comes."""
 
 import os
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -25,8 +25,10 @@ SHARD_SEED = 271_828_182
 
 
 class Execution:
-    """Whatever can be refused is refused on building one. After `run`, or an error in it,
-    `records` holds what was found."""
+    """Building one refuses what can be refused, and takes what the store holds.
+
+    After `run`, or an error in it, `records` gives what was found.
+    """
 
     def __init__(
         self,
@@ -58,40 +60,38 @@ class Execution:
             (own_code(description.values)[key], str(description.fingerprints[key]))
             for key, description in code_in_use(plan.descriptions).items()
         ]
-        if self._store:
-            for code, fingerprint in self._code:
-                self._store.verify(code, fingerprint, rerun)
-
         self._found: list[list[Block]] = []
-        self._tasks = [self._resume(index) for index in range(len(plan.configurations))]
+        with self._withdrawn_on_error():
+            for code, fingerprint in self._code:
+                if self._store:
+                    self._store.verify(code, fingerprint, rerun)
+            self._tasks = [self._resume(index) for index in range(len(plan.configurations))]
+            if costs := [task.configuration.cost for task in self._tasks if task.stretches]:
+                self._threads = threads_that_fit(max(cost.job_bytes for cost in costs))
         self._uncollected = [sum(map(len, task.stretches)) for task in self._tasks]
-        if costs := [task.configuration.cost for task in self._tasks if task.stretches]:
-            self._threads = threads_that_fit(max(cost.job_bytes for cost in costs))
         self._guard = memory.ImprovementsGuard()
 
     def run(self) -> None:
-        store = self._store
         try:
-            if backlog := Backlog(self._tasks):
-                self._compute(backlog)
-            elif store:
-                # A finished study can be read from a folder that cannot be written.
-                with suppress(OSError):
-                    store.note_requests()
-            if store:
-                store.flush()
-        except Exception:
-            if store:
-                store.withdraw_requests()
-            raise
+            with self._withdrawn_on_error():
+                if backlog := Backlog(self._tasks):
+                    self._compute(backlog)
+                self._flush()
         finally:
-            if store:
-                store.flush()
+            # Ctrl-C may have come during the write above.
+            self._flush()
             self._note_moved_code()
 
     def records(self) -> list[Record]:
         found = zip(self._plan.descriptions, self._found, strict=True)
         return [Record(description, blocks).coalesced() for description, blocks in found if blocks]
+
+    def _withdrawn_on_error(self) -> AbstractContextManager[None]:
+        return self._store.withdrawn_on_error() if self._store else nullcontext()
+
+    def _flush(self) -> None:
+        if self._store:
+            self._store.flush()
 
     def _resume(self, index: int) -> Task:
         """Takes what the store holds of a configuration, and returns what is left to do."""
@@ -111,7 +111,6 @@ class Execution:
     def _compute(self, backlog: Backlog) -> None:
         if self._store:
             self._store.require_writable()
-            self._store.note_requests()
         backend = backend_for(self._executor, self._threads)
         share_left = backlog.replicates / self._plan.work(self._shard)["replicates"]
         schedule(backlog, backend, self._collect, self._tick, self._progress, share_left)

@@ -7,12 +7,12 @@ import re
 import secrets
 import shutil
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, fields
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 from ssga_fast.records import Record, Request, Settings
 from ssga_fast.storage import parts
@@ -58,6 +58,18 @@ def request_as_json(request: Request) -> dict[str, Any]:
 
 def _request_of(stored: dict[str, Any]) -> Request:
     return Request(dict.fromkeys(stored["configurations"]), range(*stored["replicates"]))
+
+
+class Note(NamedTuple):
+    """A JSON file beside the settings."""
+
+    name: str
+    content: bytes
+
+    @classmethod
+    def of(cls, kind: str, facts: object, order: int = 0) -> Self:
+        content = json.dumps(facts).encode()
+        return cls(f"{kind}-{order:08x}-{_digest(content)}.json", content)
 
 
 @dataclass(frozen=True)
@@ -108,14 +120,20 @@ class Folder:
             )
         return header_of(settings_of(stored), stored["stream_version"])
 
-    def claim(self, header: dict[str, Any]) -> dict[str, Any]:
-        """Starts a store with this header, unless there is one. Returns the one in force."""
+    def claim(self, header: dict[str, Any], notes: Iterable[Note]) -> dict[str, Any]:
+        """Starts a store with this header and these notes, unless there is one.
+
+        Returns the header in force.
+        """
         if not self.meta.exists():
-            header = self.header() or header
+            if in_parts := self.header():
+                header, notes = in_parts, ()
             draft = self.path / f".{secrets.token_hex(8)}.tmp"
             with self._writing(draft):
                 draft.mkdir(parents=True)
                 _write_through(draft / self._header.name, json.dumps(header, indent=2).encode())
+                for note in notes:
+                    _write_through(draft / note.name, note.content)
                 # A folder, unlike a file, cannot be renamed over another: the first process wins.
                 with suppress(OSError):
                     draft.rename(self.meta)
@@ -161,22 +179,19 @@ class Folder:
         """What each call asked for, the largest first."""
         return list(map(_request_of, reversed(self.read_notes("request"))))
 
-    def write_request(self, request: Request) -> Path | None:
-        return self.write_note("request", request_as_json(request), len(request.ids))
-
     def read_notes(self, kind: str) -> list[Any]:
-        """The JSON files of one kind that lie beside the settings."""
+        """What the notes of one kind say."""
         return [json.loads(content) for _, content in self._intact(self.meta, kind, False)]
 
-    def write_note(self, kind: str, note: object, order: int = 0) -> Path | None:
-        """Returns the new file, or `None` if the folder had this note."""
-        content = json.dumps(note).encode()
-        path = self.meta / f"{kind}-{order:08x}-{_digest(content)}.json"
-        with suppress(FileNotFoundError):
-            if path.read_bytes() == content:
-                return None
-        self._write(path, content)
-        return path
+    def has_note(self, note: Note) -> bool:
+        try:
+            return (self.meta / note.name).read_bytes() == note.content
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+
+    def write_note(self, note: Note) -> None:
+        if not self.has_note(note):
+            self._write(self.meta / note.name, note.content)
 
     def _intact(self, folder: Path, kind: str, set_aside: bool) -> Iterator[tuple[Path, bytes]]:
         """Our files of one kind in `folder`. A damaged one is named in a warning."""

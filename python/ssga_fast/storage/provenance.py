@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ssga_fast.records import Record, Recording
 from ssga_fast.records.record import by_configuration
-from ssga_fast.storage.folder import Folder, Part
+from ssga_fast.storage.folder import Folder, Note, Part
 
 
 class _Use(NamedTuple):
@@ -68,7 +68,7 @@ class Provenance:
             # Without the note, the next call only checks again.
             with suppress(OSError):
                 note = {"code": key, "fingerprint": fingerprint, "parts": digests}
-                self._folder.write_note("verified", note)
+                self._folder.write_note(Note.of("verified", note))
         for use in parts.values():
             use.fingerprints.add(fingerprint)
 

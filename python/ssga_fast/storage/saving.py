@@ -18,12 +18,12 @@ def save(directory: str | os.PathLike[str], records: list[Record], origin: Origi
         record.require_whole("saved")
     store = Store(directory, origin)
     users = code_in_use(record.description for record in finished)
-    for key, description in users.items():
-        _refuse_other_code(store, key, description, origin, directory)
-    for record in finished:
-        if stored := store.blocks(record.description):
-            _refuse_contradiction(record, Record(record.description, stored), directory)
-    store.note_requests()
+    with store.withdrawn_on_error():
+        for key, description in users.items():
+            _refuse_other_code(store, key, description, origin, directory)
+        for record in finished:
+            if stored := store.blocks(record.description):
+                _refuse_contradiction(record, Record(record.description, stored), directory)
     for record in finished:
         stored = store.blocks(record.description)
         new = (block for block in record.blocks if not any(old.covers(block) for old in stored))

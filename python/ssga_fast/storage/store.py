@@ -3,14 +3,20 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from ssga_fast.records import Block, Description, Origin, Record, Rerun
 from ssga_fast.storage import functions
-from ssga_fast.storage.folder import Folder, header_of, refuse_other, request_as_json, settings_of
+from ssga_fast.storage.folder import (
+    Folder,
+    Note,
+    header_of,
+    refuse_other,
+    request_as_json,
+    settings_of,
+)
 from ssga_fast.storage.provenance import Provenance
 
 #: Finished work waits this long, or until it is this large, so that parts are few.
@@ -27,7 +33,9 @@ class Store:
     ) -> None:
         self._folder, self._origin = Folder(directory), origin
         wanted = header_of(origin.settings, origin.stream_version)
-        self._header = self._folder.claim(wanted)
+        notes = (Note.of("request", request_as_json(one), len(one.ids)) for one in origin.requests)
+        self._new_requests = [note for note in notes if not self._folder.has_note(note)]
+        self._header = self._folder.claim(wanted, self._new_requests)
         if adopt_seed:
             wanted["seed"] = self._header["seed"]
         hint = (
@@ -35,15 +43,20 @@ class Store:
         )
         refuse_other(self._header, wanted, directory, hint)
         self.settings = settings_of(self._header)
-        parts = self._folder.read_parts(self._header, set_aside=True)
+        self._waiting: dict[str, Record] = {}
+        self._waiting_bytes, self._flushed_at, self._parts_written = 0, time.monotonic(), 0
+
+        # The folder must know what it lacks even if this process is killed at once. But a finished
+        # study can be read from one that cannot be written.
+        with suppress(OSError):
+            self._note_requests()
+        with self.withdrawn_on_error():
+            parts = self._folder.read_parts(self._header, set_aside=True)
         self._stored: dict[str, list[Record]] = defaultdict(list)
         for part in parts:
             for record in part.records:
                 self._stored[record.description.id].append(record)
         self.provenance = Provenance(self._folder, parts)
-        self._new_requests: list[Path] = []
-        self._waiting: dict[str, Record] = {}
-        self._waiting_bytes, self._flushed_at, self._parts_written = 0, time.monotonic(), 0
 
     def verify(self, code: Any, fingerprint: str, rerun: Rerun) -> None:
         """Makes sure that a function or rule of the user's still gives what the folder holds."""
@@ -61,19 +74,23 @@ class Store:
 
     def require_writable(self) -> None:
         self._folder.require_writable()
+        self._note_requests()
 
-    def note_requests(self) -> None:
-        """Records what is asked for, so that the folder knows what it lacks whatever happens."""
-        for request in self._origin.requests:
-            if path := self._folder.write_request(request):
-                self._new_requests.append(path)
+    def _note_requests(self) -> None:
+        for note in self._new_requests:
+            self._folder.write_note(note)
 
-    def withdraw_requests(self) -> None:
-        """For a call that failed. With nothing to show, it must not leave the folder incomplete."""
-        if not self._parts_written and not self._waiting:
-            for path in self._new_requests:
-                with suppress(OSError):
-                    path.unlink()
+    @contextmanager
+    def withdrawn_on_error(self) -> Iterator[None]:
+        """A call that fails with nothing to show must not leave the folder incomplete for ever."""
+        try:
+            yield
+        except Exception:
+            if not self._parts_written and not self._waiting:
+                for note in self._new_requests:
+                    with suppress(OSError):
+                        (self._folder.meta / note.name).unlink()
+            raise
 
     def add(self, description: Description, blocks: Iterable[Block]) -> None:
         """Queues the blocks that are finished."""
