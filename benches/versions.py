@@ -23,7 +23,8 @@ def build_commit(commit):
         with tempfile.TemporaryDirectory() as source:
             git("clone", "--quiet", "--shared", "--no-checkout", ".", source)
             git("-C", source, "checkout", "--quiet", commit)
-            _install(source, folder)
+            # In a target folder shared with the checkout, cargo could mistake one for the other.
+            _install(source, folder, CARGO_TARGET_DIR=os.fspath(Path(source, "target")))
     return folder
 
 
@@ -32,12 +33,12 @@ def build_checkout():
     return _install(ROOT, BUILDS / "checkout")
 
 
-def _install(source, folder):
+def _install(source, folder, **environment):
     # A build that is stopped must not pass for a finished one.
     unfinished = folder.with_suffix(".unfinished")
     shutil.rmtree(unfinished, ignore_errors=True)
     pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps"]
-    subprocess.run([*pip, "--target", unfinished, source], check=True)
+    subprocess.run([*pip, "--target", unfinished, source], env=os.environ | environment, check=True)
     shutil.rmtree(folder, ignore_errors=True)
     return unfinished.rename(folder)
 

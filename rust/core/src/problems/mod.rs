@@ -93,8 +93,14 @@ impl Problem {
     }
 
     /// Writes each key, for genomes of `words` words that lie end to end.
+    #[inline]
     pub fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
-        self.kind().evaluate(isa, words, &genomes[..keys.len() * words], keys);
+        let genomes = &genomes[..keys.len() * words];
+        match self {
+            // On short genomes, a dynamic call is a good part of its time.
+            Self::Nk(landscape) => Kind::evaluate(landscape, isa, words, genomes, keys),
+            _ => self.kind().evaluate(isa, words, genomes, keys),
+        }
     }
 
     /// Roughly what one call of [`Self::evaluate`] on `count` genomes costs, beyond a pass over

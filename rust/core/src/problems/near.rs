@@ -77,3 +77,43 @@ impl Readers {
         Some(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::problems::testing::Random;
+    use crate::problems::{Groups, Landscape, Nk, Problem, max_cut, max_sat, qubo};
+    use crate::support::genome::pack;
+    use crate::testing::fastest;
+
+    #[test]
+    fn a_walk_of_small_changes_keeps_the_exact_key() {
+        let (mut random, isa) = (Random::new(1), fastest());
+        let mut whole = || (0..4000).map(|_| random.below(19) as f64 - 9.0).collect::<Vec<_>>();
+        let (weights, entries) = (whole(), whole());
+        let problems = [
+            Problem::Nk(Landscape::new(Nk { n: 1000, k: 4, adjacent: true }, 1, isa)),
+            max_sat(Groups::even(random.indices(12_000, 2000), 3)),
+            max_cut(random.indices(8000, 1000), weights),
+            qubo(random.indices(8000, 1000), entries, true),
+        ];
+        for problem in problems {
+            let key_of = |genome: &[u64]| {
+                let mut key = [0];
+                problem.evaluate(isa, genome.len(), genome, &mut key);
+                key[0]
+            };
+            let mut bits = random.genomes(1, 1000).remove(0);
+            for _ in 0..300 {
+                let parent = pack(bits.iter().copied());
+                // Neighbours, so that some terms read several of the changed bits.
+                let first = random.below(997);
+                bits[first..first + random.below(4)].iter_mut().for_each(|bit| *bit ^= true);
+                let child = pack(bits.iter().copied());
+                assert_eq!(
+                    problem.key_near(&parent, key_of(&parent), &child),
+                    Some(key_of(&child))
+                );
+            }
+        }
+    }
+}

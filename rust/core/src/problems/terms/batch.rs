@@ -179,8 +179,10 @@ impl Run {
         totals: &mut [f64; LANES],
     ) {
         let mut counter = Counter::new(self.terms);
-        for first in (0..self.terms).step_by(MASKS) {
-            let count = MASKS.min(self.terms - first);
+        // Weighing has a table of its own to keep in the cache.
+        let at_once = if let Weights::Equal(_) = self.weights { MASKS } else { MASKS / 4 };
+        for first in (0..self.terms).step_by(at_once) {
+            let count = at_once.min(self.terms - first);
             let reads = &self.reads[first * self.arity..][..count * self.arity];
             // SAFETY: the caller's promise.
             unsafe { find_masks(gate, self.arity, reads, planes, &mut masks[..count]) };

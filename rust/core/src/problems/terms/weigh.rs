@@ -17,7 +17,6 @@ struct Aligned([[u64; 8]; 256]);
 
 /// Adds each weight to those of the first `lanes` totals whose bit its mask has.
 pub fn weigh(isa: Isa, masks: &[u64], weights: &[f64], lanes: usize, totals: &mut [f64; 64]) {
-    let masks: &[[u8; 8]] = bytemuck::cast_slice(masks);
     let totals = totals.as_chunks_mut::<8>().0;
     // As many totals at a time as stay in registers.
     for first in (0..lanes.div_ceil(8)).step_by(4) {
@@ -36,15 +35,17 @@ pub fn weigh(isa: Isa, masks: &[u64], weights: &[f64], lanes: usize, totals: &mu
 
 #[inline(always)]
 fn weigh_bytes<const BYTES: usize>(
-    masks: &[[u8; 8]],
+    masks: &[u64],
     weights: &[f64],
     first: usize,
     totals: &mut [[f64; 8]],
 ) {
     let mut sums: [[f64; 8]; BYTES] = std::array::from_fn(|byte| totals[first + byte]);
     for (mask, weight) in masks.iter().zip(weights) {
-        for (sums, &byte) in sums.iter_mut().zip(&mask[first..first + BYTES]) {
-            for (sum, lane) in sums.iter_mut().zip(&LANES_OF.0[usize::from(byte)]) {
+        let mask = mask >> (8 * first);
+        for (byte, sums) in sums.iter_mut().enumerate() {
+            for (sum, lane) in sums.iter_mut().zip(&LANES_OF.0[(mask >> (8 * byte)) as usize % 256])
+            {
                 *sum += f64::from_bits(weight.to_bits() & lane);
             }
         }
