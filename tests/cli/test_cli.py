@@ -109,6 +109,26 @@ def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
         ("compare --format xml", "--format"),
         ("compare --problem onemax:n=8 --over instance", "needs problems with an instance"),
         ("compare --bogus", "--bogus"),
+        ("compare --replacement oldst --selection all", "did you mean 'oldest'"),
+        ("compare --replacement conservative --selection 1", "size 2 or more"),
+        ("compare --population 0 --population 9", "not 0"),
+        ("compare --replacement generational", "add --algorithm generational"),
+        ("compare --elites 2", "is for --algorithm generational"),
+        ("compare --algorithm generational --replacement worst", "is for --algorithm steady-state"),
+        ("compare --hypermutation hypermutation", "chang"),
+        ("compare --problem nk:n=9,k=1,instance=4..0", "as in 0..4"),
+        ("compare --problem onemax:n=1..99999999999999999999", "past the limit"),
+        ("compare --problem-format qubo-min", "for a --problem that is a file"),
+        ("compare --evaluations 9 --generations 9", "--evaluations or --generations"),
+        ("compare --evaluations many", "50*n^2"),
+        ("compare --target 9007199254740993", "9007199254740993"),
+        ("compare --by populaton", "did you mean 'population'"),
+        ("compare --kind ranks", "needs --plot"),
+        ("compare --plot plot.png --kind pie", "unknown kind"),
+        ("compare --plot plot.png --kind scaling --x size", "size"),
+        ("compare --plot plot.png --width wide", "column, page"),
+        ("takeover --replacement crowding", "which a takeover does not have"),
+        ("takeover --advantage 1", "advantage must be"),
         ("takeover --copies 500", "from 1 to 499"),
         ("sweep absent.toml --out out", "absent.toml: No such file"),
         ("sweep absent.toml --shard 0/3", "I from 1 to N"),
@@ -120,6 +140,18 @@ def test_a_mistake_gets_one_line_and_status_2(cli, command, message):
     ended = cli(command)
     assert (ended.returncode, ended.stdout, ended.stderr.count("\n")) == (2, "", 1)
     assert message in ended.stderr
+
+
+@pytest.mark.parametrize(
+    "figure",
+    ["--kind ecdf --width column", "--kind scaling --x n --width 5", "--ranks --width page"],
+)
+def test_a_figure_has_its_kind_and_width(cli, tmp_path, figure):
+    problems = "--problem onemax:n=10..11 --replacement worst --replacement oldest"
+    ended = cli("compare --plot plot.svg", SMALL, problems, figure)
+    points = {"column": 237.6, "5": 360, "page": 504}[figure.split()[-1]]
+    assert ended.returncode == 0, ended.stderr
+    assert f'width="{points}pt"' in (tmp_path / "plot.svg").read_text(encoding="utf-8")
 
 
 def test_the_heavy_libraries_load_only_when_needed():

@@ -71,7 +71,7 @@ class ProblemOptions:
             return self._function(text, found)
         if names_a_file(text):
             unused[:] = [flag for flag in unused if flag != "--problem-format"]
-            return read_problem(Path(text).expanduser(), *filter(None, [self.problem_format]))
+            return read_problem(Path(text).expanduser(), self.problem_format)
         kind, parameters = Problem._read(text)
         if "problem" not in parameters:
             return as_problem(text)

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, NamedTuple
 
-import numpy as np
-
 from ssga_fast import _core
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.execution import spec, takeover_spec
@@ -129,15 +127,9 @@ class TakeoverConfiguration(Configuration):
     def job(self, replicates: range) -> _core.Job:
         return takeover_spec.job(self.takeover, self.seed, replicates)
 
-    def blocks(self, job: _core.Job) -> list[Block]:
-        blocks = super().blocks(job)
-        for block in blocks:
-            block.rows.setdefault("unfinished", np.zeros(len(block), bool))
-        return blocks
-
     @cached_property
     def cost(self) -> Cost:
         takeover = self.takeover
         fewest, most = takeover_spec.job_sizes(takeover)
-        seconds, needs_gil = takeover_spec.seconds(takeover), takeover_spec.inline(takeover)
+        seconds, needs_gil = takeover_spec.seconds(takeover), takeover_spec.needs_gil(takeover)
         return Cost(seconds, fewest, most, self.replicate_bytes, needs_gil)

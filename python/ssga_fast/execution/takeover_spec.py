@@ -1,37 +1,77 @@
-"""Tells the engine which takeover to simulate, and says what that will cost."""
+"""Tells the simulator which takeover to run, and says what that will cost."""
 
 import json
 
 from ssga_fast import _core
 from ssga_fast.algorithms import Takeover
+from ssga_fast.execution import spec
+from ssga_fast.operators import (
+    CustomReplacement,
+    CustomSelection,
+    KillTournament,
+    Replacement,
+    ReplaceWorst,
+    Tournament,
+)
+
+#: Built-in rules always end a run, but a user's need not. This is its cap, unless one is given.
+CUSTOM_GENERATIONS = 1000
+_NO_CAP = 2**63 - 1
 
 
 def job(takeover: Takeover, seed: int, replicates: range) -> _core.Job:
-    extra = {"random_start": takeover.start == "random", "seed": seed}
-    extra["selection"] = takeover.selection.parameters
-    text = json.dumps(takeover._description | extra)
-    return _core.takeover_job(text, replicates.start, replicates.stop)
+    scheme: spec.Spec = {"kind": "generational"}
+    if isinstance(takeover.replacement, Replacement):
+        scheme = {"kind": "steady-state", "replacement": spec.replacement(takeover.replacement)}
+    usual_cap = CUSTOM_GENERATIONS * takeover.population if _custom_rules(takeover) else _NO_CAP
+    fields = {
+        "population": takeover.population,
+        "scheme": scheme,
+        "selection": spec.selection(takeover.selection, takeover.population),
+        "copies": takeover.copies,
+        "start": takeover.start,
+        "advantage": takeover.advantage,
+        "max_steps": takeover.max_steps or usual_cap,
+        "seed": seed,
+    }
+    rules = spec.rules(takeover)
+    return _core.takeover_job(json.dumps(fields), replicates.start, replicates.stop, *rules)
 
 
-def seconds(takeover: Takeover) -> float | None:
-    size, columns = takeover.population, takeover._columns
-    entrants: int = columns.get("selection_size", 2)
-    # The nearer selection is to neutral drift, the more generations a takeover needs.
-    pressure: float = 2 * columns.get("selection_p", 1) - 1 if entrants > 1 else 0
-    drifts = not str(takeover.replacement).startswith("worst")
-    generations = size.bit_length() / (max(pressure, 1 / size) if drifts else 1)
-    entrants += columns.get("replacement_size", 0)
-    return 1e-9 * (100 + size * generations * entrants / 5)
+def _custom_rules(takeover: Takeover) -> list[CustomSelection | CustomReplacement]:
+    rules = takeover.selection, takeover.replacement
+    return [rule for rule in rules if isinstance(rule, CustomSelection | CustomReplacement)]
 
 
-def job_bytes(takeover: Takeover) -> int:
-    return 32 * takeover.population
+def _in_lanes(takeover: Takeover) -> bool:
+    """Whether its replicates run side by side, one in each vector lane."""
+    return takeover.replacement != "generational" and not _custom_rules(takeover)
+
+
+def needs_gil(takeover: Takeover) -> bool:
+    return any(rule._needs_gil for rule in _custom_rules(takeover))
 
 
 def job_sizes(takeover: Takeover) -> tuple[int, int]:
-    # Vector lanes idle while a job's last replicates end.
-    return 512, 2**20
+    """The fewest and the most replicates that make an efficient job."""
+    # Lanes idle while a job's last replicates end.
+    return 512 if _in_lanes(takeover) else 1, 2**20
 
 
-def inline(takeover: Takeover) -> bool:
-    return False
+def seconds(takeover: Takeover) -> float | None:
+    """A guess at one replicate's time, where one can be made."""
+    size, selection, replacement = takeover.population, takeover.selection, takeover.replacement
+    if _custom_rules(takeover) or not isinstance(selection, Tournament):
+        return None
+    # The nearer selection is to neutral drift, the more generations a takeover needs.
+    pressure = 2 * selection.p - 1 if selection.size > 1 else 0
+    drifts = not isinstance(replacement, ReplaceWorst)
+    generations = size.bit_length() / (max(pressure, 1 / size) if drifts else 1)
+    entrants = selection.size + (replacement.size if isinstance(replacement, KillTournament) else 0)
+    steps = min(size * generations, takeover.max_steps or _NO_CAP)
+    return 1e-9 * (100 + steps * (entrants if _in_lanes(takeover) else 2) / 5)
+
+
+def job_bytes(takeover: Takeover) -> int:
+    """A byte of each member for each lane, and two tables; or real members, with their indexes."""
+    return (200 if _custom_rules(takeover) else 40) * takeover.population

@@ -12,8 +12,13 @@ from ssga_fast.models.count_chain import CountChain
 from ssga_fast.models.rates import Floats
 from ssga_fast.models.takeover_time import TakeoverTime
 from ssga_fast.models.walk import WalkedChain
-from ssga_fast.operators import Conservative, ReplaceOldest, Tournament
-from ssga_fast.values import Value
+from ssga_fast.operators import (
+    Conservative,
+    CustomReplacement,
+    CustomSelection,
+    ReplaceOldest,
+    Tournament,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -65,7 +70,7 @@ def _obstacle_to_linear(takeover: Takeover) -> str | None:
 def _obstacle(takeover: Takeover, method: str) -> str | None:
     """Why this method cannot model this takeover, if it cannot."""
     for rule in takeover.selection, takeover.replacement:
-        if isinstance(rule, Value) and rule.kind == "custom":
+        if isinstance(rule, CustomSelection | CustomReplacement):
             return f"the custom rule {rule} has no model; use simulate()"
     return (_obstacle_to_exact if method == "exact" else _obstacle_to_linear)(takeover)
 
@@ -125,7 +130,7 @@ class MarkovModel(TakeoverTime):
         size = self.takeover.population
         limits.refuse_above(limits.GROWTH_POPULATION, size, "members, for a model's growth(),")
         until = self._quantile(1 - 1e-6, True) or 0
-        steps = np.array(_core.growth_marks(size, until))
+        steps = np.array(_core.growth_marks(size, _is_generational(self.takeover), until))
         return pd.DataFrame({"step": steps, "share": self._chain.share(steps.astype(float))})
 
     def _cdf(self, steps: Floats, given_takeover: bool) -> Floats:

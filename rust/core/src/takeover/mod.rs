@@ -1,128 +1,110 @@
-//! Takeover under selection alone, simulated with one replicate in each vector lane.
+//! Takeover under selection alone: copies of a best member spread until they fill the population
+//! or die out. The other members are the outsiders.
 
+mod chances;
+mod custom;
+mod deletion;
+mod generational;
 mod lanes;
+mod ledger;
+mod picks;
+mod ring;
 
-use crate::spec::{Replacement as Strategy, Tournament};
-use crate::support::marks::{aligned, next_mark};
-use crate::support::random::Seed;
+use crate::custom::Rules;
+use crate::spec::{Replacement, Selection};
+use crate::support::marks::next_mark;
+use crate::support::random::{Purpose, Seed};
 use crate::support::tuning::Tuning;
 use crate::support::watch::Watch;
-use lanes::{LANES, LaneSet, Lanes, Row};
+use ledger::Ledger;
+pub use ledger::{Block, Ending};
 use serde::Deserialize;
 use std::ops::Range;
 
 #[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Takeover {
     pub population: u32,
-    pub replacement: Strategy,
-    pub selection: Tournament,
+    pub scheme: Scheme,
+    pub selection: Selection,
     pub copies: u32,
-    /// Whether the copies start at random ages, and not as the youngest.
-    pub random_start: bool,
+    pub start: Start,
+    /// The fitness of a copy. An outsider has 1.
+    pub advantage: f64,
+    /// A run that has not ended after so many steps is unfinished.
+    pub max_steps: u64,
     pub seed: u64,
 }
 
-/// The replicates of one node of the tree of indices.
-#[derive(Debug, PartialEq)]
-pub struct Block {
-    pub start: u64,
-    pub taken_over: Vec<bool>,
-    pub steps: Vec<u64>,
-    /// At each marked step, the copies in the replicates that had not ended yet.
-    pub copies: Vec<u64>,
-    unfinished: u64,
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
+pub enum Scheme {
+    SteadyState {
+        replacement: Replacement,
+    },
+    /// All members are drawn anew at once, which counts as a step for each.
+    Generational {},
 }
 
-/// The steps at which growth is recorded: about eight to a generation, thinning out later.
-pub fn marks(population: u32) -> impl Iterator<Item = u64> {
+/// The ages of the first copies.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Start {
+    Youngest,
+    Random,
+}
+
+/// The steps at which growth is recorded: about eight to a generation, or one where it is drawn
+/// at once, and fewer later.
+pub fn marks(population: u32, generational: bool) -> impl Iterator<Item = u64> {
     let marks = std::iter::successors(Some(0), |&mark| Some(next_mark(mark)));
-    marks.map(move |mark| mark * stride(population))
+    marks.map(move |mark| mark * stride(population, generational))
 }
 
-fn stride(population: u32) -> u64 {
-    u64::from(population.next_power_of_two() / 8).max(1)
+/// The steps between the first marks.
+fn stride(population: u32, generational: bool) -> u64 {
+    u64::from(if generational { population } else { (population.next_power_of_two() / 8).max(1) })
 }
 
 impl Takeover {
-    /// Simulates these replicates. If stopped, it returns the blocks that were whole.
-    pub fn simulate(&self, replicates: Range<u64>, tuning: Tuning, watch: &Watch) -> Vec<Block> {
-        let block = |range: Range<u64>| {
-            let count = range.end - range.start;
-            let (taken_over, steps) = (vec![false; count as usize], vec![0; count as usize]);
-            Block { start: range.start, taken_over, steps, copies: Vec::new(), unfinished: count }
-        };
-        let mut blocks: Vec<Block> = aligned(replicates.clone()).map(block).collect();
-        let mut waiting = (aligned(replicates).enumerate())
-            .flat_map(|(block, range)| range.map(move |index| (block, index)));
-        let mut lanes = Lanes::new(self, tuning);
-        let mut runners = [Runner::default(); LANES];
-        let (mut running, mut done, stride) = (0, 0.0, stride(self.population));
-        while !watch.stopped() {
-            for (lane, (block, index)) in each(!running).zip(&mut waiting) {
-                lanes.start(lane, Seed { seed: self.seed, index });
-                runners[lane] = Runner { block, index, ..Runner::default() };
-                running |= 1 << lane;
-            }
-            if running == 0 {
-                break;
-            }
-            let (counts, open) = lanes.advance();
-            for lane in each(running & open) {
-                let runner = &mut runners[lane];
-                runner.follow(&counts[..counts.len() - 1], lane, stride, &mut blocks[runner.block]);
-            }
-            for lane in each(running & !open) {
-                let runner = &mut runners[lane];
-                let block = &mut blocks[runner.block];
-                let steps =
-                    counts.partition_point(|row| row[lane] != 0 && row[lane] != self.population);
-                runner.follow(&counts[..steps], lane, stride, block);
-                let row = (runner.index - block.start) as usize;
-                (block.taken_over[row], block.steps[row]) =
-                    (counts[steps][lane] != 0, runner.steps);
-                block.unfinished -= 1;
-                done += 1.0;
-            }
-            running &= open;
-            watch.report(done);
-        }
-        blocks.retain(|block| block.unfinished == 0);
-        blocks
+    pub fn is_generational(&self) -> bool {
+        matches!(self.scheme, Scheme::Generational {})
     }
-}
 
-/// The lanes in a set.
-fn each(mut lanes: LaneSet) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
-        lanes &= lanes.wrapping_sub(1);
-        lane
-    })
-}
-
-/// The replicate in a lane.
-#[derive(Clone, Copy, Default)]
-struct Runner {
-    block: usize,
-    index: u64,
-    steps: u64,
-    /// The next mark, in strides.
-    mark: u64,
-    marks_passed: usize,
-}
-
-impl Runner {
-    /// Records some steps, given the counts before each.
-    #[inline(always)]
-    fn follow(&mut self, counts: &[Row], lane: usize, stride: u64, block: &mut Block) {
-        while let Some(row) = counts.get((self.mark * stride - self.steps) as usize) {
-            match block.copies.get_mut(self.marks_passed) {
-                Some(copies) => *copies += u64::from(row[lane]),
-                None => block.copies.push(row[lane].into()),
+    /// Simulates these replicates. If stopped, it returns the blocks that were whole.
+    pub fn simulate(
+        &self,
+        replicates: Range<u64>,
+        rules: &Rules,
+        tuning: Tuning,
+        watch: &Watch,
+    ) -> Vec<Block> {
+        let mut ledger = Ledger::new(self, replicates, watch);
+        match (self.selection, self.scheme) {
+            (Selection::Custom { .. }, _)
+            | (_, Scheme::SteadyState { replacement: Replacement::Custom { .. } }) => {
+                custom::simulate(self, rules, tuning, &mut ledger)
             }
-            (self.mark, self.marks_passed) = (next_mark(self.mark), self.marks_passed + 1);
+            (_, Scheme::Generational {}) => generational::simulate(self, tuning, &mut ledger),
+            (_, Scheme::SteadyState { replacement }) => {
+                lanes::simulate(self, replacement, tuning, &mut ledger)
+            }
         }
-        self.steps += counts.len() as u64;
+        ledger.whole_blocks()
+    }
+
+    fn has_ended(&self, copies: u32) -> bool {
+        (copies == 0) | (copies == self.population)
+    }
+
+    /// Offers `place` the age of each first copy, from 0 for the youngest. Like a set, it must
+    /// answer whether the age was new.
+    fn place_copies(&self, seed: Seed, mut place: impl FnMut(usize) -> bool) {
+        let (copies, population) = (self.copies as usize, self.population as usize);
+        match self.start {
+            Start::Youngest => (0..copies).for_each(|age| _ = place(age)),
+            Start::Random => seed.streams::<1>(Purpose::Start, 0).subset(copies, population, place),
+        }
     }
 }
 

@@ -1,0 +1,89 @@
+//! Takeover under a user's rule, which needs real members: genomes of one bit, set in a copy.
+
+use super::ledger::Ledger;
+use super::{Scheme, Takeover};
+use crate::custom::Rules;
+use crate::population::{Members, Needs, Population};
+use crate::replacement::{self, Child, Replacement};
+use crate::selection::{self, Selection};
+use crate::support::isa::Isa;
+use crate::support::key::{Scale, float_key};
+use crate::support::random::{Purpose, Seed};
+use crate::support::tuning::Tuning;
+use crate::support::watch::{Halt, Watch};
+
+/// A rule that fails stops the watch, and keeps its own error.
+pub fn simulate(takeover: &Takeover, rules: &Rules, tuning: Tuning, ledger: &mut Ledger) {
+    let (size, isa, watch) = (takeover.population as usize, tuning.isa, ledger.watch);
+    let block = tuning.block(1, takeover.selection.entrants());
+    _ = ledger.run_each(|seed| {
+        let purpose = Purpose::Selection;
+        let parents = selection::Setup { population: size, block, seed, purpose, isa };
+        let mut selection = selection::new(takeover.selection, parents, rules);
+        let mut replacement = match takeover.scheme {
+            Scheme::SteadyState { replacement } => {
+                let victims = replacement::Setup { population: size, block, seed, isa };
+                Some(replacement::new(replacement, victims, rules))
+            }
+            Scheme::Generational {} => None,
+        };
+        let needs = selection.needs() | replacement.as_ref().map_or(Needs::NOTHING, |r| r.needs());
+        let mut population = first_population(takeover, seed, needs, isa);
+        move |copies| match &mut replacement {
+            Some(replacement) => step(&mut population, &mut *selection, &mut **replacement, copies),
+            None => generation(&mut population, &mut *selection, watch),
+        }
+    });
+}
+
+fn first_population(takeover: &Takeover, seed: Seed, needs: Needs, isa: Isa) -> Population {
+    let size = takeover.population as usize;
+    let mut genomes = vec![0; size];
+    takeover.place_copies(seed, |age| std::mem::replace(&mut genomes[size - 1 - age], 1) == 0);
+    let mut members = Members::new(1, genomes, false);
+    for (key, &genome) in members.keys.iter_mut().zip(&members.genomes) {
+        *key = float_key(if genome == 1 { takeover.advantage } else { 1.0 }, false);
+    }
+    let mut population = Population::new(members, 1, Scale::Float { minimize: false }, needs, isa);
+    population.survey();
+    population
+}
+
+/// Copies one member over another, and returns the new count of copies.
+fn step(
+    population: &mut Population,
+    selection: &mut dyn Selection,
+    replacement: &mut dyn Replacement,
+    copies: u32,
+) -> Result<u32, Halt> {
+    let members = &mut population.view(1);
+    let parent = match replacement.rival(members, 0) {
+        Some(rival) => selection.pick_against(members, rival)?,
+        None => selection.pick(members)?,
+    };
+    let (class, key) = (members.genome(parent)[0], members.keys()[parent]);
+    let child = Child { genome: &[class], key, parents: [parent; 2] };
+    let Some(victim) = replacement.victim(&child, members)? else { return Ok(copies) };
+    let copies = copies + class as u32 - members.genome(victim)[0] as u32;
+    members.replace(victim, child.genome, key, Needs::ANYTHING);
+    Ok(copies)
+}
+
+/// Draws all members anew, and returns the count of copies among them.
+fn generation(
+    population: &mut Population,
+    selection: &mut dyn Selection,
+    watch: &Watch,
+) -> Result<u32, Halt> {
+    let members = &mut population.view(1);
+    let mut children = Vec::with_capacity(members.len());
+    for _ in 0..members.len() {
+        watch.check()?;
+        let parent = selection.pick(members)?;
+        children.push((members.genome(parent)[0], members.keys()[parent]));
+    }
+    for (slot, &(class, key)) in children.iter().enumerate() {
+        members.replace(slot, &[class], key, Needs::ANYTHING);
+    }
+    Ok(children.iter().map(|&(class, _)| class as u32).sum())
+}

@@ -1,0 +1,63 @@
+"""How a command ends when the user's code, the console or a pipe fails."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+import ssga_fast as sg
+
+SMALL = "--population 10 --evaluations 50 --replicates 2 --seed 1"
+
+
+def command(*words, **options):
+    return subprocess.run(
+        [sys.executable, "-m", "ssga_fast", *words, *SMALL.split()],
+        stderr=subprocess.PIPE,
+        **options,
+    )
+
+
+@pytest.mark.parametrize(
+    "error",
+    ["BrokenPipeError(32, 'mine')", "EOFError('mine')", "SystemExit('mine')", "TypeError('mine')"],
+)
+@pytest.mark.parametrize("use", ["--n 4 --problem", "--replacement"])
+def test_any_error_of_the_users_own_keeps_its_traceback(cli, tmp_path, error, use):
+    sys.modules.pop("failing", None)
+    (tmp_path / "failing.py").write_text(f"def mine(given):\n    raise {error}\n")
+    ended = cli("compare", use, "failing:mine", SMALL)
+    assert (ended.returncode, ended.stdout) == (1, "")
+    assert "line 2, in mine" in ended.stderr
+    assert error.partition("(")[0] in ended.stderr
+
+
+def test_a_closed_pipe_is_no_error_and_loses_no_plot(tmp_path):
+    reader, writer = os.pipe()
+    os.close(reader)
+    ended = command("compare", "--plot", tmp_path / "plot.png", stdout=writer)
+    os.close(writer)
+    assert (ended.returncode, ended.stderr) == (0, b"")
+    assert (tmp_path / "plot.png").exists()
+
+
+@pytest.mark.parametrize("form", ["table", "latex"])
+def test_any_file_name_is_stored_and_printed(tmp_path, form):
+    name = os.fsdecode(b"caf\xe9 ") + "\u65e5\x1b[2J.cnf"
+    (tmp_path / name).write_text("p cnf 2 1\n1 2 0\n")
+    ended = command(
+        *("compare", "--problem", name, "--out", "runs", "--format", form),
+        stdout=subprocess.PIPE,
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONIOENCODING": "cp1252"},
+    )
+    assert ended.returncode == 0
+    assert b"2J.cnf" in ended.stdout
+    assert b"\x1b" not in ended.stdout + ended.stderr
+    assert len(sg.load(tmp_path / "runs").runs) == 16
+
+
+def test_a_message_cannot_rewrite_the_terminal(cli):
+    ended = cli("compare --problem \x1b[2Jabsent.cnf")
+    assert ended.returncode == 2
+    assert "?[2Jabsent.cnf: No such file" in ended.stderr
