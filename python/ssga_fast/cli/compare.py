@@ -8,7 +8,7 @@ from ssga_fast.cli import options
 from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.budget import BudgetOptions
 from ssga_fast.cli.problems import ProblemOptions
-from ssga_fast.cli.views import OutputOptions, RankingOptions
+from ssga_fast.cli.views import RankingOptions, SearchOutputOptions
 from ssga_fast.execution import arguments
 
 
@@ -17,7 +17,7 @@ def compare(
     algorithms: AlgorithmOptions,
     budget: BudgetOptions,
     ranking: RankingOptions,
-    view: OutputOptions,
+    view: SearchOutputOptions,
     replicates: options.Replicates = 1000,
     seed: options.Seed = None,
     diversity: Annotated[bool, Option("--diversity", help="Record diversity too.")] = False,
@@ -26,7 +26,7 @@ def compare(
     out: options.Out = None,
     scheduler: options.Scheduler = None,
 ) -> None:
-    """Rank the replacement strategies on a problem.
+    """Rank strategies on a problem, by default the paper's eight on nk:n=64,k=6.
 
     An option that ends in ... may repeat, to form an axis.
     """
@@ -38,9 +38,10 @@ def compare(
         replicates=replicates,
         seed=seed,
         diversity=diversity,
-        improvements=improvements,
+        improvements=improvements or view.needs_improvements,
     )
     ranking.check(plan)
+    view.check(plan, ranking)
     from ssga_fast.cli import output
 
     results = output.execute(plan, out, scheduler, threads=threads)

@@ -1,6 +1,7 @@
 """The options that commands share, and what their text means."""
 
 import itertools
+import logging
 import math
 import os
 import re
@@ -188,5 +189,8 @@ def cluster(address: str | None) -> Iterator[Any]:
         from distributed import Client
     except ImportError:
         raise ValueError("--scheduler needs Dask: pip install distributed") from None
+    # A lost cluster is reported in one line of our own.
+    for logger in "distributed", "distributed.client":
+        logging.getLogger(logger).setLevel(logging.CRITICAL)
     with Client(address, timeout=10, set_as_default=False) as client:
         yield client

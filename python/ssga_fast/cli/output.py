@@ -15,10 +15,9 @@ from ssga_fast import api
 from ssga_fast.analysis import display, markup
 from ssga_fast.cli.failures import INTERRUPTED, plain
 from ssga_fast.cli.options import Form, cluster
-from ssga_fast.cli.views import OutputOptions, RankingOptions
+from ssga_fast.cli.views import OutputOptions, RankingOptions, SearchOutputOptions
 from ssga_fast.execution.plan import Plan
 from ssga_fast.genomes import as_text
-from ssga_fast.reports import figures
 from ssga_fast.results import Interrupted, Results, TakeoverResults, takeover_table
 
 
@@ -89,8 +88,22 @@ def _json(cell: Any) -> Any:
     return None if pd.isna(cell) else str(cell) if cell in (math.inf, -math.inf) else cell
 
 
-def searches(results: Results, ranked: RankingOptions, output: OutputOptions) -> None:
-    form, metric, over, by = output.format, ranked.metric, ranked.pooled, ranked.by
+def searches(results: Results, ranked: RankingOptions, view: SearchOutputOptions) -> None:
+    # A reader that has had enough of the table still gets the figure.
+    with suppress(BrokenPipeError):
+        _print_ranking(results, ranked, view.format)
+    if view.plot:
+        from ssga_fast.reports import figures
+
+        kind = view.kind or ("ranks" if ranked.ranks and not view.x else None)
+        request = view.inches_or_name, kind, view.x, view.y, ranked.by
+        figures.save(
+            figures.of_searches(results, ranked.metric, ranked.pooled, *request), view.plot
+        )
+
+
+def _print_ranking(results: Results, ranked: RankingOptions, form: Form) -> None:
+    metric, over, by = ranked.metric, ranked.pooled, ranked.by
     if ranked.ranks:
         ranks = results.ranks(metric, over=over, by=by)
         shown = pd.concat(part.shown.assign(**part.within) for part in ranks.parts)
@@ -103,16 +116,17 @@ def searches(results: Results, ranked: RankingOptions, output: OutputOptions) ->
     else:
         ranking = results._ranking(metric, over, by)
         emit(form, ranking.table, results._headline(), ranking.sections(), ranking.notes)
-    if plot := output.plot:
-        figures.save(figures.of_searches(results, metric, over), plot)
 
 
 def simulations(results: TakeoverResults, view: OutputOptions, methods: list[str]) -> None:
     table = results._table(methods)
     shown, notes = takeover_table.shown(table), results._caveats + results._notes()
-    emit(view.format, table, results._headline(), [display.to_text(shown, 2)], notes, shown)
+    with suppress(BrokenPipeError):
+        emit(view.format, table, results._headline(), [display.to_text(shown, 2)], notes, shown)
     if view.plot:
-        figures.save(figures.of_takeovers(results, methods), view.plot)
+        from ssga_fast.reports import figures
+
+        figures.save(figures.of_takeovers(results, methods, view.inches_or_name), view.plot)
 
 
 def counts(work: dict[str, int], form: Form, note: str = "This is a dry run.") -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from ssga_fast.cli import options
-from ssga_fast.cli.views import OutputOptions, RankingOptions
+from ssga_fast.cli.views import RankingOptions, SearchOutputOptions
 from ssga_fast.study import read_study
 
 
@@ -15,7 +15,7 @@ def sweep(
         Path, Argument(help="A study file.", metavar="STUDY.toml", callback=options.expanded)
     ],
     ranking: RankingOptions,
-    view: OutputOptions,
+    view: SearchOutputOptions,
     out: options.Out = None,
     dry_run: Annotated[bool, Option("--dry-run", help="Only count the work.")] = False,
     shard: Annotated[str, Option(help="Do part I of N, counting from 1.", metavar="I/N")] = "1/1",
@@ -25,6 +25,7 @@ def sweep(
     """Run or resume a study."""
     part, plan = options.shard(shard), read_study(study)
     ranking.check(plan)
+    view.check(plan, ranking)
     if not (dry_run or out):
         raise ValueError("sweep needs --out DIR, the folder for its results, or --dry-run")
     from ssga_fast.cli import output

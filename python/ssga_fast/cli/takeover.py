@@ -62,6 +62,7 @@ def takeover(
     An option that ends in ... may repeat, to form an axis.
     """
     plan = arguments.simulations(takeovers.values(), replicates=replicates, seed=seed)
+    view.check(plan)
     from ssga_fast.cli import output
 
     results = output.execute(plan, out, scheduler, threads=threads)

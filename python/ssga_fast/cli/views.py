@@ -1,7 +1,7 @@
 """The options that say how results are ranked, printed and drawn."""
 
 from dataclasses import dataclass
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from typer import Option
 
@@ -46,3 +46,53 @@ class OutputOptions:
 
     format: options.Format = Form.table
     plot: options.Plot = None
+    width: Annotated[
+        str | None, Option(help="The figure's: column, page, or inches.", metavar="TEXT")
+    ] = None
+
+    @property
+    def inches_or_name(self) -> Any:
+        return options.number_or_word(self.width)
+
+    def check(self, plan: Plan, ranking: RankingOptions | None = None) -> None:
+        """Refuses now what would fail only after the work is done."""
+        if self.plot:
+            from ssga_fast.plots import layout
+
+            layout.inches_of(self.inches_or_name)
+        elif of_figure := [flag for flag in options.typed(self) if flag != "--format"]:
+            raise ValueError(f"{of_figure[0]} is for the figure, and needs --plot FILE")
+
+
+@dataclass(frozen=True)
+class SearchOutputOptions(OutputOptions):
+    """Searches have several kinds of figure."""
+
+    kind: Annotated[
+        str | None,
+        Option(
+            help="The figure: curve, success, distribution, heatmap, scaling, ranks, "
+            "fixed-target or ecdf.",
+            metavar="NAME",
+        ),
+    ] = None
+    x: Annotated[
+        str | None, Option("--x", help="What a heatmap or scaling plot goes by.", metavar="COLUMN")
+    ] = None
+    y: Annotated[str | None, Option("--y", help="A heatmap's other axis.", metavar="COLUMN")] = None
+
+    @property
+    def needs_improvements(self) -> bool:
+        return self.kind in ("fixed-target", "ecdf")
+
+    def check(self, plan: Plan, ranking: RankingOptions | None = None) -> None:
+        super().check(plan)
+        if plan.settings.is_takeover:
+            if self.kind or self.x or self.y:
+                raise ValueError("--kind, --x and --y are for a study of algorithms, not takeovers")
+        elif self.plot:
+            from ssga_fast.reports import figures
+
+            recording, over = plan.configurations[0].recording, ranking and ranking.pooled
+            request = self.kind, self.x, self.y, over, self.inches_or_name
+            figures.check_request(plan.descriptions, recording, *request)
