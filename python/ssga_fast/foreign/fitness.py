@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,6 +67,10 @@ class Fitness:
     def title(self) -> str:
         return f"fitness function {self.name!r}"
 
+    def check_bounds(self, genomes: Bits, epoch: int) -> None:
+        if self.audit:
+            self.audit(genomes, [epoch] * len(genomes))
+
     as_float = staticmethod(scores.as_float)
 
     def as_floats(self, returned: Any, count: int) -> NDArray[np.float64]:
@@ -96,8 +100,8 @@ class Fitness:
     def native_failure(self, genome: Bits, epoch: int) -> Exception:
         """Native code only says that it failed, so it is called again from Python."""
         try:
-            genome = self.mend(genome) if self.mend else genome
-        except Exception as error:
+            self.check_bounds(genome[None], epoch)
+        except ValueError as error:
             return error
         try:
             returned = self.score(genome.copy(), *[epoch] * self.changing)
@@ -110,6 +114,13 @@ class Fitness:
             return self.refusal(returned, genome)
         message = f"{self.title} failed to return a number for genome {shown(genome)}"
         return carrying(RuntimeError(message), genome)
+
+    def native_repair_failure(self, genome: Bits, _epoch: int) -> Exception:
+        try:
+            repaired(cast(Any, self.repair), genome, self.dtype)
+        except Exception as error:
+            return error
+        return carrying(RuntimeError(f"repair failed for genome {shown(genome)}"), genome)
 
     def inconsistency(self, genome: Bits, before: float, now: float) -> Exception:
         """For a genome that got two scores."""

@@ -226,8 +226,7 @@ class Function(Problem):
 
     def _check_bounds(self, genomes: NDArray[np.bool_], epoch: int = 0) -> None:
         """Raises if a jitted function reads past an array on one of these genomes."""
-        if audit := self._fitness.audit:
-            audit(genomes, [epoch] * len(genomes))
+        self._fitness.check_bounds(genomes, epoch)
 
     @property
     def _nanoseconds(self) -> None:
