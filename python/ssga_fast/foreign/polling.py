@@ -12,6 +12,7 @@ from numba.core.ir_utils import build_definitions
 from numba.core.untyped_passes import LiteralUnroll
 
 from ssga_fast import _core
+from ssga_fast.foreign.rules import Abandoned
 
 #: A function asks the engine whether to go on once in this many turns of its loops.
 TURNS = 256
@@ -23,7 +24,7 @@ _ask = ctypes.CFUNCTYPE(ctypes.c_int32)(_core.rule_poll_address())
 def _poll() -> None:
     answer = _ask()
     if answer == _STOPPED:
-        raise KeyboardInterrupt
+        raise Abandoned
     if answer == _TOO_DEEP:
         raise RecursionError("it calls itself too deeply")
 

@@ -38,6 +38,10 @@ class ReplacementStep(NamedTuple):
     parents: tuple[int, int]
 
 
+class Abandoned(Exception):
+    """Ends jitted code whose job was stopped, or that met Ctrl-C. numba can raise no other kind."""
+
+
 @dataclass
 class Rule:
     """A rule and how to call it. `bindings/src/rule` reads the attributes.
@@ -63,8 +67,8 @@ class Rule:
     # The engine makes its errors with the methods below.
 
     def raised(self, error: BaseException) -> BaseException:
-        if isinstance(error, KeyboardInterrupt):
-            return error
+        if isinstance(error, KeyboardInterrupt | Abandoned):
+            return KeyboardInterrupt()
         failure = RuntimeError(f"{self.title} raised {type(error).__name__}: {error}")
         failure.__cause__ = error
         return blame(failure.with_traceback(error.__traceback__), self.title)

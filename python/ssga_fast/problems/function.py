@@ -217,12 +217,11 @@ class Function(Problem):
         return fitness  # type: ignore[no-any-return]
 
     def _compile(self) -> _core.Problem:
-        f = self._fitness
-        return _core.Problem.function(f.score, f.name, f.bits, f.minimize, f.vectorized, None)
+        return _core.Problem.function(self._fitness)
 
     def _scorer(self, epoch: int = 0) -> Callable[[NDArray[np.bool_]], NDArray[np.float64]]:
         """Scores a batch as it is, without repair, with one call for each genome."""
-        return self._compile().evaluate
+        return partial(self._compile().evaluate, epoch=epoch)
 
     def _check_bounds(self, genomes: NDArray[np.bool_], epoch: int = 0) -> None:
         """Raises if a jitted function reads past an array on one of these genomes."""

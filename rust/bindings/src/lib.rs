@@ -9,6 +9,7 @@ mod rule;
 mod search;
 mod takeover;
 
+use pyo3::call::PyCallArgs;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use ssga_core::support::isa::Isa;
@@ -44,6 +45,12 @@ fn parse<T: serde::de::DeserializeOwned>(json: &str) -> PyResult<T> {
     serde_json::from_str(json).map_err(|error| PyValueError::new_err(error.to_string()))
 }
 
+/// The exception that a method of a prepared function or rule returns. Python words the errors.
+#[cold]
+fn worded<'py>(prepared: &Bound<'py, PyAny>, method: &str, given: impl PyCallArgs<'py>) -> PyErr {
+    prepared.call_method1(method, given).map_or_else(|error| error, PyErr::from_value)
+}
+
 #[pymodule]
 mod _core {
     #[pymodule_export]
@@ -51,7 +58,8 @@ mod _core {
     #[pymodule_export]
     use super::{
         aligned, arrays::pool_traces, cores, experiment::Experiment, instruction_sets, job::Job,
-        job::Pool, problem::Problem, rule::Rule, takeover::growth_marks, takeover::takeover_job,
+        job::Pool, problem::Problem, rule::rule_poll_address, takeover::growth_marks,
+        takeover::takeover_job,
     };
     use ssga_core::engine::recorder;
 

@@ -1,6 +1,6 @@
 //! A problem, ready to evaluate.
 
-use crate::function::{Function, Kind};
+use crate::function::Function;
 use crate::{isa, parse};
 use numpy::ndarray::ArrayView2;
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1, PyReadonlyArray2};
@@ -127,38 +127,27 @@ impl Problem {
             .into())
     }
 
-    /// With an `address`, `callable` is the numba `cfunc` that owns it.
+    /// `prepared` is a `foreign.fitness.Fitness`.
     #[staticmethod]
-    fn function(
-        callable: Py<PyAny>,
-        name: String,
-        bits: usize,
-        minimize: bool,
-        vectorized: bool,
-        address: Option<usize>,
-    ) -> Self {
-        let python = if vectorized { Kind::Vectorized } else { Kind::Plain };
-        let kind = address.map_or(python, Kind::Native);
-        Self(Fitness::Function(Function { callable, name, bits, minimize, kind }).into())
+    fn function(prepared: Bound<PyAny>) -> PyResult<Self> {
+        Ok(Self(Fitness::Function(Function::new(prepared)?).into()))
     }
 
+    #[pyo3(signature = (bits, epoch=0))]
     fn evaluate<'py>(
         &self,
         py: Python<'py>,
         bits: PyReadonlyArray2<bool>,
+        epoch: u64,
     ) -> PyResult<Array<'py, f64>> {
         let bits = bits.as_array();
         let genomes = pack_rows(bits);
-        let mut keys = Vec::new();
-        let scale = if let Fitness::Function(function) = &*self.0 {
-            function.evaluate(py, &genomes, &mut keys)?;
-            function.scale()
-        } else {
-            let (problem, isa, words) = (self.fixed()?, isa()?, words(bits.ncols()));
-            keys.resize(bits.nrows(), 0);
-            py.detach(|| problem.evaluate(isa, words, &genomes, &mut keys));
-            problem.scale()
-        };
+        if let Fitness::Function(function) = &*self.0 {
+            return Ok(PyArray1::from_vec(py, function.evaluate(py, &genomes, epoch)?));
+        }
+        let (problem, isa, words) = (self.fixed()?, isa()?, words(bits.ncols()));
+        let (mut keys, scale) = (vec![0; bits.nrows()], problem.scale());
+        py.detach(|| problem.evaluate(isa, words, &genomes, &mut keys));
         Ok(PyArray1::from_iter(py, keys.into_iter().map(|key| scale.value(key))))
     }
 

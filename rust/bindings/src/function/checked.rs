@@ -1,0 +1,154 @@
+//! A function as the engine sees it during one job: repaired, called and checked.
+
+use super::audit::Audit;
+use super::repeats::Repeats;
+use super::{Caller, Function};
+use crate::job::Failure;
+use pyo3::prelude::*;
+use ssga_core::drivers::job::{Job, Outcome};
+use ssga_core::fitness::Fitness;
+use ssga_core::support::genome::words;
+use ssga_core::support::key::{Key, Scale, float_key};
+use ssga_core::support::watch::Watch;
+
+/// The first error stops the job, which keeps what it had found unless that is in doubt too.
+pub(super) fn run(
+    function: &Function,
+    caller: impl Caller,
+    job: &Job,
+    failure: &Failure,
+) -> Outcome {
+    let mut checked = Checked::new(function, caller, failure.watch());
+    let outcome = job.run_with(&mut checked);
+    let finished = outcome.blocks.iter().flat_map(|block| &block.runs);
+    let runs = finished.chain(outcome.interrupted.iter().map(|(_, run)| run));
+    // What lay past an array explains any other error, so this one comes first.
+    if let Err(error) = checked.audit.finish(runs.map(|run| &run.genome[..])) {
+        (checked.error, checked.is_discredited) = (Some(error), true);
+    }
+    if let Some(error) = checked.error {
+        failure.fail(error);
+    }
+    if checked.is_discredited { Outcome::default() } else { outcome }
+}
+
+struct Checked<'a, C> {
+    function: &'a Function,
+    caller: C,
+    watch: &'a Watch,
+    repeats: Repeats,
+    audit: Audit<'a>,
+    scores: Vec<f64>,
+    error: Option<PyErr>,
+    /// Whether the error shows that the scores before it were wrong too.
+    is_discredited: bool,
+}
+
+impl<'a, C: Caller> Checked<'a, C> {
+    fn new(function: &'a Function, caller: C, watch: &'a Watch) -> Self {
+        Self {
+            function,
+            caller,
+            watch,
+            repeats: Repeats::new(C::IS_SLOW, C::IS_VECTORIZED),
+            audit: Audit::new(function),
+            scores: Vec::new(),
+            error: None,
+            is_discredited: false,
+        }
+    }
+
+    #[inline(always)]
+    fn try_key(&mut self, genome: &mut [u64], epoch: u64) -> PyResult<Key> {
+        if self.function.mend.is_some() {
+            self.caller.repair(genome)?;
+        }
+        self.audit.enter(epoch, genome)?;
+        let fitness = self.caller.score(genome, epoch)?;
+        self.accept(genome, epoch, fitness)
+    }
+
+    /// Counts the keys that it sets in `done`.
+    fn try_keys(
+        &mut self,
+        genomes: &mut [u64],
+        epoch: u64,
+        keys: &mut [Key],
+        done: &mut usize,
+    ) -> PyResult<()> {
+        let words = words(self.function.bits);
+        if self.function.mend.is_some() {
+            genomes.chunks_exact_mut(words).try_for_each(|genome| self.caller.repair(genome))?;
+        }
+        self.audit.enter(epoch, &genomes[..words])?;
+        let mut scores = std::mem::take(&mut self.scores);
+        scores.clear();
+        let called = self.caller.score_batch(genomes, epoch, &mut scores);
+        for ((genome, key), &fitness) in genomes.chunks_exact(words).zip(keys).zip(&scores) {
+            *key = self.accept(genome, epoch, fitness)?;
+            *done += 1;
+        }
+        self.scores = scores;
+        called
+    }
+
+    #[inline(always)]
+    fn accept(&mut self, genome: &[u64], epoch: u64, fitness: f64) -> PyResult<Key> {
+        if let Some(hash) = self.repeats.sampled(genome, epoch) {
+            self.inspect(hash, genome, epoch, fitness)?;
+        }
+        Ok(float_key(fitness, self.function.minimize))
+    }
+
+    #[inline(never)]
+    fn inspect(&mut self, hash: u64, genome: &[u64], epoch: u64, fitness: f64) -> PyResult<()> {
+        self.audit.offer(genome, epoch);
+        let function = self.function;
+        let Some(before) = self.repeats.contradicted(hash, fitness).filter(|_| !function.noisy)
+        else {
+            return Ok(());
+        };
+        self.is_discredited = true;
+        self.audit.keep(genome, epoch);
+        Err(Python::attach(|py| {
+            function.error(py, "inconsistency", (function.array(py, genome), before, fitness))
+        }))
+    }
+
+    #[cold]
+    fn give_up(&mut self, error: PyErr) {
+        self.error.get_or_insert(error);
+        self.watch.stop();
+    }
+}
+
+impl<C: Caller> Fitness for Checked<'_, C> {
+    fn scale(&self) -> Scale {
+        Scale::Float { minimize: self.function.minimize }
+    }
+
+    #[inline]
+    fn key(&mut self, genome: &mut [u64], epoch: u64) -> Option<Key> {
+        self.watch.check().ok()?;
+        self.try_key(genome, epoch).map_err(|error| self.give_up(error)).ok()
+    }
+
+    fn keys(&mut self, genomes: &mut [u64], epoch: u64, keys: &mut [Key]) -> usize {
+        let mut done = 0;
+        if !C::IS_VECTORIZED {
+            for (genome, key) in genomes.chunks_exact_mut(words(self.function.bits)).zip(keys) {
+                let Some(found) = self.key(genome, epoch) else { break };
+                (*key, done) = (found, done + 1);
+            }
+        } else if !self.watch.stopped()
+            && let Err(error) = self.try_keys(genomes, epoch, keys, &mut done)
+        {
+            self.give_up(error);
+        }
+        done
+    }
+
+    fn is_vectorized(&self) -> bool {
+        C::IS_VECTORIZED
+    }
+}
