@@ -56,13 +56,14 @@ def only_at_the_optimum(bits):
     [
         sg.Function(in_a_helper, 40),
         sg.Function(functools.partial(in_a_helper), 40),
+        sg.Function(lambda bits: in_a_helper(bits), 40),
         sg.Function(numba.njit(lambda bits: first_64(bits)), 32),
         sg.Function(only_at_the_optimum, 24),
         sg.Function(numba.njit(lambda bits, w: w[len(bits) - 1]), 40, args=(SHORT,)),
         sg.Function(numba.njit(lambda bits, epoch: weight(epoch)), 8, every=100),
         sg.Function(numba.njit(lambda batch: batch[:, 40]), 32, vectorized=True),
     ],
-    ids=["helper", "partial", "jitable", "best", "args", "epoch", "vectorized"],
+    ids=["helper", "partial", "plain", "jitable", "best", "args", "epoch", "vectorized"],
 )
 def test_numba_may_not_read_past_an_array(problem):
     with pytest.raises(ValueError, match="reads past an array") as caught:

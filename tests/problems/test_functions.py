@@ -112,7 +112,7 @@ def test_infinite_means_are_ranked_by_their_feasible_runs():
     [
         (float("nan"), ValueError, "nan"),
         (None, TypeError, "None"),
-        (np.ones(1), TypeError, r"array\(\[1.\]\)"),
+        (np.ones(2), TypeError, r"array\(\[1., 1.\]\)"),
         ("3", TypeError, "'3'"),
         (1j, TypeError, "1j"),
     ],

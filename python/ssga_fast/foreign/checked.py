@@ -37,10 +37,10 @@ class CheckedCopies:
             return self._function(value.py_func, jitted.options(value), jitted.declared(value))
         if isinstance(value, FunctionType) and _is_jitable(value):
             return self._function(value, {}, None)
-        if isinstance(value, FunctionType) and jitted.is_reached_by(value):
+        if isinstance(value, FunctionType) and jitted.reached_by(value):
             # A copy would set globals of its own.
             return value if bytecode.sets_globals(value) else self._function(value, None, None)
-        if isinstance(value, partial) and jitted.is_reached_by(value):
+        if isinstance(value, partial) and jitted.reached_by(value):
             return partial(self.copy(value.func), *value.args, **value.keywords)
         if type(value) is tuple and any(map(callable, value)):
             return tuple(map(self.copy, value))
@@ -51,6 +51,11 @@ class CheckedCopies:
                 vars(module).update(vars(value) | {attributes[0]: copy})
                 return module
         return value
+
+    def fresh_copy(self, fn: Any) -> Any:
+        """A copy whose plain functions see their globals as they now are. No helper is rebuilt."""
+        self._copies = {k: copy for k, copy in self._copies.items() if jitted.is_jitted(copy)}
+        return self.copy(fn)
 
     def _function(self, fn: FunctionType, options: dict[str, Any] | None, signatures: Any) -> Any:
         """A twin that calls the copies of its helpers. Without `options` it is not jitted."""

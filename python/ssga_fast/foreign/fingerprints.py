@@ -178,8 +178,12 @@ class Walk:
                     yield importlib.import_module(name)
 
     def _jitted(self, fn: Any) -> Iterable[Any]:
-        for build in fn.overloads.values() if self._as_compiled else ():
-            self._check_frozen(fn, build)
+        if self._as_compiled and fn.stats.cache_path:
+            # A build from numba's disk cache may be older than its helpers and its globals.
+            self.reads_outside = True
+        elif self._as_compiled:
+            for build in fn.overloads.values():
+                self._check_frozen(fn, build)
         return fn.py_func, repr(jitted.options(fn)), repr(jitted.declared(fn))
 
     def _check_frozen(self, fn: Any, build: Any) -> None:
@@ -188,9 +192,7 @@ class Walk:
         def digests(values: dict[str, Any]) -> dict[str, str]:
             return {name: Walk([v], as_compiled=False).digest for name, v in values.items()}
 
-        if (frozen := jitted.frozen_values(build)) is None:
-            self.reads_outside = True
-            return
+        frozen = jitted.frozen_values(build)
         if build.library not in _frozen:
             _frozen[build.library] = digests(frozen)
         scope = fn.py_func.__globals__ | bytecode.closure(fn.py_func)

@@ -59,9 +59,8 @@ class Fitness:
 
     @property
     def revision(self) -> tuple[Any, ...]:
-        """It changes when numba compiles the function or the repair anew."""
-        inner = map(jitted.inside_partial, (self.fn, self.repair))
-        return tuple(jitted.revision(each) for each in inner if jitted.is_native(each))
+        """It changes when numba compiles the function or the repair anew. Without numba it is empty."""
+        return tuple(map(jitted.revision, jitted.reached_by(self.fn) + jitted.reached_by(self.repair)))
 
     @property
     def title(self) -> str:

@@ -33,12 +33,11 @@ def declared(fn: Any) -> list[Any] | None:
     return None if fn._can_compile else [build.signature for build in fn.overloads.values()]
 
 
-def frozen_values(build: Any) -> dict[str, Any] | None:
-    """The globals and closure variables of one build. One from numba's disk cache hides them."""
+def frozen_values(build: Any) -> dict[str, Any]:
+    """The globals and closure variables of one build."""
     from numba.core import ir
 
-    if (blocks := getattr(build.type_annotation, "blocks", None)) is None:
-        return None
+    blocks = getattr(build.type_annotation, "blocks", {})
     assigned = (each.value for block in blocks.values() for each in block.find_insts(ir.Assign))
     return {each.name: each.value for each in assigned if isinstance(each, ir.Global | ir.FreeVar)}
 
@@ -52,13 +51,15 @@ def inside_partial(fn: Any) -> Any:
     return fn.func if isinstance(fn, partial) else fn
 
 
-def is_reached_by(fn: Any) -> bool:
-    """Whether `fn` is native, or is a plain function that calls a native one by name."""
+def reached_by(fn: Any) -> list[Any]:
+    """`fn` if it is native; or else the native functions that it calls by name, through any helpers."""
+    found: list[Any] = []
     waiting, seen = [fn] if "numba" in sys.modules else [], set()
     while waiting:
         if is_native(each := inside_partial(waiting.pop())):
-            return True
-        if isinstance(each, FunctionType) and each not in seen and not is_library(each.__module__):
+            found.append(each)
+        elif isinstance(each, FunctionType) and each not in seen:
             seen.add(each)
-            waiting += (use.innermost for use in bytecode.uses(each))
-    return False
+            if not is_library(each.__module__):
+                waiting += (use.innermost for use in bytecode.uses(each))
+    return found

@@ -33,7 +33,7 @@ class Build(NamedTuple):
     is_parallel: bool
     #: Whether it is sure not to write to its extra arguments.
     only_reads: bool = False
-    #: The numba type of its result. That of a partial function is not known.
+    #: The numba type of its result. A plain function has none.
     returns: Any = None
 
 
@@ -58,12 +58,9 @@ def secure(fitness: Fitness) -> None:
 
 
 def _build(culprit: str, fn: Any, given: tuple[Any, ...], args: tuple[Any, ...]) -> Build | None:
-    """Compiles `fn(*given, *args)`, if `fn` is jitted."""
-    if not jitted.is_native(inner := jitted.inside_partial(fn)):
-        return None
-    if inner is not fn:
-        build = _checked(inner, jitted.revision(inner), None, None)
-        return build._replace(checked=partial(build.checked, *fn.args, **fn.keywords))
+    """Compiles `fn(*given, *args)`, if `fn` is jitted or has jitted helpers."""
+    if not jitted.is_native(fn):
+        return _with_checked_helpers(fn) if jitted.reached_by(fn) else None
     try:
         kinds = tuple(map(numba.typeof, (*given, *args)))
         signature = cpu_target.typing_context.resolve_function_type(numba.typeof(fn), kinds, {})
@@ -73,6 +70,14 @@ def _build(culprit: str, fn: Any, given: tuple[Any, ...], args: tuple[Any, ...])
         raise _refusal(culprit, fn, given, args)
     frozen = tuple(map(numba.typeof, (*given, *read_only(args))))
     return _checked(fn, jitted.revision(fn), kinds, frozen)._replace(returns=signature.return_type)
+
+
+def _with_checked_helpers(fn: Any) -> Build:
+    """For a plain function that calls jitted ones."""
+    copies = CheckedCopies(declared=True)
+    copies.copy(fn)
+    checked = _in_turn(lambda *given: copies.fresh_copy(fn)(*given))
+    return Build(checked, copies.is_parallel)
 
 
 def _refusal(culprit: str, fn: Any, given: tuple[Any, ...], args: tuple[Any, ...]) -> TypeError:
@@ -96,9 +101,8 @@ def _checked(fn: Any, _revision: object, kinds: Any, frozen: Any) -> Build:
         copies = CheckedCopies(declared=wanted == kinds)
         with checking_bounds():
             copy = copies.copy(fn)
-            if wanted is not None:
-                copy.get_call_template(wanted, {})
-        return Build(copy, copies.is_parallel, wanted is not None and wanted == frozen)
+            copy.get_call_template(wanted, {})
+        return Build(copy, copies.is_parallel, wanted == frozen)
 
     try:
         return compiled(frozen)
@@ -141,8 +145,8 @@ def _trial_genomes(n: int) -> Iterator[Bits]:
 
 
 def _try_out(fitness: Fitness, score: Build | None, repair: Build | None) -> None:
-    if fitness.repair is not None and repair is None:
-        # A plain repair decides which genomes the function meets, and is not ours to call.
+    # Plain code may be slow, or count its calls, so it is only audited on what a run has met.
+    if not (score and score.returns) or (fitness.repair and not (repair and repair.returns)):
         return
     deadline = None
     for genome in _trial_genomes(fitness.bits):

@@ -13,7 +13,7 @@ def is_library(module: str | None) -> bool:
     package = (module or "__main__").partition(".")[0]
     if package in ("__main__", "__mp_main__", "ssga_fast"):
         return package == "ssga_fast"
-    loaded = sys.modules.get(module or "") or sys.modules.get(package)
+    loaded = sys.modules.get(package)
     spec = getattr(loaded, "__spec__", None) if loaded else importlib.util.find_spec(package)
     if spec is None:
         return False

@@ -85,7 +85,7 @@ class Rule:
 
 def prepare(title: str, replaces: bool, fn: Any, parameters: dict[str, Any]) -> Rule:
     rule = Rule(title, replaces, partial(fn, **parameters) if parameters else fn)
-    if jitted.is_reached_by(fn):
+    if jitted.reached_by(fn):
         from ssga_fast.foreign.jitted_rules import secure
 
         secure(rule, fn, parameters)

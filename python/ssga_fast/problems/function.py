@@ -227,10 +227,6 @@ class Function(Problem):
         """Raises if a jitted function reads past an array on one of these genomes."""
         self._fitness.check_bounds(genomes, epoch)
 
-    @property
-    def _nanoseconds(self) -> None:
-        return None
-
 
 def _call_decoded(fn: Callable[..., Any], space: Space, bits: Any, *others: Any) -> Any:
     return fn(*others, **space.decode(bits))

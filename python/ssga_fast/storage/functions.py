@@ -53,7 +53,7 @@ def verify(
             if suspect:
                 raise inquiry.refusal("its code or its data differ, and noise cannot be rerun")
             return
-        inquiry.rescore([*suspect, *trusted], FEW_GENOMES if is_sure else MANY_GENOMES)
+        inquiry.rescore([*suspect, *trusted], is_sure)
     if suspect:
         if not inquiry.repeat(suspect, RERUN_SECONDS):
             raise inquiry.refusal(
@@ -86,17 +86,21 @@ class _Inquiry:
                 if record.parameters["problem_kind"] == "function" and stored != given:
                     raise self.refusal(f"it had {name}={stored}, and now has {name}={given}")
 
-    def rescore(self, records: Iterable[Record], count: int) -> None:
+    def rescore(self, records: Iterable[Record], is_sure: bool) -> None:
         """Scores some of the stored best genomes again."""
         fixed = [record for record in records if "online" not in record.blocks[0].rows]
         if not fixed:
             return
         packed, bests = (np.concatenate([r[name] for r in fixed]) for name in ("genome", "best"))
         rows = np.sort(np.unique(packed, axis=0, return_index=True)[1])
-        rows = rows[:: -(-len(rows) // count)]
+        rows = rows[:: -(-len(rows) // (FEW_GENOMES if is_sure else MANY_GENOMES))]
         genomes, stored = unpack(packed[rows], self.code.n), bests[rows]
         now = self.code._scorer()(genomes)
-        if (differs := ~self._agree(stored, now)).any():
+        differs = ~self._agree(stored, now)
+        if is_sure or self.code.vectorized:
+            # Single precision may round otherwise in a larger batch, or on another processor.
+            differs &= ~np.isclose(stored, now, rtol=1e-5, atol=0)
+        if differs.any():
             at = differs.argmax()
             genome = f"genome {check.quote(as_text(genomes[at]))}"
             if self.code._scorer()(genomes)[at] != now[at] and not self._rounding:
