@@ -134,7 +134,7 @@ def test_parameters_are_in_labels_columns_and_ids():
 def test_the_command_line_takes_a_module_and_a_function(cli, tmp_path):
     (tmp_path / "own_rules.py").write_text("def slot(step, at): return at")
     ended = cli(
-        "compare --problem onemax:n=8 --evaluations 200 --replicates 2",
+        "compare --problem onemax:n=8 --evaluations 600 --replicates 2",
         "--replacement own_rules:slot:at=3 --replacement worst",
     )
     assert (ended.returncode, "slot:at=3" in ended.stdout) == (0, True), ended.stderr

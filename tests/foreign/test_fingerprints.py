@@ -171,7 +171,9 @@ def test_a_frame_counts_by_content_and_not_by_history():
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers(0, 2) | st.sampled_from(["", "1", b"1", 1.0]),
-    lambda inner: st.lists(inner, max_size=3) | st.tuples(inner) | st.dictionaries(st.none(), inner),
+    lambda inner: (
+        st.lists(inner, max_size=3) | st.tuples(inner) | st.dictionaries(st.none(), inner)
+    ),
 )
 
 

@@ -95,7 +95,9 @@ def test_the_repaired_genome_is_evaluated_and_kept():
     assert problems[0].evaluate("1" * 20) == 15.5
 
 
-@pytest.mark.parametrize("repair", [lambda bits: None, lambda bits: bits[1:], lambda bits: bits + 2])
+@pytest.mark.parametrize(
+    "repair", [lambda bits: None, lambda bits: bits[1:], lambda bits: bits + 2]
+)
 def test_a_repair_must_return_a_genome(repair):
     with pytest.raises(ValueError, match="must return a genome of 4 zeros and ones"):
         run(sg.Function(np.sum, 4, repair=repair))
@@ -105,9 +107,7 @@ def test_a_changing_function_gets_the_epoch():
     def swinging(bits, epoch, sign):
         return sign * (1 - 2 * (epoch % 2)) * bits.sum()
 
-    problems = [
-        sg.Function(fn, 20, every=50, args=(1,)) for fn in (swinging, numba.njit(swinging))
-    ]
+    problems = [sg.Function(fn, 20, every=50, args=(1,)) for fn in (swinging, numba.njit(swinging))]
     results = assert_alike(problems)
     assert set(results.runs.problem) == {"swinging:every=50"}
     np.testing.assert_array_equal(results.runs.best, -results.genomes.sum(axis=1))
@@ -116,7 +116,9 @@ def test_a_changing_function_gets_the_epoch():
 
 def test_a_space_is_decoded():
     space = sg.Space(depth=sg.Integer(1, 9), kind=sg.Choice(["a", "b"]))
-    problem = sg.Function(lambda goal, depth, kind: abs(depth - goal) + (kind == "a"), space, True, args=(6,))
+    problem = sg.Function(
+        lambda goal, depth, kind: abs(depth - goal) + (kind == "a"), space, True, args=(6,)
+    )
     assert space.decode(run(problem).best_genome) == {"depth": 6, "kind": "b"}
 
 
@@ -136,7 +138,9 @@ def test_an_optimum_that_ioh_does_not_know_is_none():
 
 
 def test_the_identity_is_that_of_the_first_release_at_the_defaults():
-    described = json.dumps(sg.Function(np.sum, 8, args=(0,), dtype=int)._description, sort_keys=True)
+    described = json.dumps(
+        sg.Function(np.sum, 8, args=(0,), dtype=int)._description, sort_keys=True
+    )
     assert described == '{"kind": "function", "minimize": false, "n": 8, "name": "sum"}'
 
 

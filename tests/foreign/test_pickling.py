@@ -35,7 +35,9 @@ def folder(tmp_path, monkeypatch):
 
 
 def test_modules_their_siblings_and_late_imports_are_sent(folder):
-    functions = [foreign.import_function(f"own_fit:{f}", folder) for f in ("sibling", "late", "power")]
+    functions = [
+        foreign.import_function(f"own_fit:{f}", folder) for f in ("sibling", "late", "power")
+    ]
     (folder / "sent").write_bytes(foreign.dumps(functions))
     code = "import pickle, sys; print([f(2) for f in pickle.load(open(sys.argv[1], 'rb'))])"
     assert output_of(code, folder / "sent") == "[6, 12, 9]"

@@ -60,7 +60,9 @@ class Fitness:
     @property
     def revision(self) -> tuple[Any, ...]:
         """It changes when numba compiles the function or the repair anew. Without numba it is empty."""
-        return tuple(map(jitted.revision, jitted.reached_by(self.fn) + jitted.reached_by(self.repair)))
+        return tuple(
+            map(jitted.revision, jitted.reached_by(self.fn) + jitted.reached_by(self.repair))
+        )
 
     @property
     def title(self) -> str:

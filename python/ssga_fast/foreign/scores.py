@@ -49,7 +49,10 @@ def objection(returned: Any, minimize: bool) -> tuple[type[Exception], str]:
     if (real := _real(value)) is None:
         return TypeError, "it must return a real number"
     if _is_rounded(value, real):
-        return ValueError, "a float cannot hold that integer; return float(...) if it may be rounded"
+        return (
+            ValueError,
+            "a float cannot hold that integer; return float(...) if it may be rounded",
+        )
     return ValueError, f"return {'inf' if minimize else '-inf'} for an infeasible one"
 
 
