@@ -2,13 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast.foreign import jitted
 from ssga_fast.foreign.plain import blame
 from ssga_fast.foreign.scores import describe
 
@@ -81,12 +79,3 @@ class Rule:
 
     def trespass(self) -> Exception:
         return RuntimeError(f"{self.title} wrote to step, which is read-only; work on a copy")
-
-
-def prepare(title: str, replaces: bool, fn: Any, parameters: dict[str, Any]) -> Rule:
-    rule = Rule(title, replaces, partial(fn, **parameters) if parameters else fn)
-    if jitted.reached_by(fn):
-        from ssga_fast.foreign.jitted_rules import secure
-
-        secure(rule, fn, parameters)
-    return rule

@@ -3,15 +3,16 @@
 import inspect
 import json
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 
 from ssga_fast import check, foreign
-from ssga_fast.foreign import rules
+from ssga_fast.foreign import jitted
 from ssga_fast.foreign.plain import is_same
+from ssga_fast.foreign.rules import Rule
 from ssga_fast.operators.base import Operator
 from ssga_fast.operators.replacement import Replacement
 from ssga_fast.operators.selection import Selection
@@ -118,8 +119,13 @@ class _CustomRule(Operator):
     def _needs_gil(self) -> bool:
         return self._compile().native is None
 
-    def _compile(self) -> rules.Rule:
-        return rules.prepare(self._title, isinstance(self, Replacement), self.fn, self._own)
+    def _compile(self) -> Rule:
+        rule = Rule(self._title, isinstance(self, Replacement), partial(self.fn, **self._own))
+        if jitted.reached_by(self.fn):
+            from ssga_fast.foreign.jitted_rules import secure
+
+            secure(rule, self.fn, self._own)
+        return rule
 
 
 def _number(name: str, given: object) -> bool | int | float:
