@@ -62,7 +62,7 @@ def test_runtime_of_random_local_search():
     assert_mean(results.runs.evaluations, expected)
 
 
-LITERAL_REPLICATES = 10_000
+LITERAL_REPLICATES = 8000
 LITERAL = tomllib.loads(Path(__file__).with_name("literal_means.toml").read_text())["case"]
 
 

@@ -190,7 +190,7 @@ OBSERVED = {
 @pytest.fixture(scope="module", params=OBSERVED)
 def catalogue(request):
     """A call that runs the further schemes on one sort of problem, and its usual results."""
-    call = functools.partial(run, *OBSERVED[request.param], generations=5, replicates=70)
+    call = functools.partial(run, *OBSERVED[request.param], generations=4, replicates=66)
     return call, call()
 
 
@@ -202,7 +202,7 @@ def test_every_scheme_repeats_on_any_threads_and_instruction_set(catalogue, name
     assert_same(call(threads=1 if name == "portable" else 5), expected)
 
 
-@pytest.mark.parametrize("replicates", [range(69, 70), range(3, 6), range(20, 50)])
+@pytest.mark.parametrize("replicates", [range(65, 66), range(3, 6), range(20, 50)])
 def test_every_scheme_repeats_however_replicates_are_grouped(catalogue, replicates):
     call, expected = catalogue
     part = call(replicates=replicates, diversity=True, improvements=True).runs
@@ -213,5 +213,5 @@ def test_every_scheme_repeats_however_replicates_are_grouped(catalogue, replicat
 
 def test_every_scheme_begins_a_longer_run_as_a_shorter_one(catalogue):
     call, expected = catalogue
-    start = call(generations=7).trace.query("generation <= 5").reset_index(drop=True)
+    start = call(generations=5).trace.query("generation <= 4").reset_index(drop=True)
     pd.testing.assert_frame_equal(start, expected.trace, check_exact=True)

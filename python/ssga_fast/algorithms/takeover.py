@@ -80,6 +80,16 @@ class Takeover(Value):
 def _replacement(given: object, population: int, selection: Selection) -> Replacement | str:
     if isinstance(given, str) and given.strip().lower() == "generational":
         return "generational"
+    if isinstance(given, str) and ":" not in given:
+        try:
+            Replacement._named(given.strip())
+        except ValueError:
+            kinds = [
+                name for name, (one, _) in Replacement._kinds().items() if not one._needs_breeding
+            ]
+            raise check.unknown(
+                "replacement", given, [*kinds, "generational", "module:function"]
+            ) from None
     replacement = checked_replacement(given, population, selection)
     if replacement._needs_breeding:
         raise ValueError(

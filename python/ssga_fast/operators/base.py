@@ -1,6 +1,7 @@
 """What the families of operators share."""
 
 import re
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, Self, cast
 
@@ -32,8 +33,11 @@ class Operator(Value):
     @classmethod
     def _custom_class(cls, form: str) -> Any:
         """The family's class for a user's rules, if it has one and this is `module:function`."""
-        if not _RULE.fullmatch(form) or form.partition(":")[0] in cls._kinds():
+        if not _RULE.fullmatch(form):
             return None
+        with suppress(ValueError):
+            cls._named(form.partition(":")[0])
+            return None  # A built-in kind, with a mistake in its parameters.
         members = (cls, *cls.__subclasses__())
         return next((one for one in members if vars(one).get("kind") == "custom"), None)
 

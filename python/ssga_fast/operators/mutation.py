@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from numbers import Real
 from typing import Any, Self
 
@@ -69,6 +70,7 @@ class BitFlip(Mutation):
         return _expected_flips(rate) / n if isinstance(rate, str) else rate
 
 
+@lru_cache(maxsize=256)
 def _expected_flips(rate: str) -> float:
     if not (match := _PER_LENGTH.fullmatch(rate)):
         raise TypeError(

@@ -34,7 +34,7 @@ class Value:
     def __init_subclass__(cls) -> None:
         # The engine goes by kind and parameters, so it would run a subclass as its parent.
         if cls.__module__.partition(".")[0] != __name__.partition(".")[0]:
-            cls.__new__ = _refuse_subclass  # type: ignore[method-assign]
+            cls.__new__ = _refuse_subclass  # type: ignore[assignment,method-assign]
 
     def _set(self, **fields: object) -> None:
         self.__dict__.update(fields)
@@ -167,7 +167,7 @@ class Value:
         if type(number) in (int, float):
             with suppress(ValueError, TypeError):
                 first(**{(name := next(iter(defaults_of(first)))): number})
-                return f", as in {first.kind}:{name}={kind}"
+                return f"; for that number, write {first.kind}:{name}={kind}"
         return ""
 
 
