@@ -52,7 +52,7 @@ def number(value: Any, decimals: int | None = None) -> str:
         return DASH
     if isinstance(value, str):
         return value
-    if abs(value) >= 1e15 or (decimals or 0) > 9:
+    if abs(value) > 2**53 or (decimals or 0) > 9:
         return f"{value:.6g}"
     if decimals is not None:
         return f"{value:,.{decimals}f}"

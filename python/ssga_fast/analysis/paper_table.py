@@ -82,7 +82,7 @@ class Table:
         self._metrics = {contest.problem: each.metric for contest, each in standings.items()}
         for contest, each in standings.items():
             self._place(contest, each)
-        each_note = {contest: contest.notes + _notes(each) for contest, each in standings.items()}
+        each_note = {contest: _notes(contest, each) for contest, each in standings.items()}
         self.notes = [*caveats, *left_out, *notes.gathered(each_note, self._rename)]
         if any(self._name("problem", name) == short != name for name, short in problems.items()):
             self.notes.append(f"The problems are {few(list(problems))}.")
@@ -188,7 +188,7 @@ class Table:
 
     def _name(self, column: str, value: Any) -> str:
         if value is None or isinstance(value, float):
-            return display.number(value)
+            return display.DASH if value is None else f"{value:.6g}"
         if column == "algorithm" and value not in self._names:
             value = self._labels[value]
         short = self._problem_labels.get(value, value) if column == "problem" else value
@@ -278,15 +278,18 @@ def _texts(cell: Cell, decimals: int) -> tuple[str, str]:
     return value, rest
 
 
-def _notes(standings: Standings) -> list[str]:
+def _notes(contest: Contest, standings: Standings) -> list[str]:
     direction = "higher" if standings.samples[0].better(standings.metric) > 0 else "lower"
     texts = [f"Cells are the {title(standings.metric)} with a 95% interval; {direction} is better."]
     if standings.is_tested:
+        within = f" for each {' and '.join(contest.within)}," if contest.within else ""
         texts.append(
-            "In bold are the best on a problem and those not shown to be worse, by paired "
+            f"In bold are the best on a problem{within} and those not shown to be worse, by paired "
             "permutation tests at 5%, Holm-corrected over all pairs."
         )
-    return texts + standings.order_notes + standings.cautions + standings.power_notes
+    return (
+        contest.notes + texts + standings.order_notes + standings.cautions + standings.power_notes
+    )
 
 
 def _crowded(one: Sample, other: Sample) -> ValueError:

@@ -36,7 +36,8 @@ def select(records: list[Record], columns: dict[str, Any]) -> Selection:
     """The rows that have one of the given values in each column."""
     if not records:
         return Selection([], [], [])
-    outcomes, notes, selected = tables.outcome_names(records), [], records
+    outcomes = tables.outcome_names(records, records[0].description.schema)
+    notes, selected = [], records
     known = [*tables.parameter_names(records), *outcomes]
     wanted = {check.choice("column", name, known): _values(of) for name, of in columns.items()}
     for name, values in wanted.items():

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from ssga_fast.records import MEASURES, METRICS, STOPPED, TAKEOVER, TRUTH, Record
+from ssga_fast.records import MEASURES, METRICS, STOPPED, TAKEOVER, TRUTH, Record, Schema
 
 LABELS = ("algorithm", "problem")
 
@@ -41,9 +41,9 @@ def parameters(
     return {name: _repeated([r.parameters.get(name) for r in records], counts) for name in names}
 
 
-def outcome_names(records: Sequence[Record]) -> tuple[str, ...]:
+def outcome_names(records: Sequence[Record], schema: Schema) -> tuple[str, ...]:
     """The columns of `runs` that follow the parameters."""
-    if records and records[0].description.schema is TAKEOVER:
+    if schema is TAKEOVER:
         return TAKEOVER.outcomes
     truth = TRUTH if any(record.description.observed for record in records) else ()
     return ("replicate", *METRICS, *truth, "solved", "solved_at", "stopped")
@@ -73,15 +73,11 @@ def outcome(records: Sequence[Record], name: str) -> Any:
     return column
 
 
-def runs(records: Sequence[Record]) -> pd.DataFrame:
-    columns = parameters(records, parameter_names(records) or LABELS, [len(r) for r in records])
-    outcomes = {name: outcome(records, name) for name in outcome_names(records)}
-    return pd.DataFrame(columns | outcomes, copy=False)
-
-
-def takeover_runs(records: Sequence[Record]) -> pd.DataFrame:
-    columns = parameters(records, parameter_names(records), [len(r) for r in records])
-    outcomes = {name: joined(records, name) for name in TAKEOVER.outcomes}
+def runs(records: Sequence[Record], schema: Schema) -> pd.DataFrame:
+    """A row for each replicate. `schema` gives the columns where there are no records."""
+    names = parameter_names(records) or schema.labels
+    columns = parameters(records, names, [len(record) for record in records])
+    outcomes = {name: outcome(records, name) for name in outcome_names(records, schema)}
     return pd.DataFrame(columns | outcomes, copy=False)
 
 

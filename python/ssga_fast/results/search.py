@@ -47,7 +47,7 @@ class Results(Comparing):
         """
         from ssga_fast.analysis import tables
 
-        return tables.runs(self._records)
+        return tables.runs(self._records, self._origin.settings.schema)
 
     @property
     def genomes(self) -> NDArray[np.bool_]:

@@ -94,7 +94,7 @@ class TakeoverResults(BaseResults, TakeoverCurves):
         """
         from ssga_fast.analysis import tables
 
-        return tables.takeover_runs(self._records)
+        return tables.runs(self._records, self._origin.settings.schema)
 
     @property
     def unfinished(self) -> int:
