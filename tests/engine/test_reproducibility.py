@@ -194,6 +194,13 @@ def catalogue(request):
     return call, call()
 
 
+def test_every_scheme_has_the_streams_of_this_stream_version(catalogue):
+    """If a change alters these, raise STREAM_VERSION and say so in the changelog."""
+    rows = catalogue[1].runs[["replicate", "best", "final_mean"]].to_numpy(float)
+    digest = hashlib.sha256(rows.tobytes()).hexdigest()[:16]
+    assert digest in ("d8438f9161ec7861", "7f1820713dd3e8f9", "4dfef69b799016af")
+
+
 @pytest.mark.parametrize("name", _core.instruction_sets())
 def test_every_scheme_repeats_on_any_threads_and_instruction_set(catalogue, name, monkeypatch):
     call, expected = catalogue
