@@ -47,6 +47,8 @@ def draw(
         else:
             _end_where_settled(canvas, ax, list(lines.values()))
         _note_gaps(canvas, contest, entrants, lines)
+        if any(sample.counted is not None for sample in contest.samples.values()):
+            canvas.note("The curves themselves are of all runs, on shared instances or not.")
 
 
 def line_of(sample: Sample, measure: str, x: str) -> Line:
@@ -95,8 +97,11 @@ def _note_gaps(
 def _end_where_settled(canvas: Canvas, ax: Axes, lines: Sequence[Line]) -> None:
     """Leaves out a long stretch in which nothing happens, as after every run has been solved."""
     finite = [(x[np.isfinite(y)], y[np.isfinite(y)]) for x, y, _ in lines if np.isfinite(y).any()]
-    tolerance = _SETTLED * np.ptp(np.concatenate([y for _, y in finite]) / 2) * 2
-    moving = [x[1:][np.abs(y[:-1] / 2 - y[-1] / 2) > tolerance / 2] for x, y in finite]
+    # Differences of vast fitnesses would overflow.
+    scale = max(np.abs(y).max() for _, y in finite) or 1
+    finite = [(x, y / scale) for x, y in finite]
+    tolerance = _SETTLED * np.ptp(np.concatenate([y for _, y in finite]))
+    moving = [x[1:][np.abs(y[:-1] - y[-1]) > tolerance] for x, y in finite]
     last, end = np.concatenate(moving).max(initial=0), max(x[-1] for x, _ in finite)
     if 0 < last < end / 2:
         ax.set_xlim(-0.04 * last, 1.15 * last)

@@ -22,6 +22,7 @@ from ssga_fast.plots.sweeps import NoSuchSweep, Parameters
 
 #: Arrows at one place are this many points apart.
 _ARROW_PITCH = 4.0
+_FAR = 1e6
 
 
 class Sweep(NamedTuple):
@@ -181,10 +182,11 @@ def _scale_values(ax: Axes, values: Floats, estimates: Sequence[Floats], metric:
 
 def _intervals(ax: Axes, line: Line2D, values: Floats, low: Floats, high: Floats) -> None:
     shown, places = np.isfinite(values), np.asarray(line.get_xdata())
-    bottom, top = ax.get_ylim()
-    # The bars run on past the panel, so that they are still right if the user widens it.
-    floor = bottom / 1e6 if ax.get_yscale() == "log" else -np.inf
-    low, high = low[shown].clip(floor), np.where(np.isinf(high), abs(top) * 1e6, high)[shown]
+    bottom, top = map(float, ax.get_ylim())
+    # An endless bar runs far past the panel, so that it is still right if the user widens that.
+    floor = bottom / _FAR if ax.get_yscale() == "log" else -np.inf
+    ceiling = min(abs(top) * _FAR, max(top, 1e300))
+    low, high = low[shown].clip(floor), np.where(np.isinf(high), ceiling, high)[shown]
     ax.vlines(places[shown], low, high, color=line.get_color(), linewidth=0.8, gid="intervals")
 
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from ssga_fast import check
 from ssga_fast.algorithms import SLOTS
+from ssga_fast.problems import Function
 
 #: A configuration's labels, then the algorithm's parameters, then the problem's.
 Parameters = Mapping[str, Any]
@@ -97,12 +98,21 @@ def families(configurations: Sequence[Parameters], names: Collection[str]) -> di
     if "problem" in own or "problem_kind" in own:
         return dict.fromkeys(problems, "")
     titles = {problem: without(problem, *own, *_STOPPING) for problem in problems}
-    places = {(each["problem_kind"], *map(each.get, own)) for each in problems.values()}
+    kinds = {problem: _kind(each) for problem, each in problems.items()}
+    places = {(kinds[problem], *map(each.get, own)) for problem, each in problems.items()}
     # Files, and problems whose other parameters grow with the swept one, share only their kind.
-    if len(set(titles.values())) == len(places) == len(problems) > 1:
-        kinds = {problem: each["problem_kind"] for problem, each in problems.items()}
-        return kinds if len(set(kinds.values())) < len(problems) else titles
+    if len(set(kinds.values())) < len(set(titles.values())) == len(places) == len(problems):
+        remark = f"more than {' and '.join(own)} varies"
+        return {problem: f"{kind} ({remark})" for problem, kind in kinds.items()}
     return titles
+
+
+def _kind(parameters: Parameters) -> str:
+    """What related problems have in common. Two of the user's functions have nothing."""
+    outer, inner = parameters["problem_kind"], parameters.get("landscape_kind")
+    if Function.kind in (outer, inner):
+        return str(parameters["problem"])
+    return f"{outer} {inner}" if inner else str(outer)
 
 
 def require_parameter(argument: str, name: object, configurations: Sequence[Parameters]) -> str:

@@ -18,7 +18,11 @@ def short(value: float, digits: int = 3) -> str:
 
 def as_counts(axis: Axis) -> None:
     """Labels an axis of evaluations or steps."""
-    axis.set_major_formatter(ticker.FuncFormatter(lambda value, _: short(value, 6)))
+    axis.set_major_formatter(ticker.FuncFormatter(_count))
+
+
+def _count(value: float, _position: int) -> str:
+    return short(value, 6)
 
 
 def logarithmic(axis: Axis) -> None:
