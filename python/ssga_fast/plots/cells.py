@@ -50,29 +50,26 @@ def paint(
     image = _image(canvas, ax, values, scale)
     cell_width, cell_height = _label_sides(canvas, ax, columns, rows)
 
-    size = canvas.sizes.y_tick
     if _mark(ax, np.isinf(values), _SQUARE, facecolor="none", edgecolor=styles.RULE, hatch="///"):
         cause = "an infinite mean" if np.isnan(solved).all() else "no solved run"
         canvas.note(f"A hatched cell has {cause}.")
     if _mark(ax, (solved > 0) & (solved < 1), _CORNER, facecolor="white", edgecolor="black"):
         canvas.note("Where a corner is cut, only a share of the runs was solved.")
 
-    if values.size <= _MOST_NUMBERS:
-        digits = _digits(values, scale)
-        numbers = {
-            place: _number(
-                value, digits, scale, solved[place], cell_height > text.height("1\n2", size)
-            )
-            for place, value in np.ndenumerate(values)
-            if np.isfinite(value)
-        }
-        widest = max((text.width(number, size) for number in numbers.values()), default=0)
-        if widest <= cell_width and text.height("1", size) <= cell_height:
-            for (row, column), number in numbers.items():
-                red, green, blue, _ = image.cmap(image.norm(values[row, column]))
-                ink = "black" if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else "white"
-                centred: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
-                ax.text(column, row, number, color=ink, fontsize=size, **centred)
+    size = canvas.sizes.y_tick
+    if values.size > _MOST_NUMBERS or cell_height < text.height("1", size):
+        return
+    digits, two_lines = _digits(values, scale), cell_height > text.height("1\n2", size)
+    numbers = {
+        (row, column): _number(values[row, column], digits, scale, solved[row, column], two_lines)
+        for row, column in np.argwhere(np.isfinite(values))
+    }
+    if all(text.width(number, size) <= cell_width for number in numbers.values()):
+        for (row, column), number in numbers.items():
+            red, green, blue, _ = image.cmap(image.norm(values[row, column]))
+            ink = "black" if 0.3 * red + 0.59 * green + 0.11 * blue > 0.5 else "white"
+            place: dict[str, Any] = {"ha": "center", "va": "center", "in_layout": False}
+            ax.text(column, row, number, color=ink, fontsize=size, **place)
 
 
 def _image(canvas: Canvas, ax: Axes, values: Floats, scale: Scale) -> AxesImage:

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -199,7 +199,10 @@ def _mark_failures(canvas: Canvas, ax: Axes, rates: Mapping[Line2D, Floats]) -> 
             unsolved[place].append(line)
         if (some := (rate > 0) & (rate < 1)).any():
             fill = to_rgba(line.get_color(), 0.55)
-            marker = {"marker": line.get_marker(), "markersize": line.get_markersize()}
+            marker: dict[str, Any] = {
+                "marker": line.get_marker(),
+                "markersize": line.get_markersize(),
+            }
             ax.plot(places[some], values[some], linestyle="", mfc=fill, mew=0, **marker)
             canvas.note("Filled: some runs were unsolved.")
     for place, lines in unsolved.items():

@@ -1,5 +1,7 @@
 """Colours, dashes and markers. Whatever the user has set in matplotlib comes first."""
 
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from typing import Any
 
 import matplotlib as mpl
@@ -33,6 +35,12 @@ def setting(name: str, ours: Any) -> Any:
     """The user's value of a setting, or ours if they have left it alone."""
     settings: Any = mpl.rcParams
     return settings[name] if is_set(name) else ours
+
+
+def unless_set(ours: Mapping[str, Any]) -> AbstractContextManager[None]:
+    """A context with our settings, for those that the user has left alone."""
+    settings: Any = {name: setting(name, value) for name, value in ours.items()}
+    return mpl.rc_context(settings)
 
 
 def font_size(name: str, ours: float) -> float:

@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
 from matplotlib.figure import Figure
 
 from ssga_fast.analysis.contests import Columns, Contest, contests_of
@@ -30,15 +29,13 @@ _OUR_STYLE = {
 
 def our_style() -> AbstractContextManager[None]:
     """A light grid and no box, unless the user's matplotlibrc says otherwise."""
-    return mpl.rc_context({name: styles.setting(name, ours) for name, ours in _OUR_STYLE.items()})
+    return styles.unless_set(_OUR_STYLE)
 
 
 def save(figure: Figure, path: Path) -> None:
     """Saves a figure in the format that the path's suffix names, sharply enough to print."""
     # Publishers refuse the Type 3 fonts that matplotlib embeds by default.
-    with mpl.rc_context(
-        {name: styles.setting(name, 42) for name in ("pdf.fonttype", "ps.fonttype")}
-    ):
+    with styles.unless_set({"pdf.fonttype": 42, "ps.fonttype": 42}):
         for_print = figure.get_figwidth() <= layout.WIDTHS["page"]
         figure.savefig(path, dpi=styles.setting("savefig.dpi", 300 if for_print else 150))
 
@@ -130,9 +127,11 @@ def of_takeovers(results: TakeoverResults, methods: Sequence[str], width: Width 
             end = takeover.last_step(curves, kind)
             for position, (label, curve) in enumerate(zip(labels, curves, strict=True)):
                 line = canvas.line(ax, *takeover.points(curve, kind, end), label, position)
+                if any(models.values()):
+                    line.set_linestyle("solid")
                 for model in models.get(label, []) if kind == "takeover" else []:
-                    style = takeover.MODEL_STYLES[model.method] | {"color": line.get_color()}
-                    ax.plot(*takeover.points(model, kind, end), **style)
+                    points = takeover.points(model, kind, end)
+                    ax.plot(*points, color=line.get_color(), **takeover.MODEL_STYLES[model.method])
             takeover.name_axes(canvas, ax, kind)
         for method in dict.fromkeys(model.method for each in models.values() for model in each):
             key: dict[str, Any] = takeover.MODEL_STYLES[method] | {"color": styles.RULE}

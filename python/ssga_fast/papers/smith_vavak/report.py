@@ -43,7 +43,7 @@ def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
 
     page.heading("Figures")
     simulated = study.simulated
-    approximation = {
+    approximation: dict[str, Curve] = {
         "oldest, linear model": modelled("oldest"),
         "oldest, youngest start (v.1)": simulated("oldest"),
         "oldest, random start (v.2)": simulated("oldest", start="random"),
