@@ -13,7 +13,7 @@ from ssga_fast.plots.canvas import Canvas
 #: Names go on both sides if together they take less than this share of the panel.
 _BOTH_SIDES = 0.6
 #: Bars are this many rows of names apart.
-_BAR_PITCH = 0.45
+_BAR_PITCH = 0.6
 
 
 def draw(
