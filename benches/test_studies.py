@@ -101,3 +101,36 @@ def test_10000_configurations_against_1000(in_turns, target, tmp_path_factory):
     _, large, small = in_turns(lambda: sweep("10000"), lambda: sweep("1000"), rounds=3)
     target(large / small, "times the time", at_most=10)
     target(peaks["10000"] / peaks["1000"], "times the memory", at_most=10)
+
+
+def test_a_million_rows_stored_and_loaded(in_turns, target, tmp_path_factory):
+    """Runs that do next to nothing, so that only the cost of a row is left."""
+
+    def run(**where):
+        options = {"generations": 0, "replicates": 10**6, "seed": 1, "threads": 1}
+        return sg.run(sg.SteadyState(2), sg.OneMax(8), **options, **where)
+
+    def stored():
+        run(out=(folder := tmp_path_factory.mktemp("rows")))
+        return len(sg.load(folder).runs)
+
+    rows, with_store, without = in_turns(stored, lambda: run().runs, rounds=3)
+    assert rows == 10**6
+    target(with_store / without, "times the time without a store", at_most=4)
+
+
+def test_many_calls_into_one_folder(in_turns, target, tmp_path_factory):
+    """As a race makes them."""
+    algorithms = sg.grid(sg.SteadyState, population=range(10, 60), replacement=sg.REPLACEMENTS)
+
+    def rounds(out):
+        for start in range(0, 96, 8):
+            wanted = range(start, start + 8)
+            sg.run(algorithms, "trap:n=32", evaluations=2000, replicates=wanted, seed=1, out=out)
+        return out
+
+    folder, with_store, without = in_turns(
+        lambda: rounds(tmp_path_factory.mktemp("rounds")), lambda: rounds(None), rounds=3
+    )
+    assert len(sg.load(folder).runs) == 400 * 96
+    target(with_store / without, "times the time without a store", at_most=2)

@@ -49,7 +49,7 @@ class Cluster(Remote):
             self._counts_of_none = 0 if self._workers else self._counts_of_none + 1
             # A cluster that is just starting has none for a moment.
             if self._counts_of_none == 2:
-                notice = f"the Dask cluster has no workers; waiting for one (if you stop, {RESUME})"
+                notice = "the Dask cluster has no workers; waiting for one, or for Ctrl-C"
                 print(f"ssga-fast: {notice}", file=sys.stderr, flush=True)
         return max(2, self._workers)
 

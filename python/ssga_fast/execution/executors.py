@@ -15,7 +15,7 @@ from ssga_fast.execution.shipping import Packer
 
 BATCH_SECONDS = 1.0
 #: What to do after workers or a cluster are lost.
-RESUME = "with out=, what was finished is stored, so run it again to resume"
+RESUME = "finished work is in the folder out, if you gave one; run again to resume"
 
 
 class Remote:
