@@ -1,9 +1,10 @@
 """A configuration: everything but the index that decides a replicate's result."""
 
 from abc import ABC, abstractmethod
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import ClassVar, NamedTuple
+from typing import Any, ClassVar, NamedTuple, Self
 
 from ssga_fast import _core
 from ssga_fast.algorithms import Algorithm, Takeover
@@ -11,10 +12,12 @@ from ssga_fast.execution import spec, takeover_spec
 from ssga_fast.problems import Problem
 from ssga_fast.problems.base import compiled
 from ssga_fast.records import SEARCH, TAKEOVER, Block, Recording, Schema, Stopping
-from ssga_fast.records.describe import own_code
+from ssga_fast.records.describe import is_own_code
 
 #: The most replicates in one job of a search.
 MOST_REPLICATES = 2**16
+#: Up to this length an experiment is small enough to keep, and its runs so short that it pays to.
+KEPT_BITS = 1024
 
 
 class Cost(NamedTuple):
@@ -50,6 +53,14 @@ class Configuration(ABC):
     def cost(self) -> Cost:
         """It compiles the problem, so it is asked only where there is work to do."""
 
+    def using(self, seed: int, recording: Recording) -> Self:
+        """The configuration under the seed of a store, or recording what that did."""
+        if (seed, recording) == (self.seed, self.recording):
+            return self
+        other = copy(self)
+        other.seed, other.recording = seed, recording
+        return other
+
     def blocks(self, job: _core.Job) -> list[Block]:
         return [Block(rows, trace) for rows, trace in job.blocks()]
 
@@ -67,15 +78,22 @@ class SearchConfiguration(Configuration):
     recording: Recording = field(default_factory=Recording)
 
     def __post_init__(self) -> None:
+        self._kept: _core.Experiment | None = None
         experiment = self._experiment()
+        if self.problem.n <= KEPT_BITS and not self.algorithm.initial:
+            self._kept = experiment
         self.budget = experiment.evaluations
         self.landscape = self.problem.landscape
         self.replicate_bytes = experiment.replicate_bytes + self._problem_bytes
         self.row_bytes = experiment.result_bytes(1, 0)
         self.block_bytes = experiment.result_bytes(0, 1)
 
+    def __getstate__(self) -> dict[str, Any]:
+        # An experiment does not pickle, and a copy is made to be given another seed.
+        return vars(self) | {"_kept": None}
+
     def _experiment(self) -> _core.Experiment:
-        return spec.experiment(
+        return self._kept or spec.experiment(
             self.algorithm,
             self.problem,
             seed=self.seed,
@@ -99,7 +117,8 @@ class SearchConfiguration(Configuration):
     @cached_property
     def cost(self) -> Cost:
         experiment, problem = self._experiment(), compiled(self.problem)
-        rules = own_code([self.algorithm]).values()
+        slots = self.algorithm.selection, getattr(self.algorithm, "replacement", None)
+        rules: list[Any] = list(filter(is_own_code, slots))
         return Cost(
             # The engine cannot know what a rule of the user's takes.
             seconds=None if rules else experiment.seconds(problem),

@@ -2,7 +2,6 @@
 
 import os
 from contextlib import AbstractContextManager, nullcontext
-from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -96,15 +95,15 @@ class Execution:
     def _resume(self, index: int) -> Task:
         """Takes what the store holds of a configuration, and returns what is left to do."""
         plan = self._plan
-        configuration = copy(plan.configurations[index])
-        configuration.seed = self.origin.settings.seed
-        reused = []
+        seed, recording, reused = self.origin.settings.seed, self._recording, []
+        configuration = plan.configurations[index].using(seed, recording)
         if self._store and (stored := self._store.blocks(plan.descriptions[index])):
             trace_of = partial(retrace, configuration)
-            reused = resume.reusable(stored, plan.replicates, self._recording, trace_of)
+            reused = resume.reusable(stored, plan.replicates, recording, trace_of)
             # New replicates record as much as the stored ones did, so that they load as a whole.
             for block in stored:
-                configuration.recording |= block.recording
+                recording |= block.recording
+            configuration = configuration.using(seed, recording)
         self._found.append(reused)
         return Task(configuration, resume.gaps(plan.share(index, self._shard), reused))
 

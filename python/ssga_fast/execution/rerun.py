@@ -1,7 +1,6 @@
 """Runs stored replicates again: to check the user's code, or for a trace that was pooled away."""
 
 from collections.abc import Sequence
-from copy import copy
 
 import numpy as np
 
@@ -53,9 +52,7 @@ def _built_in(stored: Description) -> Problem:
 
 def retrace(configuration: Configuration, excerpt: Block) -> Trace:
     """The trace of some replicates of a stored block."""
-    again = copy(configuration)
-    again.recording = excerpt.recording
-    (block,) = run_here(Task(again, [range(excerpt.start, excerpt.stop)]), _core.cores())
+    (block,) = run_here(Task(configuration, [range(excerpt.start, excerpt.stop)]), _core.cores())
     # A vectorized function may round differently in a batch of another size.
     if block.trace is None or not all(
         np.allclose(block.rows[name], excerpt.rows[name], rtol=1e-5, atol=0, equal_nan=True)
