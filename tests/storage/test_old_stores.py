@@ -112,3 +112,30 @@ def test_format_1_with_a_file_and_long_initial_genomes(tmp_path):
     assert_same(run(replicates=6, out=folder), run(replicates=6))
     assert_same(sg.load(folder), run(replicates=6))
     assert stored_rows(folder) == 24
+
+
+def searches_of_format_2(**options):
+    algorithms = [sg.SteadyState(10, selection="linear-rank"), sg.Generational(8, offspring=12)]
+    fixed, noisy = sg.Jump(12, 2), sg.Noisy(sg.NK(10, 2), sd=0.1)
+    problems = [fixed, sg.Changing(sg.OneMax(12), every=40), noisy]
+    rules = {"evaluations": "10*n", "target": {fixed: 11}, "stagnation": 5}
+    return sg.run(algorithms, problems, improvements=True, **rules, **options)
+
+
+def takeovers_of_format_2(**options):
+    return sg.simulate([sg.Takeover(9, max_steps=20), sg.Takeover(9, "generational")], **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "call", "configurations"),
+    [("2/run", searches_of_format_2, 6), ("2/simulate", takeovers_of_format_2, 2)],
+)
+def test_format_2_opens_whole_resumes_and_extends(tmp_path, computed, name, call, configurations):
+    folder = copy_of(name, tmp_path)
+    assert sg.load(folder).missing == 0
+    assert_same(sg.load(folder), call(replicates=5, seed=5))
+    computed.clear()
+    extended = call(replicates=7, out=folder)
+    assert (len(computed), stored_rows(folder)) == (2 * configurations, 7 * configurations)
+    assert_same(extended, call(replicates=7, seed=5))
+    assert_same(sg.load(folder), extended)

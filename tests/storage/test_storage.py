@@ -238,7 +238,9 @@ def test_a_full_disk_is_named_and_harms_nothing(tmp_path, monkeypatch):
 
 
 WORKER = """
-    import sys, ssga_fast as sg, ssga_fast.storage.store as store, ssga_fast.execution.threads as threads
+    import sys, ssga_fast as sg
+    from ssga_fast.execution import threads
+    from ssga_fast.storage import store
     store.FLUSH_SECONDS, threads.JOB_SECONDS = 0, 0.004
     out = sys.argv[1]
     algorithms = sg.grid(sg.SteadyState, population=50, replacement=sg.REPLACEMENTS)

@@ -97,7 +97,7 @@ class Backlog:
         group = min(fewest, -(-self.replicates // workers))
         size = min(most, max(size, group))
         if size < len(span):
-            # Whole nodes of the tree of indices come back as one block, but full groups matter more.
+            # Whole nodes of the tree of indices come back as one block, but full groups come first.
             node = 1 << (size.bit_length() - 1)
             stop = (span.start // node + 1) * node
             if (stop - span.start) % group:

@@ -80,7 +80,7 @@ class SearchConfiguration(Configuration):
     def __post_init__(self) -> None:
         self._kept: _core.Experiment | None = None
         experiment = self._experiment()
-        if self.problem.n <= KEPT_BITS and not self.algorithm.initial:
+        if self.problem.n <= KEPT_BITS and not (self.algorithm.initial or self.problem.every):
             self._kept = experiment
         self.budget = experiment.evaluations
         self.landscape = self.problem.landscape
