@@ -93,7 +93,7 @@ def test_rules_of_your_own_resume_and_a_changed_one_is_refused(tmp_path, compute
 
 def test_an_error_in_a_rule_carries_the_results_so_far():
     rule = sg.CustomReplacement(lambda step: 1 // int(step.fitness.max() < 20))
-    with pytest.raises(ZeroDivisionError) as caught:
+    with pytest.raises(RuntimeError, match="raised ZeroDivisionError") as caught:
         run("onemax:n=24", sg.SteadyState(8, replacement=rule), evaluations=10**5)
     assert caught.value.results.runs.best.max() >= 20
 
