@@ -68,7 +68,7 @@ class CheckedCopies:
         replaced = {name: CellType() for name in cells if _may_hold_code(names.get(name))}
         scope, closure = dict(fn.__globals__), tuple((cells | replaced).values())
         twin = FunctionType(fn.__code__, scope, fn.__name__, self.copy(fn.__defaults__), closure)
-        twin.__kwdefaults__ = fn.__kwdefaults__
+        twin.__kwdefaults__, twin.__module__ = fn.__kwdefaults__, fn.__module__
         copy: Any = twin
         if options is not None:
             self.is_parallel |= bool(options.get("parallel"))

@@ -108,6 +108,9 @@ def _install(value: object, modules: dict[str, ModuleType], sender: str) -> obje
 def _jit(digest: str, fn: FunctionType, signatures: Any, options: dict[str, Any]) -> Any:
     import numba
 
+    if fn.__module__ not in sys.modules:
+        # Else numba gives a recursive function two names, and cannot link it.
+        fn.__module__ = None  # type: ignore[assignment]
     if len(_received) >= _RECEIVED_LIMIT:
         _received.clear()
     if digest not in _received:
