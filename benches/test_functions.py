@@ -39,8 +39,10 @@ def test_numba(overhead):
 
 
 def test_vectorized(overhead):
-    values = np.tile(VALUES, 500)
-    overhead(sg.Function(lambda batch: values[: len(batch)], 64, vectorized=True), 256, 60)
+    def first_eight(batch):
+        return batch.view(np.int64)[:, 0] * 2.0**-63
+
+    overhead(sg.Function(first_eight, 64, vectorized=True), 256, 60)
 
 
 def test_plain(overhead):
