@@ -154,7 +154,7 @@ def test_a_later_plot_joins_the_legend_of_a_figure_for_print():
 
 
 @settings(max_examples=50)
-@given(st.text("iW ,:/=_1é", max_size=80), st.floats(0.3, 3))
+@given(st.text("iW ,:/=_1é-", max_size=80), st.floats(0.3, 3))
 def test_wrapped_text_fits_and_loses_nothing(name, inches):
     wrapped = text.fitted(name, inches, 8)
     assert text.width(wrapped, 8) <= inches

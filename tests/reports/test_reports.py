@@ -47,7 +47,7 @@ def test_incomplete_results_say_so(cli, tmp_path, calls):
     with pytest.raises(StopIteration):
         sg.run(
             ALGORITHMS,
-            sg.Function(lambda bits: next(countdown), 9),
+            sg.Function(lambda bits: 0 * next(countdown) + bits.sum(), 9),
             evaluations=50,
             replicates=5,
             out=tmp_path,

@@ -106,7 +106,8 @@ def _label_sides(canvas: Canvas, ax: Axes, columns: Side, rows: Side) -> tuple[f
     cell_width = max(across - beside - _MARGINS * em, em) / len(columns[1])
 
     # Numbers can be thinned out, but every name is needed.
-    names = [text.fitted(_name(canvas, value), 16 * em, size) for value in columns[1]]
+    room = cell_width if cell_width > 8 * em else 16 * em
+    names = [text.fitted(_name(canvas, value), room, size) for value in columns[1]]
     widest, step, below = max(text.width(name, size) for name in names), 1, line
     slant: dict[str, Any] = {}
     if not isinstance(columns[1][0], str):

@@ -17,8 +17,8 @@ Labels = Mapping[Any, str] | None
 POINTS_PER_INCH = 72
 #: On a screen, hinting can make text this much wider than its outlines.
 _HINTING = 1.08
-#: A line may break after a space, and after the punctuation of a text form or a path.
-_WORD = re.compile(r"(?:[^ ,:/]|,(?=\d))*[,:/]? *")
+#: A line may break after a space or a text form's punctuation, but not within a number.
+_WORD = re.compile(r"(?:[^ ,:/-]|,(?=\d)|(?<![a-z])-)*[,:/-]? *")
 
 
 class Names:

@@ -190,9 +190,9 @@ class _Account:
         if options.x == "n" and len(titles) == len(contests):
             return False
         if len(titles) > most:
-            notes.append(f"These are the first {most} of {len(titles):,} problems.")
-            first = set(titles[:most])
-            contests = [contest for contest in contests if panels[contest.problem] in first]
+            notes.append(f"These are {most} of the {len(titles):,} problems, taken at even steps.")
+            taken = {titles[at * (len(titles) - 1) // max(1, most - 1)] for at in range(most)}
+            contests = [contest for contest in contests if panels[contest.problem] in taken]
         try:
             plot = search.plot_of(contests, options)
         except sweeps.NoSuchSweep:
