@@ -122,6 +122,8 @@ def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
         ("compare --evaluations 9 --generations 9", "--evaluations or --generations"),
         ("compare --evaluations many", "50*n^2"),
         ("compare --target 9007199254740993", "9007199254740993"),
+        ("compare --metric offline", "needs a changing or noisy problem"),
+        ("compare --metric evaluations", "needs a --target"),
         ("compare --by populaton", "did you mean 'population'"),
         ("compare --kind ranks", "needs --plot"),
         ("compare --plot plot.png --kind pie", "unknown kind"),

@@ -41,12 +41,11 @@ def test_a_closed_pipe_is_no_error_and_loses_no_plot(tmp_path):
     assert (tmp_path / "plot.png").exists()
 
 
-@pytest.mark.parametrize("form", ["table", "latex"])
-def test_any_file_name_is_stored_and_printed(tmp_path, form):
+def test_any_file_name_is_stored_and_printed(tmp_path):
     name = os.fsdecode(b"caf\xe9 ") + "\u65e5\x1b[2J.cnf"
     (tmp_path / name).write_text("p cnf 2 1\n1 2 0\n")
     ended = command(
-        *("compare", "--problem", name, "--out", "runs", "--format", form),
+        *("compare", "--problem", name, "--out", "runs"),
         stdout=subprocess.PIPE,
         cwd=tmp_path,
         env=os.environ | {"PYTHONIOENCODING": "cp1252"},

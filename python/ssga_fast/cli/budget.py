@@ -17,8 +17,7 @@ class BudgetOptions:
     evaluations: Annotated[
         str | None,
         Option(
-            help="The budget, such as 1e5 or '50*n^2'.",
-            show_default=str(DEFAULT_EVALUATIONS),
+            help=f"The budget, such as 1e5 or '50*n^2'.  [default: {DEFAULT_EVALUATIONS}]",
             metavar="COUNT",
         ),
     ] = None

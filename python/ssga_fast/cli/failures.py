@@ -7,26 +7,31 @@ import sys
 import typer
 
 from ssga_fast.execution.errors import users_traceback
+from ssga_fast.problems.files import FORMATS
 
 USER_CODE_FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
 _MISTAKES = (ValueError, TypeError, OSError, MemoryError, RuntimeError)
 #: Python arguments that messages suggest, and the options that stand for them.
 _OPTIONS = {
-    r'\bformat="([\w-]+)"': r"--problem-format \1",
-    r'(--problem-format [\w-]+,? (?:or|and) )(?:format=)?"([\w-]+)"': r"\1--problem-format \2",
+    f'(?:format=)?"({"|".join(FORMATS)})"': r"--problem-format \1",
     r"\b(noisy|minimize|vectorized|improvements|diversity)=True": r"--\1",
     r'\b(over|by|target|kind)="([\w-]+)"': r"--\1 \2",
     r"\b(target|optimum)=(?![\w'\"(-])": r"--\1",
 }
 
 
-def line(kind: str, message: str) -> str:
-    """A message as one line, which cannot rewrite the terminal and suggests what can be typed."""
+def with_options(message: str) -> str:
+    """The message, suggesting what can be typed on the command line."""
     # A study file has the Python names.
     if sys.argv[1:2] != ["sweep"]:
         for argument, option in _OPTIONS.items():
             message = re.sub(argument, option, message)
-    return f"ssga-fast: {kind}: {plain(' '.join(message.split()))}"
+    return message
+
+
+def line(kind: str, message: str) -> str:
+    """A message as one line, which cannot rewrite the terminal."""
+    return f"ssga-fast: {kind}: {plain(' '.join(with_options(message).split()))}"
 
 
 def plain(text: str) -> str:

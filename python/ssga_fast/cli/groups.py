@@ -45,9 +45,12 @@ def register(app: typer.Typer, command: Callable[..., None]) -> None:
             for option in self.get_params(context):
                 if record := option.get_help_record(context):
                     other = "Arguments" if option.param_type_name == "argument" else "Options"
-                    sections.setdefault(headings.get(option.name, other), []).append(record)
+                    own = getattr(option, "rich_help_panel", None)
+                    sections.setdefault(own or headings.get(option.name, other), []).append(record)
             for heading, records in sections.items():
                 with formatter.section(heading):
                     formatter.write_dl(records)
 
-    app.command(cls=Command)(spread)
+    # Left to itself, the list of commands would cut each summary short.
+    summary = inspect.cleandoc(command.__doc__ or "").partition("\n")[0]
+    app.command(cls=Command, short_help=summary)(spread)

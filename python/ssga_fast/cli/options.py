@@ -35,7 +35,7 @@ class Pooling(StrEnum):
     instance = "instance"
 
 
-def _whole(text: str | int) -> int:
+def parse_whole(text: str | int) -> int:
     """Takes 50000, 50_000 or 5e4."""
     with suppress(ArithmeticError, ValueError):
         if (value := Decimal(text)).adjusted() < 30 and value == int(value):
@@ -52,7 +52,7 @@ def whole(help: str, default: str | bool = True, metavar: str = "COUNT", *names:
     """An option that takes a whole number. `default` describes a default that is no number."""
     shown = default is True
     help = help if shown else _with_default(help, default)
-    return Option(*names, help=help, show_default=shown, metavar=metavar, parser=_whole)
+    return Option(*names, help=help, show_default=shown, metavar=metavar, parser=parse_whole)
 
 
 def axis(help: str, default: object = None, metavar: str = "TEXT...") -> Any:
@@ -85,7 +85,7 @@ def _plot_path(path: Path | None) -> Path | None:
 Populations = Annotated[list[int] | None, whole("The population, N.", "500", "N...")]
 Replacements = Annotated[
     list[str] | None,
-    axis("Such as oldest, crowding:size=5 or module:function; or all, or the paper's 8.", "paper"),
+    axis("Such as oldest, crowding:size=5 or module:function; or all.", "paper, its eight"),
 ]
 Selections = Annotated[
     list[str] | None, axis("Such as 4, linear-rank or module:function; or all.", "tournament")
@@ -140,7 +140,7 @@ def number_or_word(text: str | None) -> int | float | str | None:
     if text is None:
         return None
     with suppress(BadParameter):
-        return _whole(text)
+        return parse_whole(text)
     with suppress(ValueError):
         return float(text)
     return text

@@ -13,7 +13,7 @@ import typer
 
 from ssga_fast import api
 from ssga_fast.analysis import display, markup
-from ssga_fast.cli.failures import INTERRUPTED, plain
+from ssga_fast.cli.failures import INTERRUPTED, plain, with_options
 from ssga_fast.cli.options import Form, cluster
 from ssga_fast.cli.views import OutputOptions, RankingOptions, SearchOutputOptions
 from ssga_fast.execution.plan import Plan
@@ -50,6 +50,7 @@ def emit(
 
     `shown` is the table as people read it, for LaTeX and Markdown.
     """
+    notes = [with_options(note) for note in notes]
     if form is Form.table:
         print(plain("\n\n".join([title, *sections, "\n".join(notes)]).rstrip()))
         return

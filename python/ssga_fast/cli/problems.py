@@ -9,7 +9,7 @@ from typing import Annotated, Any, ClassVar
 from typer import Option
 
 from ssga_fast.cli import options
-from ssga_fast.cli.options import axis, each_in_ranges, whole
+from ssga_fast.cli.options import axis, each_in_ranges, parse_whole
 from ssga_fast.foreign import import_function, names_a_function
 from ssga_fast.problems import Function, Problem, Space, as_problem, read_problem
 from ssga_fast.problems.parsing import names_a_file
@@ -18,8 +18,9 @@ from ssga_fast.values.base import check_names
 DEFAULT_PROBLEM = "nk:n=64,k=6"
 
 
-def _text(help: str, metavar: str) -> Any:
-    return Option(help=help, metavar=metavar)
+def _of_function(help: str, metavar: str | None = None, *names: str, **settings: Any) -> Any:
+    heading = "For a problem that is a function"
+    return Option(*names, help=help, metavar=metavar, rich_help_panel=heading, **settings)
 
 
 @dataclass(frozen=True)
@@ -30,22 +31,28 @@ class ProblemOptions:
         list[str] | None, axis("A text form such as onemax:n=100, a file, or module:function.")
     ] = None
     problem_format: Annotated[
-        str | None, _text("Where a file cannot tell: qubo-min or qubo-max.", "NAME")
+        str | None, Option(help="Where a file cannot tell: qubo-min or qubo-max.", metavar="NAME")
     ] = None
     n: Annotated[
-        int | None, whole("A function's genome length.", False, "BITS", "--n", "--length")
+        int | None,
+        _of_function("Its genome length.", "BITS", "--n", "--length", parser=parse_whole),
     ] = None
     space: Annotated[
-        str | None, _text("Or its parameters, as 'depth=integer:low=1,high=9;...'.", "TEXT")
+        str | None, _of_function("Or its parameters: 'a=integer:low=1,high=9;b=...'.", "TEXT")
     ] = None
-    minimize: Annotated[bool, Option("--minimize", help="Minimise the function.")] = False
-    vectorized: Annotated[bool, Option("--vectorized", help="Give it 2-D batches.")] = False
-    noisy: Annotated[bool, Option("--noisy", help="It may score a genome differently.")] = False
-    every: Annotated[int | None, whole("It changes after so many evaluations.")] = None
-    optimum: Annotated[str | None, _text("Its best possible fitness.", "FITNESS")] = None
-    dtype: Annotated[str | None, _text("The NumPy type of its bits, such as int.", "NAME")] = None
-    repair: Annotated[str | None, _text("A module:function that mends genomes.", "TEXT")] = None
-    arg: Annotated[list[str] | None, _text("Its next argument, as JSON or text.", "VALUE")] = None
+    minimize: Annotated[bool, _of_function("Less is fitter.", None, "--minimize")] = False
+    vectorized: Annotated[bool, _of_function("Give it 2-D batches.", None, "--vectorized")] = False
+    noisy: Annotated[bool, _of_function("Its scores of one genome vary.", None, "--noisy")] = False
+    every: Annotated[
+        int | None,
+        _of_function("It changes after so many evaluations.", "COUNT", parser=parse_whole),
+    ] = None
+    optimum: Annotated[str | None, _of_function("Its best possible fitness.", "FITNESS")] = None
+    dtype: Annotated[str | None, _of_function("The type of its bits, such as int.", "NAME")] = None
+    repair: Annotated[str | None, _of_function("A module:function to mend genomes.", "TEXT")] = None
+    arg: Annotated[list[str] | None, _of_function("Its next argument: JSON or text.", "VALUE")] = (
+        None
+    )
 
     def values(self, default: str | None = DEFAULT_PROBLEM) -> list[Problem]:
         """The problems. With no `default`, one must be given."""
@@ -58,7 +65,7 @@ class ProblemOptions:
             raise ValueError("--problem-format is for a --problem that is a file")
         if unused := [flag for flag in unused if flag != "--problem"]:
             hint = "; a built-in problem takes its length as in onemax:n=64" * ("--n" in unused)
-            raise ValueError(f"{', '.join(unused)}: these are for --problem module:function{hint}")
+            raise ValueError(f"options such as {unused[0]} are for --problem module:function{hint}")
         return problems
 
     def _problem(self, text: str, unused: list[str]) -> Problem:

@@ -20,7 +20,7 @@ class TakeoverOptions:
     population: options.Populations = None
     replacement: Annotated[
         list[str] | None,
-        axis("Such as rank, generational or module:function; or all, or the paper's 8.", "paper"),
+        axis("Such as rank, generational or module:function; or all.", "paper, its eight"),
     ] = None
     selection: options.Selections = None
     copies: Annotated[list[int] | None, whole("Members that start as the best.", "1", "N...")] = (

@@ -9,6 +9,7 @@ from ssga_fast import check
 from ssga_fast.cli import options
 from ssga_fast.cli.options import Form
 from ssga_fast.execution.plan import Plan
+from ssga_fast.records import Description
 
 
 @dataclass(frozen=True)
@@ -34,10 +35,21 @@ class RankingOptions:
             return
         columns = dict.fromkeys(name for each in plan.descriptions for name in each.parameters)
         options.pooling(self.over, plan)
+        if self.metric and not any(_has(each, self.metric) for each in plan.descriptions):
+            from ssga_fast.analysis.contests import why_unknown
+
+            problem = plan.descriptions[0].parameters["problem"]
+            raise ValueError(f"--metric {self.metric}: {problem} {why_unknown(self.metric)}")
         for name in self.by or []:
             check.choice("column for --by", name, columns)
             if name == self.over:
                 raise ValueError("--over instance pools what --by instance keeps apart; give one")
+
+
+def _has(description: Description, metric: str) -> bool:
+    if metric in ("evaluations", "success_rate"):
+        return description.goal is not None
+    return metric in description.metrics
 
 
 @dataclass(frozen=True)
