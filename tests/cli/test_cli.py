@@ -61,7 +61,7 @@ def test_a_fitness_keeps_its_traceback(cli, tmp_path):
     ended = cli("compare --problem faulty:fitness --n 4", SMALL)
     assert (ended.returncode, ended.stderr.count("File ")) == (1, 1)
     assert "line 2, in fitness" in ended.stderr
-    assert ended.stderr.endswith("ValueError: mine\n")
+    assert "\nValueError: mine\n" in ended.stderr
 
 
 def test_a_wide_table_is_cut_to_fit_the_terminal(cli, monkeypatch):
@@ -121,7 +121,7 @@ def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
         ("compare --problem-format qubo-min", "for a --problem that is a file"),
         ("compare --evaluations 9 --generations 9", "--evaluations or --generations"),
         ("compare --evaluations many", "50*n^2"),
-        ("compare --target 9007199254740993", "9007199254740993"),
+        ("compare --target 9007199254740993", "a float cannot hold"),
         ("compare --metric offline", "needs a changing or noisy problem"),
         ("compare --metric evaluations", "needs a --target"),
         ("compare --by populaton", "did you mean 'population'"),

@@ -54,15 +54,16 @@ def selection_weights(selection, fitness):
     return [max(0, f - mean + 2 * sd) for f in fitness]
 
 
-def is_protected(replacement, fitness, slot):
-    return (
-        replacement.elitist and fitness[slot] == max(fitness) and fitness.count(max(fitness)) == 1
-    )
+def protected(replacement, fitness):
+    """The place of the sole best member under an elitist strategy, else `None`."""
+    best = max(fitness)
+    return fitness.index(best) if replacement.elitist and fitness.count(best) == 1 else None
 
 
 def deletion_weights(replacement, fitness):
     weights = shared_among_ties(fitness, [replacement.base**r for r in range(len(fitness))])
-    return [w * (not is_protected(replacement, fitness, slot)) for slot, w in enumerate(weights)]
+    elite = protected(replacement, fitness)
+    return [weight * (slot != elite) for slot, weight in enumerate(weights)]
 
 
 def _tournament(rng, entrants, rule, favoured, other):
@@ -80,7 +81,8 @@ def _parent(rng, fitness, takeover):
 
 def _victim(rng, fitness, replacement):
     """A place in the list, which runs from the oldest."""
-    exposed = [slot for slot in range(len(fitness)) if not is_protected(replacement, fitness, slot)]
+    elite = protected(replacement, fitness)
+    exposed = [slot for slot in range(len(fitness)) if slot != elite]
     match replacement:
         case sg.ReplaceWorst():
             return fitness.index(min(fitness))
@@ -91,7 +93,7 @@ def _victim(rng, fitness, replacement):
             return _tournament(rng, entrants, replacement, min, max)[1]
         case sg.ReplaceByRank():
             return rng.choices(range(len(fitness)), deletion_weights(replacement, fitness))[0]
-    if is_protected(replacement, fitness, 0):
+    if elite == 0:
         fitness.append(fitness.pop(0))
     return 0
 

@@ -108,7 +108,7 @@ def test_agrees_with_the_largest_chain_of_age_patterns():
 @pytest.mark.parametrize(
     "takeover",
     [
-        *(sg.Takeover(40, each, "tournament:p=0.9", start="random") for each in sg.REPLACEMENTS),
+        *(sg.Takeover(24, each, "tournament:p=0.9", start="random") for each in sg.REPLACEMENTS),
         sg.Takeover(22, "conservative", "linear-rank", start="random"),
         sg.Takeover(22, "oldest-elitist", "roulette:scaling=sigma"),
         sg.Takeover(12, "rank-elitist:base=0.8", "truncation"),

@@ -3,10 +3,12 @@
 import os
 import re
 import sys
+import traceback
 
 import typer
 
 from ssga_fast.execution.errors import users_traceback
+from ssga_fast.foreign import raised_by_user
 from ssga_fast.problems.files import FORMATS
 
 USER_CODE_FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
@@ -14,7 +16,7 @@ _MISTAKES = (ValueError, TypeError, OSError, MemoryError, RuntimeError)
 #: Python arguments that messages suggest, and the options that stand for them.
 _OPTIONS = {
     f'(?:format=)?"({"|".join(FORMATS)})"': r"--problem-format \1",
-    r"\b(noisy|minimize|vectorized|improvements|diversity)=True": r"--\1",
+    r"\b(noisy|minimize|vectorized|improvements|diversity)=True( to Function)?": r"--\1",
     r'\b(over|by|target|kind)="([\w-]+)"': r"--\1 \2",
     r"\b(target|optimum)=(?![\w'\"(-])": r"--\1",
 }
@@ -41,7 +43,7 @@ def plain(text: str) -> str:
 
 def explain(error: BaseException) -> int:
     """Says why the command ended, and returns its status. A bug of ours is raised again."""
-    if theirs := users_traceback(error):
+    if theirs := _users_error(error):
         print("ssga-fast: your function failed:", plain(theirs), sep="\n", file=sys.stderr)
         return USER_CODE_FAILED
     if isinstance(error, typer.Exit):
@@ -60,6 +62,16 @@ def explain(error: BaseException) -> int:
     else:
         raise error
     return MISTAKE
+
+
+def _users_error(error: BaseException) -> str | None:
+    """What the user's own code raised, with their part of the traceback if there is one."""
+    if theirs := users_traceback(error):
+        return theirs
+    # Compiled code leaves no frames.
+    chain = [error.__cause__, error] if raised_by_user(error) else []
+    texts = (text for each in chain if each for text in traceback.format_exception_only(each))
+    return "".join(texts).strip()
 
 
 def _describe(error: Exception) -> str:

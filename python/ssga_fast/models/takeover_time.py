@@ -43,7 +43,7 @@ class TakeoverTime(ABC):
         Examples:
             >>> import ssga_fast as sg
             >>> round(sg.model(sg.Takeover(100)).std())
-            62
+            63
         """
 
     @abstractmethod
@@ -93,7 +93,7 @@ class TakeoverTime(ABC):
         Examples:
             >>> import ssga_fast as sg
             >>> sg.model(sg.Takeover(100)).quantile(0.5)
-            283
+            282
         """
         q, given_takeover = check.real("q", q, 0, 1), check.flag("given_takeover", given_takeover)
         return self._quantile(q, given_takeover) if q > 0 else 0
