@@ -95,7 +95,8 @@ def test_a_parallel_function_runs_on_the_fallback_threading_layer():
 
         for executor in None, ThreadPoolExecutor(2):
             options = dict(evaluations=200, replicates=4, threads=2, executor=executor, seed=1)
-            print(sg.run("steady-state:population=20", sg.Function(ones, 6), **options).runs.best.min())
+            results = sg.run("steady-state:population=20", sg.Function(ones, 6), **options)
+            print(results.runs.best.min())
     """
     layer = {"NUMBA_THREADING_LAYER": "workqueue", "NUMBA_NUM_THREADS": "2"}
     assert output_of(code, env=os.environ | layer).split() == ["6.0", "6.0"]

@@ -103,7 +103,7 @@ def test_infinite_means_are_ranked_by_their_feasible_runs():
     counts = [feasible[sg.REPLACEMENTS.index(line.split()[1])] for line in lines[4:12]]
     assert 0 < counts[-1] < counts[0] < 30
     assert counts == sorted(counts, reverse=True)
-    assert "infinite" in results.plot().texts[0].get_text()
+    assert "Infinite" in results.plot().figure.texts[0].get_text()
 
 
 @pytest.mark.parametrize("vectorized", [False, True])

@@ -47,21 +47,16 @@ def fitness_entry(
 
     # numba drops each branch that these constants rule out.
     def entry(bits: Any, n: int, epoch: int, packed: int, fitness: Any) -> int:
+        genome, extra = read(bits, n), unpack(packed)
+        given = (genome, epoch, *extra) if changing else (genome, *extra)
         try:
-            if changing:
-                returned = fn(*(read(bits, n), epoch) + unpack(packed))
-            else:
-                returned = fn(*(read(bits, n),) + unpack(packed))
-            if in_tuple:
-                value = returned[0]
-            else:
-                value = returned
+            returned = fn(*given)
+            value = returned[0] if in_tuple else returned
         except Exception:
             return FAILED
         fitness[0] = value
-        if may_round:
-            if fitness[0] >= ceiling or number(fitness[0]) != value:
-                return FAILED
+        if may_round and (fitness[0] >= ceiling or number(fitness[0]) != value):
+            return FAILED
         return DONE
 
     signature = "int32(voidptr, intp, int64, uintp, CPointer(float64))"

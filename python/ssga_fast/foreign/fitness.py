@@ -59,7 +59,7 @@ class Fitness:
 
     @property
     def revision(self) -> tuple[Any, ...]:
-        """It changes when numba compiles the function or the repair anew. Without numba it is empty."""
+        """It changes when numba compiles any of the code anew. Without jitted code it is empty."""
         return tuple(
             map(jitted.revision, jitted.reached_by(self.fn) + jitted.reached_by(self.repair))
         )

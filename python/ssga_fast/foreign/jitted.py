@@ -52,7 +52,7 @@ def inside_partial(fn: Any) -> Any:
 
 
 def reached_by(fn: Any) -> list[Any]:
-    """`fn` if it is native; or else the native functions that it calls by name, through any helpers."""
+    """`fn` if it is native; or else the native functions that it, or a helper, calls by name."""
     found: list[Any] = []
     waiting, seen = [fn] if "numba" in sys.modules else [], set()
     while waiting:

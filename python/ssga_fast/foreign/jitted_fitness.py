@@ -64,7 +64,8 @@ def _build(culprit: str, fn: Any, given: tuple[Any, ...], args: tuple[Any, ...])
     try:
         kinds = tuple(map(numba.typeof, (*given, *args)))
         signature = cpu_target.typing_context.resolve_function_type(numba.typeof(fn), kinds, {})
-    except (NumbaError, TypeError, ValueError) as error:
+    except Exception as error:
+        # numba's complaints have no common base.
         raise _refusal(culprit, fn, given, args) from error
     if signature is None:
         raise _refusal(culprit, fn, given, args)

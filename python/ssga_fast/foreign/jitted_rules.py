@@ -6,7 +6,6 @@ from typing import Any
 
 import numba
 from numba import types
-from numba.core.errors import NumbaError
 from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
@@ -49,7 +48,8 @@ def secure(rule: Rule, fn: Any, parameters: dict[str, Any]) -> None:
     try:
         kinds = numba.typeof(values)
         returns = _compile(checked, rule.step_type, kinds)
-    except (NumbaError, ValueError) as error:
+    except Exception as error:
+        # numba's complaints have no common base.
         raise TypeError(f"numba cannot compile {rule.title}: {error}") from None
     if not isinstance(slot := getattr(returns, "type", returns), types.Integer):
         raise TypeError(f"{rule.title} must return a slot as an integer, not {returns}")
@@ -60,7 +60,7 @@ def secure(rule: Rule, fn: Any, parameters: dict[str, Any]) -> None:
 
 @lru_cache(maxsize=64)
 def _copy(fn: Any, _digest: str) -> Any:
-    """A copy sees globals as they now are, like a plain rule, and so is made anew if they change."""
+    """Like a plain rule, a copy sees globals as they now are. It is made anew if they change."""
     with checking_bounds():
         return CheckedCopies(True, pipeline_class=Abandonable).copy(fn)
 
@@ -102,11 +102,12 @@ def _entry(checked: Any, replaces: bool, parameters: Any, slot_type: Any) -> Any
         oldest, parents = view[9], (view[10], view[11])
         shared = genomes, fitness, births, younger, random, oldest
         if replaces:
-            step = ReplacementStep(*shared + (child, child_score, parents))
+            step = ReplacementStep(*shared, child, child_score, parents)
         else:
             step = SelectionStep(*shared)
+        given = step, *unpack(packed)
         try:
-            slot = checked(*(step,) + unpack(packed))
+            slot = checked(*given)
         except Exception:
             return FAILED
         chosen[0] = slot

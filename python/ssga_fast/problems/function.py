@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any
 
@@ -62,7 +62,7 @@ class Function(Problem):
     every: int | None = None
     noisy: bool = False
     #: The named parameters that a genome stands for, if any.
-    space: Space | None = None
+    space: Space | None = field(default=None, init=False)
 
     def __init__(
         self,
