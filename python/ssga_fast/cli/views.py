@@ -49,6 +49,9 @@ class RankingOptions:
 def _has(description: Description, metric: str) -> bool:
     if metric in ("evaluations", "success_rate"):
         return description.goal is not None
+    # Of a noisy function's true fitness, only that of the returned genome is estimated.
+    if description.parameters.get("noisy"):
+        return metric in ("best", "best_observed")
     return metric in description.metrics
 
 

@@ -8,7 +8,7 @@ use numpy::PyArray2;
 use numpy::ndarray::Array2;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
-use ssga_core::takeover::{Block, Ending, Takeover, marks};
+use ssga_core::takeover::{Block, Ending, Takeover, marks, marks_until};
 
 #[pyfunction]
 pub fn takeover_job(
@@ -24,8 +24,7 @@ pub fn takeover_job(
 /// The steps at which a takeover's growth is recorded, up to the first at or past `until`.
 #[pyfunction]
 pub fn growth_marks(population: u32, generational: bool, until: u64) -> Vec<u64> {
-    let before = marks(population, generational).take_while(|&mark| mark < until).count();
-    marks(population, generational).take(before + 1).collect()
+    marks_until(population, generational, until)
 }
 
 struct Simulation {

@@ -1,7 +1,7 @@
 //! Hands out a job's replicates, and keeps what became of them.
 
-use super::{Takeover, stride};
-use crate::support::marks::{aligned, next_mark};
+use super::{Takeover, marks_until};
+use crate::support::marks::aligned;
 use crate::support::random::Seed;
 use crate::support::watch::{Halt, Watch};
 use std::ops::Range;
@@ -32,7 +32,7 @@ pub struct Run {
     block: usize,
     index: u64,
     steps: u64,
-    /// In strides.
+    /// The step at which its copies are next recorded.
     next_mark: u64,
     marks_passed: usize,
 }
@@ -44,7 +44,8 @@ pub struct Ledger<'a> {
     /// The replicates that have not begun, and the block of the last that has.
     waiting: Range<u64>,
     current_block: usize,
-    stride: u64,
+    marks: Vec<u64>,
+    max_steps: u64,
     closed: u64,
 }
 
@@ -55,13 +56,16 @@ impl<'a> Ledger<'a> {
             let (endings, steps) = (vec![Ending::Unfinished; rows], vec![0; rows]);
             Block { start: node.start, endings, steps, copies: Vec::new(), pending: rows }
         };
+        // No run lives to see this step, and the marks up to it cannot overflow.
+        let last_step = takeover.max_steps.min(1 << 62);
         Self {
             takeover,
             watch,
             blocks: aligned(replicates.clone()).map(block).collect(),
             waiting: replicates,
             current_block: 0,
-            stride: stride(takeover.population, takeover.is_generational()),
+            marks: marks_until(takeover.population, takeover.is_generational(), last_step),
+            max_steps: takeover.max_steps,
             closed: 0,
         }
     }
@@ -80,22 +84,24 @@ impl<'a> Ledger<'a> {
     /// The steps that the cap still allows.
     #[inline(always)]
     pub fn steps_left(&self, run: &Run) -> u64 {
-        self.takeover.max_steps - run.steps
+        self.max_steps - run.steps
     }
 
     /// Records some steps, given the copies before each.
     #[inline(always)]
     pub fn follow(&mut self, run: &mut Run, steps: u64, copies_before: impl Fn(usize) -> u32) {
-        while run.next_mark * self.stride < run.steps + steps {
-            let copies = copies_before((run.next_mark * self.stride - run.steps) as usize).into();
+        let first = run.steps;
+        run.steps += steps;
+        while run.next_mark < run.steps {
+            let copies = copies_before((run.next_mark - first) as usize).into();
             let totals = &mut self.blocks[run.block].copies;
             match totals.get_mut(run.marks_passed) {
                 Some(total) => *total += copies,
                 None => totals.push(copies),
             }
-            (run.next_mark, run.marks_passed) = (next_mark(run.next_mark), run.marks_passed + 1);
+            run.marks_passed += 1;
+            run.next_mark = self.marks[run.marks_passed];
         }
-        run.steps += steps;
     }
 
     /// Fills in the row of a run that stops with so many copies.

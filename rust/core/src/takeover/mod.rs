@@ -58,12 +58,15 @@ pub enum Start {
 /// at once, and fewer later.
 pub fn marks(population: u32, generational: bool) -> impl Iterator<Item = u64> {
     let marks = std::iter::successors(Some(0), |&mark| Some(next_mark(mark)));
-    marks.map(move |mark| mark * stride(population, generational))
+    let stride =
+        if generational { population } else { (population.next_power_of_two() / 8).max(1) };
+    marks.map(move |mark| mark * u64::from(stride))
 }
 
-/// The steps between the first marks.
-fn stride(population: u32, generational: bool) -> u64 {
-    u64::from(if generational { population } else { (population.next_power_of_two() / 8).max(1) })
+/// The marks up to the first at or past `step`.
+pub fn marks_until(population: u32, generational: bool, step: u64) -> Vec<u64> {
+    let before = marks(population, generational).take_while(|&mark| mark < step).count();
+    marks(population, generational).take(before + 1).collect()
 }
 
 impl Takeover {
