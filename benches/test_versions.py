@@ -2,11 +2,10 @@
 
 Each version has a process of its own. They take turns on one core, so both meet the same noise, and
 a trial's ratio is the median over its turns. A process can be unlucky for life, in where its memory
-lies. So a trial that looks slow is repeated in fresh processes, and the median trial decides.
+lies. So trials are repeated in fresh processes until the verdict is clear, and their median decides.
 """
 
 import math
-import time
 from pathlib import Path
 from statistics import median
 
@@ -15,9 +14,11 @@ import ssga_fast as sg
 import versions
 from workloads import LARGE, VERSIONED
 
-#: Our time over the ref's, from which a trial is repeated, and from which the test fails.
-SUSPICIOUS, TOO_SLOW = 1.05, 1.10
-TRIALS, SECONDS_A_TRIAL, FEWEST_TURNS = 5, 1.0, 2
+#: Our time over the ref's, past which the test fails.
+TOO_SLOW = 1.10
+#: By the number of trials so far, the ratio that all must be under for no more to be needed.
+CLEARLY_FINE = {1: 0.7, 2: 1.05, 3: 1.05, 4: 1.05, 5: math.inf}
+SECONDS_A_TRIAL, FEWEST_TURNS = 0.6, 2
 
 #: Release 0.1.0, and how many times as fast as it each workload is meant to be.
 FIRST_RELEASE = "4b1d14a"
@@ -42,10 +43,10 @@ def folders(pytestconfig, commit):
 
 
 def trial(folders, name):
-    """Our time over theirs, and our least nanoseconds a unit."""
+    """Our time over theirs, and our least seconds."""
     with versions.timer(folders[0], name) as ours, versions.timer(folders[1], name) as theirs:
-        turns, end = [], time.monotonic() + SECONDS_A_TRIAL
-        while len(turns) < FEWEST_TURNS or time.monotonic() < end:
+        turns = []
+        while len(turns) < FEWEST_TURNS or sum(a + b for a, b in turns) < SECONDS_A_TRIAL:
             # Whoever goes second finds the caches as the other left them, so the order alternates.
             turns.append((ours(), theirs()) if len(turns) % 2 else (theirs(), ours())[::-1])
     return median(mine / other for mine, other in turns), min(mine for mine, _ in turns)
@@ -54,11 +55,11 @@ def trial(folders, name):
 @pytest.mark.parametrize("name", VERSIONED)
 def test_against(name, folders, commit, benchmark, target):
     trials = [benchmark.pedantic(trial, (folders, name))]
-    if trials[0][0] > SUSPICIOUS:
-        trials += [trial(folders, name) for _ in range(TRIALS - 1)]
-    ratios, nanoseconds = zip(*trials, strict=True)
+    while max(ratio for ratio, _ in trials) > CLEARLY_FINE[len(trials)]:
+        trials.append(trial(folders, name))
+    ratios, seconds = zip(*trials, strict=True)
     gain = SINCE_FIRST_RELEASE.get(name) if commit.startswith(FIRST_RELEASE) else None
-    target(min(nanoseconds), "ns a unit")
+    target(1e9 * min(seconds) / VERSIONED[name]().units, "ns a unit")
     target(1 / median(ratios), f"times as fast as {commit[:7]}", at_least=gain or 0)
     assert median(ratios) <= TOO_SLOW, f"it takes {median(ratios):.2f} times as long as the ref"
 

@@ -64,9 +64,9 @@ def timer(folder, workload):
             os.sched_setaffinity(process.pid, {max(os.sched_getaffinity(0))})
         assert Path(process.stdout.readline().strip()).is_relative_to(folder)
 
-        def nanoseconds():
+        def seconds():
             print(workload, file=process.stdin, flush=True)
             return float(process.stdout.readline())
 
-        nanoseconds()  # The first call fills caches.
-        yield nanoseconds
+        seconds()  # The first call fills caches.
+        yield seconds

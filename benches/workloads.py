@@ -139,4 +139,4 @@ if __name__ == "__main__":
     for line in sys.stdin:
         workload, started = prepare(line.strip()), time.process_time()
         workload.call()
-        print(1e9 * (time.process_time() - started) / workload.units, flush=True)
+        print(time.process_time() - started, flush=True)

@@ -43,24 +43,24 @@ SEARCHES |= LONG
 
 def ours(workload, round):
     """The outcomes, and the seconds a unit. An outcome is the best fitness, or a run's steps."""
-    options, started = {"seed": 1, "threads": 1, "progress": False}, time.perf_counter()
+    options, started = {"seed": 1, "threads": 1, "progress": False}, time.process_time()
     count = 128 if workload in LONG else 512 if workload in SEARCHES else 32_768
     options["replicates"] = range(round * count, (round + 1) * count)
     if workload not in SEARCHES:
         results = sg.simulate(sg.Takeover(500, "oldest"), **options)
-        seconds = time.perf_counter() - started
+        seconds = time.process_time() - started
         return results.runs.steps, seconds / results.runs.steps.sum()
     algorithm, problem, generations = SEARCHES[workload]
     results = sg.run(algorithm, problem, generations=generations, **options)
-    seconds = time.perf_counter() - started
+    seconds = time.process_time() - started
     return results.runs.best, seconds / (count * generations * algorithm.children)
 
 
 def theirs(prepare, runs, round):
     calls = [prepare(seed) for seed in range(round * runs, (round + 1) * runs)]
-    started = time.perf_counter()
+    started = time.process_time()
     outcomes, units = zip(*(call() for call in calls), strict=True)
-    return outcomes, (time.perf_counter() - started) / sum(units)
+    return outcomes, (time.process_time() - started) / sum(units)
 
 
 def compare(workload, rounds):
