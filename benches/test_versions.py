@@ -2,7 +2,7 @@
 
 Each version has a process of its own. They take turns on one core, so both meet the same noise, and
 a trial's ratio is the median over its turns. A process can be unlucky for life, in where its memory
-lies. So trials are repeated in fresh processes until the verdict is clear, and their median decides.
+lies. So trials are repeated in fresh processes until the verdict is clear. Their median decides.
 """
 
 import math

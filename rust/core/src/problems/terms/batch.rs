@@ -1,11 +1,7 @@
 //! Evaluates 64 genomes at once, with a bit of a word for each.
-//!
-//! Joining the planes of a term's literals gives its *mask*: the lanes in which it holds. Masks of
-//! equal weight are counted, which is several times cheaper than adding a weight for each.
 
-use super::counter::{Counter, PAIR, counted_masks};
 use super::planes::transpose;
-use super::weigh::weigh;
+use super::run::{COUNT, MASKS, READ, Run, WEIGH};
 use super::{Gate, KeyOf, positions};
 use crate::problems::costs::Costs;
 use crate::problems::groups::Groups;
@@ -16,16 +12,8 @@ use std::collections::BTreeMap;
 
 const LANES: usize = 64;
 
-/// The masks that are found before they are used. They fit the first-level cache.
-const MASKS: usize = 128 * PAIR;
-
 /// Fewer terms of one weight do not repay a counter of their own.
 const FEWEST_COUNTED: usize = 128;
-
-/// Nanoseconds to read a literal's plane, to count a mask, and to add its weight to 64 lanes.
-const READ: f64 = 0.3;
-const COUNT: f64 = 0.2;
-const WEIGH: f64 = 3.5;
 
 pub struct Batch {
     gate: Gate,
@@ -35,29 +23,14 @@ pub struct Batch {
     runs: Vec<Run>,
 }
 
-/// Terms that have the same number of literals.
-struct Run {
-    terms: usize,
-    arity: usize,
-    /// The plane of each literal.
-    reads: Vec<u32>,
-    weights: Weights,
-}
-
-enum Weights {
-    Equal(f64),
-    Each(Vec<f64>),
-}
-
 impl Batch {
     /// Unless sums are `exact`, the terms keep their order.
     pub fn new(gate: Gate, literals: &Groups, weights: &[f64], exact: bool) -> Self {
         let positions = positions(literals).next_multiple_of(LANES);
         let arity = |term: u32| literals.get(term as usize).len();
-        let run = |terms: &[u32], weights| {
-            let reads = terms.iter().flat_map(|&term| literals.get(term as usize));
-            let reads = reads.map(|literal| literal / 2 + literal % 2 * positions as u32).collect();
-            Run { terms: terms.len(), arity: arity(terms[0]), reads, weights }
+        let reads = |terms: &[u32]| {
+            let literals = terms.iter().flat_map(|&term| literals.get(term as usize));
+            literals.map(|literal| literal / 2 + literal % 2 * positions as u32).collect()
         };
         let mut order: Vec<u32> = (0..literals.len() as u32).collect();
         if exact {
@@ -65,16 +38,17 @@ impl Batch {
         }
         let mut runs = Vec::new();
         for terms in order.chunk_by(|&a, &b| arity(a) == arity(b)) {
+            let arity = arity(terms[0]);
             let (counted, weighed) = match exact {
-                true => by_weight(terms, arity(terms[0]), weights),
+                true => by_weight(terms, arity, weights),
                 false => (BTreeMap::new(), terms.to_vec()),
             };
-            runs.extend(
-                counted.iter().map(|(&weight, terms)| run(terms, Weights::Equal(weight as f64))),
-            );
+            for (weight, terms) in counted {
+                runs.push(Run::counted(terms.len(), arity, reads(&terms), weight as f64));
+            }
             if !weighed.is_empty() {
                 let weights = weighed.iter().map(|&term| weights[term as usize]).collect();
-                runs.push(run(&weighed, Weights::Each(weights)));
+                runs.push(Run::weighed(arity, reads(&weighed), weights));
             }
         }
         let negations = literals.items().iter().any(|literal| literal % 2 == 1);
@@ -83,19 +57,11 @@ impl Batch {
 
     /// The costs, given that of a genome by itself.
     pub fn costs(&self, single: f64) -> Costs {
-        let (mut batch, mut weighed) = (100.0 + 1.0 * self.positions as f64, 0);
-        for run in &self.runs {
-            batch += 20.0 + READ * run.reads.len() as f64;
-            match run.weights {
-                Weights::Equal(_) => {
-                    batch += 30.0 + COUNT * run.terms as f64;
-                    weighed += counted_masks(run.terms);
-                }
-                Weights::Each(_) => weighed += run.terms,
-            }
+        let (mut batch, mut weighing) = (100.0 + self.positions as f64, 0.0);
+        for (finding, weighed) in self.runs.iter().map(Run::nanoseconds) {
+            (batch, weighing) = (batch + finding, weighing + weighed);
         }
         // However few the lanes, one addition must wait for the last.
-        let weighing = WEIGH * weighed as f64;
         Costs::new(single, batch + 0.3 * weighing, 1.0 + 0.8 * weighing / LANES as f64, LANES)
     }
 
@@ -162,66 +128,4 @@ fn signed_digits(mut rest: i64) -> impl Iterator<Item = i64> {
         rest -= digit;
         (digit != 0).then_some(digit)
     })
-}
-
-impl Run {
-    /// Adds the weights of the terms that hold to the first `lanes` totals.
-    ///
-    /// # Safety
-    /// Every read must be an index of `planes`.
-    unsafe fn add(
-        &self,
-        isa: Isa,
-        gate: Gate,
-        planes: &[u64],
-        masks: &mut [u64],
-        lanes: usize,
-        totals: &mut [f64; LANES],
-    ) {
-        let mut counter = Counter::new(self.terms);
-        // Weighing has a table of its own to keep in the cache.
-        let at_once = if let Weights::Equal(_) = self.weights { MASKS } else { MASKS / 4 };
-        for first in (0..self.terms).step_by(at_once) {
-            let count = at_once.min(self.terms - first);
-            let reads = &self.reads[first * self.arity..][..count * self.arity];
-            // SAFETY: the caller's promise.
-            unsafe { find_masks(gate, self.arity, reads, planes, &mut masks[..count]) };
-            match &self.weights {
-                Weights::Equal(_) => counter.add(isa, masks, count),
-                Weights::Each(weights) => {
-                    weigh(isa, &masks[..count], &weights[first..], lanes, totals)
-                }
-            }
-        }
-        if let Weights::Equal(weight) = self.weights {
-            let (masks, weights) = counter.weighted(weight);
-            weigh(isa, masks, &weights, lanes, totals);
-        }
-    }
-}
-
-/// # Safety
-/// Every read must be an index of `planes`.
-#[inline(never)]
-unsafe fn find_masks(gate: Gate, arity: usize, reads: &[u32], planes: &[u64], masks: &mut [u64]) {
-    // SAFETY: the caller's promise.
-    let plane = |&read: &u32| unsafe { *planes.get_unchecked(read as usize) };
-    macro_rules! each_term {
-        ($gate:expr, $arity:expr) => {
-            for (mask, reads) in masks.iter_mut().zip(reads.chunks_exact($arity)) {
-                *mask = $gate.join(reads.iter().map(plane));
-            }
-        };
-    }
-    // The common shapes get loops without an inner one.
-    match (gate, arity) {
-        (_, 0) => masks.fill(gate.join(std::iter::empty())),
-        (Gate::Xor, 2) => each_term!(Gate::Xor, 2),
-        (Gate::And, 1) => each_term!(Gate::And, 1),
-        (Gate::And, 2) => each_term!(Gate::And, 2),
-        (Gate::And, 3) => each_term!(Gate::And, 3),
-        (Gate::And, 4) => each_term!(Gate::And, 4),
-        (Gate::And, 5) => each_term!(Gate::And, 5),
-        _ => each_term!(gate, arity),
-    }
 }

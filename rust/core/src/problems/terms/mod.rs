@@ -6,6 +6,7 @@ mod batch;
 mod bitsets;
 mod counter;
 mod planes;
+mod run;
 mod weigh;
 
 use super::Kind;
