@@ -40,6 +40,7 @@ REACHES = {
     "method": "class A:\n def m(self, x): return self.cap\na = A(); a.cap = {}; f = a.m",
     "base class": "class A:\n cap = {}\nclass B(A):\n __call__ = lambda s, x: s.cap\nf = B()",
     "property": "class A:\n cap = property(lambda s: {})\nf = lambda x: A().cap",
+    "unpickled": "class A:\n __getstate__ = lambda s: 0\na = A(); a.cap = {}\nf = lambda x: a.cap",
     "slots": "class A:\n __slots__ = 'cap',\na = A(); a.cap = {}\nf = lambda x: a.cap",
     "dataclass": "@dataclasses.dataclass\nclass A:\n cap: int\na = A({})\nf = lambda x: a.cap",
     "named tuple": "a = collections.namedtuple('A', 'cap')({})\nf = lambda x: a.cap",

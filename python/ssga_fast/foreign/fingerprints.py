@@ -288,7 +288,7 @@ def _used(use: bytecode.Use) -> object:
 
 def _reduced(value: Any) -> Iterable[Any]:
     """What pickle would keep of an object."""
-    kind = type(value)
+    kind: Any = type(value)
     reducer = copyreg.dispatch_table.get(kind)
     reduced = reducer(value) if reducer else value.__reduce_ex__(4)
     if isinstance(reduced, str):
@@ -297,4 +297,7 @@ def _reduced(value: Any) -> Iterable[Any]:
     if isinstance(state, dict) and is_library(kind.__module__):
         cached = [name for name in state if isinstance(getattr(kind, name, 0), cached_property)]
         state = {name: entry for name, entry in state.items() if name not in cached} or None
+    elif kind.__getstate__ is not object.__getstate__ and not is_library(kind.__module__):
+        # What a user's class leaves out of its pickles can still decide a result.
+        state = state, getattr(value, "__dict__", None)
     return kind, make, arguments, state, [*(items or ())], [*(pairs or ())]
