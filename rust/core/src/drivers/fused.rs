@@ -18,12 +18,11 @@ type Ending = (usize, Result<Option<Score>, Halt>);
 #[inline(always)]
 fn evolve(
     mut stepper: impl Stepper,
-    steps: usize,
     genome: &mut [u64],
     (record, epoch): (Score, Option<u64>),
     mut evaluate: impl FnMut(&mut [u64]) -> Option<Score>,
 ) -> Ending {
-    for step in 0..steps {
+    for step in 0..stepper.steps() {
         let parents = match stepper.select(step) {
             Ok(parents) => parents,
             Err(halt) => return (step, Err(halt)),
@@ -38,7 +37,7 @@ fn evolve(
             return (step + 1, Ok(Some(score)));
         }
     }
-    (steps, Ok(None))
+    (stepper.steps(), Ok(None))
 }
 
 /// Takes some steps. `child` is room for one genome.
@@ -125,7 +124,6 @@ impl Stretch<'_> {
                     |child| match environment.filter(|_| UNCERTAIN) {
                         Some(environment) => evolve(
                             stepper,
-                            steps,
                             child,
                             (record, Some(environment.epoch())),
                             #[inline(always)]
@@ -136,7 +134,6 @@ impl Stretch<'_> {
                         }
                         None => evolve(
                             stepper,
-                            steps,
                             child,
                             (Score::exact(record.truth), None),
                             #[inline(always)]

@@ -26,8 +26,14 @@ pub fn replicate_bytes(experiment: &Experiment) -> Result<u64, String> {
     let populations = members * (genome + 8) + u64::from(custom) * copies * size * bits;
     if populations > MOST_POPULATION_BYTES {
         let gibibytes = populations as f64 / f64::from(1 << 30);
+        let brood = algorithm.brood();
+        let offspring = if brood > algorithm.population {
+            format!(" and offspring={brood}")
+        } else {
+            String::new()
+        };
         return Err(format!(
-            "population={size} with n={bits} takes {gibibytes:.2} GiB, \
+            "population={size}{offspring} with n={bits} takes {gibibytes:.2} GiB, \
              past the limit of 2 GiB for one replicate"
         ));
     }

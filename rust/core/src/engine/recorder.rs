@@ -101,6 +101,7 @@ impl Recorder {
     }
 
     /// Looks for records among the next evaluations, which are not yet counted.
+    #[inline]
     pub fn observe(&mut self, genomes: &[u64], words: usize, scores: Scores) {
         // Most generations break no record, which vector code finds out quickly.
         let barren = scores.len() > 8 && {

@@ -129,7 +129,7 @@ impl SteadyState {
         if self.unique && population.holds(child.genome) {
             return Ok(());
         }
-        insert(&mut *self.replacement, population, child, truth, Needs::ANYTHING)
+        insert(&mut *self.replacement, population, child, truth)
     }
 
     /// Guesses a child that is yet to be bred, from the population as it stands and without
@@ -206,10 +206,9 @@ pub(super) fn insert<R: Replacement + ?Sized>(
     population: &mut View,
     child: &Child,
     truth: Option<Truth>,
-    indexes: Needs,
 ) -> Result<(), Halt> {
     if let Some(slot) = replacement.victim(child, population)? {
-        population.replace(slot, child.genome, child.key, indexes);
+        population.replace(slot, child.genome, child.key);
         if let Some(truth) = truth {
             population.note_truth(slot, truth);
         }

@@ -15,6 +15,9 @@ use std::marker::PhantomData;
 
 /// `step` counts from the start of the stretch.
 pub trait Stepper {
+    /// The length of the stretch.
+    fn steps(&self) -> usize;
+
     fn select(&mut self, step: usize) -> Result<[usize; 2], Halt>;
 
     fn vary(&mut self, step: usize, parents: [usize; 2], child: &mut [u64]);
@@ -97,6 +100,7 @@ pub struct General;
 struct GeneralStepper<'a> {
     engine: &'a mut SteadyState,
     population: View<'a>,
+    steps: usize,
     evaluations: u64,
 }
 
@@ -106,14 +110,19 @@ impl Stepping for General {
         engine: &'a mut SteadyState,
         population: View<'a>,
         _width: impl Width,
-        _steps: usize,
+        steps: usize,
         evaluations: u64,
     ) -> impl Stepper {
-        GeneralStepper { engine, population, evaluations }
+        GeneralStepper { engine, population, steps, evaluations }
     }
 }
 
 impl Stepper for GeneralStepper<'_> {
+    #[inline(always)]
+    fn steps(&self) -> usize {
+        self.steps
+    }
+
     #[inline(always)]
     fn select(&mut self, _step: usize) -> Result<[usize; 2], Halt> {
         self.engine.select(&mut self.population, 0)
@@ -176,16 +185,25 @@ impl<R: Replacement, const DUELS: bool> Stepping for Specialised<R, DUELS> {
 
 impl<R: Replacement, W: Width, const DUELS: bool> Stepper for SpecialisedStepper<'_, R, W, DUELS> {
     #[inline(always)]
+    fn steps(&self) -> usize {
+        self.steps
+    }
+
+    #[inline(always)]
     fn select(&mut self, step: usize) -> Result<[usize; 2], Halt> {
-        let tournaments = if DUELS { self.tournaments.of_size(2) } else { self.tournaments };
         let (keys, rival) = (self.population.keys(), self.replacement.rival(&self.population, 0));
-        Ok(tournaments.pair_of_winners(step, keys, rival))
+        assert!(step < self.steps);
+        // SAFETY: there are two tournaments for each of `steps`.
+        let pair = unsafe {
+            (if DUELS { self.tournaments.of_size(2) } else { self.tournaments }).pair(step)
+        };
+        Ok([pair.winner(0, keys, rival), pair.winner(1, keys, rival)])
     }
 
     #[inline(always)]
     fn vary(&mut self, step: usize, [first, second]: [usize; 2], child: &mut [u64]) {
-        let (words, population) =
-            (self.width.words(), self.population.with_words(self.width.words()));
+        let words = self.width.words();
+        let population = self.population.specialised(words, Needs::NOTHING);
         let masks = || step * words..(step + 1) * words;
         assert!(step < self.steps);
         // SAFETY: both were cut to `steps` masks.
@@ -201,7 +219,8 @@ impl<R: Replacement, W: Width, const DUELS: bool> Stepper for SpecialisedStepper
 
     #[inline(always)]
     fn insert(&mut self, child: &Child, truth: Option<Truth>) -> Result<(), Halt> {
-        let (indexes, words): (Needs, _) = (self.replacement.needs(), self.width.words());
-        insert(self.replacement, &mut self.population.with_words(words), child, truth, indexes)
+        let mut population =
+            self.population.specialised(self.width.words(), self.replacement.needs());
+        insert(self.replacement, &mut population, child, truth)
     }
 }

@@ -1,5 +1,7 @@
 //! The order of the members' births.
 
+use crate::support::rarely;
+
 /// Without dates, the slots form a ring that starts at the oldest.
 #[derive(Clone)]
 pub struct Ages {
@@ -9,11 +11,6 @@ pub struct Ages {
     /// By slot, or empty.
     dates: Vec<u64>,
 }
-
-/// Keeps a branch that is always predicted from becoming a conditional move, which costs more.
-#[cold]
-#[inline(always)]
-fn rarely() {}
 
 impl Ages {
     pub fn new(size: usize, dated: bool) -> Self {
@@ -32,14 +29,16 @@ impl Ages {
         (self.oldest + turns) % self.size
     }
 
-    /// Makes the oldest member of a ring the youngest.
+    /// Makes the oldest member of a ring the youngest, and returns its slot.
     #[inline(always)]
-    pub fn turn(&mut self) {
+    pub fn turn(&mut self) -> usize {
+        let slot = self.oldest;
         self.oldest += 1;
         if self.oldest == self.size {
             rarely();
             self.oldest = 0;
         }
+        slot
     }
 
     /// Notes that this member was born last.

@@ -144,13 +144,23 @@ impl Population {
     pub fn view(&mut self, words: usize) -> View<'_> {
         let Members { genomes, keys, truths, epochs, .. } = &mut self.members;
         let genomes = &mut genomes[..keys.len().checked_mul(words).expect("the genomes fit")];
-        View { words, genomes, keys, truths, epochs, indexes: &mut self.indexes }
+        View {
+            words,
+            at_most: Needs::ANYTHING,
+            genomes,
+            keys,
+            truths,
+            epochs,
+            indexes: &mut self.indexes,
+        }
     }
 }
 
 /// A population, borrowed piece by piece so that a loop keeps it in registers. Strategies see this.
 pub struct View<'a> {
     words: usize,
+    /// Bounds the indexes that there are, so that a loop can be compiled without the others.
+    at_most: Needs,
     genomes: &'a mut [u64],
     keys: &'a mut [Key],
     truths: &'a mut [Key],
@@ -159,12 +169,12 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
-    /// The same view. A constant for `words` reaches a loop that keeps its views in memory.
+    /// The same view, for a loop in which the genomes' length and the indexes are constants.
     #[inline(always)]
-    pub fn with_words(&mut self, words: usize) -> View<'_> {
+    pub fn specialised(&mut self, words: usize, at_most: Needs) -> View<'_> {
         assert!(words == self.words);
         let Self { genomes, keys, truths, epochs, indexes, .. } = self;
-        View { words, genomes, keys, truths, epochs, indexes }
+        View { words, at_most, genomes, keys, truths, epochs, indexes }
     }
 
     #[inline(always)]
@@ -196,12 +206,11 @@ impl View<'_> {
         self.indexes.duplicates.candidates(genome).any(|slot| self.genome(slot).iter().eq(genome))
     }
 
-    /// Puts a newborn in a slot, and brings the indexes up to date. `at_most` bounds the indexes
-    /// that there are, so that a specialised loop can be compiled without the others.
+    /// Puts a newborn in a slot, and brings the indexes up to date.
     #[inline(always)]
-    pub fn replace(&mut self, slot: usize, genome: &[u64], key: Key, at_most: Needs) {
+    pub fn replace(&mut self, slot: usize, genome: &[u64], key: Key) {
         let (words, indexes) = (self.words, &mut *self.indexes);
-        let kept = if at_most == Needs::ANYTHING { indexes.needs } else { at_most };
+        let kept = if self.at_most == Needs::ANYTHING { indexes.needs } else { self.at_most };
         if kept.has(Needs::BEST) {
             indexes.best.replace(self.keys[slot], key);
         }
@@ -224,17 +233,19 @@ impl View<'_> {
         // SAFETY: as in `genome`, and the slot has a key.
         let member = unsafe { self.genomes.get_unchecked_mut(slot * words..(slot + 1) * words) };
         copy(member, &genome[..words]);
-        self.renew(slot, at_most);
+        self.renew(slot);
     }
 
     /// Makes a member the youngest.
     #[inline(always)]
-    pub fn renew(&mut self, slot: usize, at_most: Needs) {
+    pub fn renew(&mut self, slot: usize) {
         let Indexes { ages, mirror, .. } = self.indexes;
-        if at_most == Needs::ANYTHING || !at_most.has(Needs::RING) {
+        if self.at_most == Needs::ANYTHING || !self.at_most.has(Needs::RING) {
             ages.date(slot);
         }
-        if let Some(mirror) = mirror.as_mut().filter(|_| at_most.has(Needs::MIRROR)) {
+        if self.at_most.has(Needs::MIRROR)
+            && let Some(mirror) = mirror
+        {
             mirror.renew(slot, ages.birth(slot));
         }
     }

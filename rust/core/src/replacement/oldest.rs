@@ -2,6 +2,7 @@
 
 use super::{Child, Replacement};
 use crate::population::{Needs, View};
+use crate::support::rarely;
 use crate::support::watch::Halt;
 
 /// The elitist form passes over the sole best member, which makes it the youngest.
@@ -15,14 +16,13 @@ impl<const ELITIST: bool> Replacement for Oldest<ELITIST> {
 
     #[inline(always)]
     fn victim(&mut self, _child: &Child, population: &mut View) -> Result<Option<usize>, Halt> {
-        // As a loop, this stays a branch, and the slot need not wait for the last child's fitness.
-        loop {
-            let slot = population.indexes.ages.oldest();
-            population.indexes.ages.turn();
-            if !(ELITIST && population.indexes.best.is_sole(population.keys()[slot])) {
-                return Ok(Some(slot));
-            }
-            population.renew(slot, Needs::ANYTHING);
+        let mut slot = population.indexes.ages.turn();
+        // This must stay a branch, so that the slot need not wait for the last child's fitness.
+        if ELITIST && population.indexes.best.is_sole(population.keys()[slot]) {
+            rarely();
+            population.renew(slot);
+            slot = population.indexes.ages.turn();
         }
+        Ok(Some(slot))
     }
 }

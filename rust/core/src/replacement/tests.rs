@@ -57,7 +57,7 @@ proptest! {
                 Kind::Custom { .. } => unreachable!(),
             }
             if let Some(victim) = victim {
-                view.replace(victim, &[genome], key, Needs::ANYTHING);
+                view.replace(victim, &[genome], key);
                 queue.retain(|&slot| slot != victim);
                 queue.push_back(victim);
             }

@@ -149,13 +149,25 @@ impl<'a> Tournaments<'a> {
     #[inline(always)]
     pub fn first(self, tournaments: usize, keys: &[Key]) -> Self {
         assert!(keys.len() == self.population);
-        Self { entrants: &self.entrants[..tournaments * self.size], ..self }
+        Self { entrants: &self.entrants[..tournaments.saturating_mul(self.size)], ..self }
     }
 
     #[inline(always)]
     pub fn skip(self, tournaments: usize) -> Self {
         let upsets = &self.upsets[if self.upsets.is_empty() { 0 } else { tournaments }..];
         Self { entrants: &self.entrants[tournaments * self.size..], upsets, ..self }
+    }
+
+    /// Tournament `2 * pair` and the next.
+    ///
+    /// # Safety
+    /// Both must be among these.
+    #[inline(always)]
+    pub unsafe fn pair(self, pair: usize) -> Self {
+        let upsets = &self.upsets[if self.upsets.is_empty() { 0 } else { 2 * pair }..];
+        let entrants = 2 * pair * self.size..2 * (pair + 1) * self.size;
+        // SAFETY: the caller vouches for the range.
+        Self { entrants: unsafe { self.entrants.get_unchecked(entrants) }, upsets, ..self }
     }
 
     /// The tournaments in groups of `each`. Loops over them need no bounds checks.
@@ -198,16 +210,6 @@ impl<'a> Tournaments<'a> {
     #[inline(always)]
     pub fn winner(self, tournament: usize, keys: &[Key], seeded: Option<usize>) -> usize {
         self.play(tournament, keys, seeded, 0)
-    }
-
-    /// The winners of tournaments `2 * pair` and the next.
-    #[inline(always)]
-    pub fn pair_of_winners(self, pair: usize, keys: &[Key], seeded: Option<usize>) -> [usize; 2] {
-        if self.are_duels() {
-            let both = Self { entrants: &self.entrants.as_chunks::<4>().0[pair], ..self };
-            return [both.winner(0, keys, seeded), both.winner(1, keys, seeded)];
-        }
-        [self.winner(2 * pair, keys, seeded), self.winner(2 * pair + 1, keys, seeded)]
     }
 
     /// The slot that wins when the less fit are favoured.

@@ -79,7 +79,7 @@ fn picks_and_weights_follow_the_definitions_as_members_change() {
         let population = &mut population.view(1);
         for fitness in &populations {
             for (slot, &value) in fitness.iter().enumerate() {
-                population.replace(slot, &[0], float_key(value, false), Needs::ANYTHING);
+                population.replace(slot, &[0], float_key(value, false));
                 selection.pick(population).unwrap();
             }
             let (chances, weights) =
@@ -101,7 +101,7 @@ fn a_wheel_laid_out_for_another_floor_picks_as_exactly() {
         let mut population = population_of(&[&[before], &base[1..]].concat(), selection.needs());
         let population = &mut population.view(1);
         selection.pick(population).unwrap();
-        population.replace(0, &[0], float_key(after, false), Needs::ANYTHING);
+        population.replace(0, &[0], float_key(after, false));
         let weight = |class: usize| 10.0 + class as f64 - after;
         let classes = (0..30_000).map(|_| selection.pick(population).unwrap() % 4);
         assert_frequencies(classes, 4, |class| weight(class) / (0..4).map(weight).sum::<f64>());

@@ -28,6 +28,8 @@ impl Scale {
     #[inline(always)]
     pub fn value(self, key: Key) -> f64 {
         match self {
+            // Counts are spared a division, which a step would have to wait for.
+            Self::Integer { divisor: 1.0 } => whole(key),
             Self::Integer { divisor } => key as f64 / divisor,
             Self::Float { minimize } => float(if minimize { -key } else { key }),
         }

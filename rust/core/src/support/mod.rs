@@ -10,3 +10,8 @@ pub(crate) mod math;
 pub mod random;
 pub mod tuning;
 pub mod watch;
+
+/// Keeps a branch that is always predicted from becoming a conditional move, which costs more.
+#[cold]
+#[inline(always)]
+pub(crate) fn rarely() {}

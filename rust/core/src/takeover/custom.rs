@@ -65,7 +65,7 @@ fn step(
     let child = Child { genome: &[class], key, parents: [parent; 2] };
     let Some(victim) = replacement.victim(&child, members)? else { return Ok(copies) };
     let copies = copies + class as u32 - members.genome(victim)[0] as u32;
-    members.replace(victim, child.genome, key, Needs::ANYTHING);
+    members.replace(victim, child.genome, key);
     Ok(copies)
 }
 
@@ -83,7 +83,7 @@ fn generation(
         children.push((members.genome(parent)[0], members.keys()[parent]));
     }
     for (slot, &(class, key)) in children.iter().enumerate() {
-        members.replace(slot, &[class], key, Needs::ANYTHING);
+        members.replace(slot, &[class], key);
     }
     Ok(children.iter().map(|&(class, _)| class as u32).sum())
 }
