@@ -68,8 +68,10 @@ class Rule:
         if isinstance(error, KeyboardInterrupt | Abandoned):
             return KeyboardInterrupt()
         failure = RuntimeError(f"{self.title} raised {type(error).__name__}: {error}")
-        failure.__cause__ = error
-        return blame(failure.with_traceback(error.__traceback__), self.title)
+        # The frames move over, so that they are printed once.
+        failure.__traceback__ = error.__traceback__
+        failure.__cause__ = error.with_traceback(None)
+        return blame(failure, self.title)
 
     def refusal(self, returned: object, population: int) -> Exception:
         is_whole = isinstance(returned, int | np.integer) and not isinstance(returned, bool)
