@@ -12,6 +12,8 @@ from ssga_fast.execution.plan import Plan
 from ssga_fast.problems import Problem
 from ssga_fast.results import Interrupted, Results, TakeoverResults, results_of
 
+__all__ = ["load", "run", "simulate"]
+
 StrPath = str | os.PathLike[str]
 Target = float | Literal["optimum"]
 

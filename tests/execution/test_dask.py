@@ -114,6 +114,7 @@ def test_dask_is_sent_a_large_problem_once(cluster, tmp_path, monkeypatch):
         return submit(function, *arguments, **options)
 
     monkeypatch.setattr(client, "submit", measured)
+    monkeypatch.setattr("ssga_fast.execution.executors.BATCH_SECONDS", 1e-6)
     assert_same(run(file, evaluations=60, executor=client), run(file, evaluations=60))
     assert len(sizes) > 3
     assert sum(size > 50_000 for size in sizes) == 1

@@ -6,22 +6,23 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from ssga_fast.execution import scheduler
+from ssga_fast.foreign import raised_by_user
 
 _PACKAGE = Path(__file__).parent.parent
 
 
 def users_traceback(error: BaseException) -> str | None:
-    """The user's part of the traceback, if their function or rule raised this during the work."""
+    """The user's part of the traceback, if their function or rule raised this."""
     if isinstance(error.__cause__, WorkerTraceback):
         return str(error.__cause__).strip()
-    is_of_a_fitness = hasattr(error, "genome")
+    if not raised_by_user(error):
+        return None
     frames, theirs = error.__traceback__, None
     while frames:
         file = Path(frames.tb_frame.f_code.co_filename)
         frames = frames.tb_next
         if file.is_relative_to(_PACKAGE):
-            theirs = frames if is_of_a_fitness or file == Path(scheduler.__file__) else None
+            theirs = frames
     return theirs and "".join(traceback.format_exception(type(error), error, theirs)).strip()
 
 

@@ -115,11 +115,8 @@ class Execution:
         schedule(backlog, backend, self._collect, self._tick, self._progress, share_left)
 
     def _collect(self, delivery: Delivery) -> None:
-        task, description = (
-            delivery.assignment.task,
-            self._plan.descriptions[delivery.assignment.task],
-        )
-        found, rows = self._found[task], len(delivery.assignment.replicates)
+        task, rows = delivery.assignment.task, len(delivery.assignment.replicates)
+        description, found = self._plan.descriptions[task], self._found[task]
         found += (block.only(self._recording) for block in delivery.blocks)
         if self._store:
             self._store.add(description, delivery.blocks)
