@@ -53,7 +53,7 @@ def _pool_copies(nodes: list[TracedNode]) -> Trace:
 SEARCH = Schema(
     call="run",
     labels=("algorithm", "problem"),
-    outcomes=("replicate", "first", *METRICS, "solved_at", "stopped", "genome"),
+    outcomes=("replicate", "first", *METRICS, "previous_best", "solved_at", "stopped", "genome"),
     signature=("first", "best", "final_best"),
     pool=_core.pool_traces,
 )

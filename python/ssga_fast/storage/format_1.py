@@ -20,7 +20,9 @@ _FILE_COLUMNS = ("format", "n", "sha256")
 
 
 def lacking_columns(settings: Settings, rows: int) -> dict[str, Any]:
-    return {"unfinished": pa.array(np.zeros(rows, bool))} if settings.is_takeover else {}
+    if settings.is_takeover:
+        return {"unfinished": pa.array(np.zeros(rows, bool))}
+    return {"previous_best": pa.array(np.full(rows, np.nan))}
 
 
 def describe(

@@ -54,6 +54,7 @@ fn run_columns<'py>(
         "best_at": each().map(|run| run.best_at as i64),
         "final_best": each().map(|run| run.final_best),
         "final_mean": each().map(|run| run.final_mean),
+        "previous_best": each().map(|run| run.previous_best),
         "evaluations": each().map(|run| run.evaluations as i64),
         "solved_at": each().map(|run| run.solved_at.unwrap_or(0) as i64),
         "stopped": each().map(|run| run.stopped as i8),

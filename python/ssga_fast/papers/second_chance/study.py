@@ -5,10 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import NamedTuple
 
+import numpy as np
+
 from ssga_fast.algorithms import Generational
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.operators import BitFlip, SecondChance, Tournament
 from ssga_fast.problems import NK, OneMax, Problem, Trap
+from ssga_fast.records import Block, Record
 from ssga_fast.results import Results
 
 #: Genome lengths, each with a population of twice as many.
@@ -57,27 +60,40 @@ def algorithm_of(n: int, method: Method) -> Generational:
 Runner = Callable[[str, list[Generational], list[Problem], int], Results]
 
 
+def _one_generation_earlier(record: Record) -> Record:
+    """The record with the `final_best` of the generation before. Its other columns are the same."""
+    rows = (block.rows | {"final_best": block.rows["previous_best"]} for block in record.blocks)
+    return Record(record.description, [Block(each, None) for each in rows])
+
+
 class Study:
-    """A run is the start of any longer one, so a run of 99 generations shows generation 99."""
+    """Each run is sampled at its last generation, and at the one before."""
 
     def __init__(self, run: Runner) -> None:
         self._samples: dict[tuple[int, str, str], Sample] = {}
         #: The runs of full length.
         self.results = [self._add(run, n, METHODS, PROBLEMS, GENERATIONS) for n in SIZES]
         for n in SIZES:
-            self._add(run, n, METHODS, PROBLEMS, GENERATIONS - 1)
-            for generations in (EARLY, EARLY - 1):
-                self._add(run, n, _EARLY_METHODS, TRAPS, generations)
+            self._add(run, n, _EARLY_METHODS, TRAPS, EARLY)
 
     def _add(
         self, run: Runner, n: int, methods: Sequence[Method], names: Sequence[str], generations: int
     ) -> Results:
         algorithms = [algorithm_of(n, method) for method in methods]
         problems = [problem_of(n, name) for name in names]
-        results = run(f"{n}-bits-{generations}-generations", algorithms, problems, generations)
-        for record in results._records:
-            key = generations, record.parameters["algorithm"], record.parameters["problem"]
-            self._samples[key] = Sample([record], pooled=False)
+
+        def run_for(count: int) -> Results:
+            return run(f"{n}-bits-{count}-generations", algorithms, problems, count)
+
+        results = run_for(generations)
+        earlier = [*map(_one_generation_earlier, results._records)]
+        if any(np.isnan(record["final_best"]).any() for record in earlier):
+            # Format 1 kept only the last generation. A run is the start of any longer one.
+            earlier = run_for(generations - 1)._records
+        for count, records in (generations, results._records), (generations - 1, earlier):
+            for record in records:
+                key = count, record.parameters["algorithm"], record.parameters["problem"]
+                self._samples[key] = Sample([record], pooled=False)
         return results
 
     def sample(self, case: Case, generations: int = GENERATIONS) -> Sample:

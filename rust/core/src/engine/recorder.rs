@@ -37,6 +37,8 @@ pub struct Run {
     pub genome: Vec<u64>,
     pub final_best: f64,
     pub final_mean: f64,
+    /// The population's best at the checkpoint before the last that was measured.
+    pub previous_best: f64,
     pub evaluations: u64,
     /// The first evaluation that reached the goal.
     pub solved_at: Option<u64>,
@@ -77,6 +79,7 @@ impl Recorder {
             genome: Vec::new(),
             final_best: f64::NAN,
             final_mean: f64::NAN,
+            previous_best: f64::NAN,
             evaluations: 0,
             solved_at: None,
             stopped: Stopped::Interrupted,
@@ -204,7 +207,7 @@ impl Recorder {
         );
         let run = &mut self.run;
         if self.truth_is_known {
-            (run.final_best, run.final_mean) = (best, mean);
+            (run.previous_best, run.final_best, run.final_mean) = (run.final_best, best, mean);
         }
         for _ in 0..checkpoints {
             self.trace.extend_from_slice(&[run.best, run.final_best, run.final_mean]);
