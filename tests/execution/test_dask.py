@@ -16,25 +16,9 @@ import pytest
 import ssga_fast as sg
 from distributed import Client
 from helpers import assert_same, wait_for
+from small_sweeps import ALGORITHMS, run, simulate
 from ssga_fast.execution.cluster import ClusterError
 from ssga_fast.execution.errors import users_traceback
-
-ALGORITHMS = [
-    *sg.grid(sg.SteadyState, population=50, replacement=sg.REPLACEMENTS),
-    sg.Generational(50),
-]
-
-
-def run(problems="nk:n=64,k=6", **options):
-    return sg.run(
-        ALGORITHMS, problems, **{"evaluations": 300, "replicates": 13, "seed": 1} | options
-    )
-
-
-def simulate(**options):
-    return sg.simulate(
-        sg.grid(sg.Takeover, population=40, replacement=sg.REPLACEMENTS), seed=1, **options
-    )
 
 
 @contextmanager

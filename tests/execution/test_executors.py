@@ -6,25 +6,10 @@ from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 import pytest
 import ssga_fast as sg
 from helpers import assert_same
+from small_sweeps import run, simulate
 from ssga_fast.execution.errors import users_traceback
 
-ALGORITHMS = [
-    *sg.grid(sg.SteadyState, population=50, replacement=sg.REPLACEMENTS),
-    sg.Generational(50),
-]
 SPAWN = multiprocessing.get_context("spawn")
-
-
-def run(problems="nk:n=64,k=6", **options):
-    return sg.run(
-        ALGORITHMS, problems, **{"evaluations": 300, "replicates": 13, "seed": 1} | options
-    )
-
-
-def simulate(**options):
-    return sg.simulate(
-        sg.grid(sg.Takeover, population=40, replacement=sg.REPLACEMENTS), seed=1, **options
-    )
 
 
 @pytest.mark.parametrize(

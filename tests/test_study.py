@@ -15,7 +15,7 @@ from ssga_fast.papers import smith_vavak
 from ssga_fast.papers.second_chance import study as second_chance
 from ssga_fast.study import read_study
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
+EXAMPLES = Path(__file__).parents[1] / "examples"
 STUDY = """\
 seed = 1  # Köln
 replicates = 10
