@@ -1,14 +1,128 @@
-"""Study and choose selection and replacement in genetic algorithms."""
+"""Study, invent and choose selection and replacement in genetic algorithms."""
 
-from ssga_fast import algorithms, api, operators, problems, results, tuning
 from ssga_fast._core import VERSION as __version__
-from ssga_fast.algorithms import *
-from ssga_fast.api import *
-from ssga_fast.models import *
-from ssga_fast.operators import *
-from ssga_fast.problems import *
-from ssga_fast.results import *
-from ssga_fast.tuning import *
+from ssga_fast.algorithms import Generational, SteadyState, Takeover
+from ssga_fast.api import load, run, simulate
+from ssga_fast.models import Pressure, pressure
+from ssga_fast.operators import (
+    ALL_REPLACEMENTS,
+    REPLACEMENTS,
+    SELECTIONS,
+    BitFlip,
+    Boltzmann,
+    Conservative,
+    Crowding,
+    CustomReplacement,
+    CustomSelection,
+    DeterministicCrowding,
+    ExponentialRank,
+    FlipExactly,
+    HeavyTailed,
+    Hypermutation,
+    Immigrants,
+    KillTournament,
+    LinearRank,
+    OnePointCrossover,
+    ReplaceByRank,
+    ReplaceOldest,
+    ReplaceParent,
+    ReplaceRandom,
+    ReplaceWorst,
+    RestrictedTournament,
+    Roulette,
+    SecondChance,
+    Tournament,
+    Truncation,
+    TwoPointCrossover,
+    UniformCrossover,
+)
+from ssga_fast.problems import (
+    NK,
+    Changing,
+    Choice,
+    Function,
+    Integer,
+    Jump,
+    LeadingOnes,
+    Noisy,
+    OneMax,
+    Real,
+    RoyalRoad,
+    Space,
+    Trap,
+    TwoMax,
+    read_problem,
+)
+from ssga_fast.results import Interrupted, Results, TakeoverModel, TakeoverResults, model
+from ssga_fast.tuning import Found, Race, Search, Sizing, optimize, race, smallest_population
 from ssga_fast.values import grid
 
-__all__ = ["__version__", "grid"]
+__all__ = [
+    "ALL_REPLACEMENTS",
+    "NK",
+    "REPLACEMENTS",
+    "SELECTIONS",
+    "BitFlip",
+    "Boltzmann",
+    "Changing",
+    "Choice",
+    "Conservative",
+    "Crowding",
+    "CustomReplacement",
+    "CustomSelection",
+    "DeterministicCrowding",
+    "ExponentialRank",
+    "FlipExactly",
+    "Found",
+    "Function",
+    "Generational",
+    "HeavyTailed",
+    "Hypermutation",
+    "Immigrants",
+    "Integer",
+    "Interrupted",
+    "Jump",
+    "KillTournament",
+    "LeadingOnes",
+    "LinearRank",
+    "Noisy",
+    "OneMax",
+    "OnePointCrossover",
+    "Pressure",
+    "Race",
+    "Real",
+    "ReplaceByRank",
+    "ReplaceOldest",
+    "ReplaceParent",
+    "ReplaceRandom",
+    "ReplaceWorst",
+    "RestrictedTournament",
+    "Results",
+    "Roulette",
+    "RoyalRoad",
+    "Search",
+    "SecondChance",
+    "Sizing",
+    "Space",
+    "SteadyState",
+    "Takeover",
+    "TakeoverModel",
+    "TakeoverResults",
+    "Tournament",
+    "Trap",
+    "Truncation",
+    "TwoMax",
+    "TwoPointCrossover",
+    "UniformCrossover",
+    "__version__",
+    "grid",
+    "load",
+    "model",
+    "optimize",
+    "pressure",
+    "race",
+    "read_problem",
+    "run",
+    "simulate",
+    "smallest_population",
+]
