@@ -25,6 +25,12 @@ def test_optimize_prints_the_best_genome_of_a_file_and_goes_on(cli, tmp_path):
     assert (tmp_path / "run.png").stat().st_size > 0
 
 
+def test_optimize_takes_a_text_form_as_python_does(cli):
+    algorithm = "steady-state:crossover=none"
+    ended = cli(f"optimize onemax:n=30 --algorithm {algorithm} --calls 120 --seed 1")
+    assert ended.stdout.strip() == str(sg.optimize("onemax:n=30", algorithm, calls=120, seed=1))
+
+
 def test_optimize_takes_a_function_of_named_parameters(cli, tmp_path):
     (tmp_path / "tuned_here.py").write_text(FITNESS)
     space = "x=integer:low=0,high=9;kind=choice:options=a/b"

@@ -66,6 +66,10 @@ def test_a_space_survives_its_text_form_and_a_pickle():
     assert {Space.parse(str(space)), pickle.loads(pickle.dumps(space))} == {space}
 
 
+def test_the_text_form_is_the_same_in_every_process():
+    assert str(Choice([object(), max])) == "choice:options=%3Cobject%20object%3E/max"
+
+
 @pytest.mark.parametrize(
     ("make", "message"),
     [

@@ -250,6 +250,22 @@ def test_neither_workers_nor_an_executor_change_the_result():
             assert history(executor=executor).equals(alone)
 
 
+def test_on_dask_the_calls_that_run_at_the_deadline_are_kept():
+    from distributed import Client
+
+    def slow(bits):
+        return time.sleep(0.7) or LANDSCAPE.evaluate(bits)
+
+    local = {"processes": False, "n_workers": 1, "threads_per_worker": 2, "dashboard_address": None}
+    with Client(**local) as client:
+        options = {"batch": 6, "seed": 1, "executor": client}
+        assert sg.optimize(sg.Function(slow, 20), SMALL, seconds=0.6, **options).calls == 2
+        history = sg.optimize(
+            sg.Function(LANDSCAPE.evaluate, 20), SMALL, calls=20, **options
+        ).history
+    assert history.equals(sg.optimize(LANDSCAPE, SMALL, calls=20, batch=6, seed=1).history)
+
+
 def test_a_worker_that_dies_loses_only_the_calls_in_flight(tmp_path):
     fatal = sg.optimize(LANDSCAPE, SMALL, calls=21, batch=2, seed=1).genomes[-1]
     armed = str(tmp_path / "armed")

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from typer import Argument, Exit, Option
 
 from ssga_fast import tuning
+from ssga_fast.algorithms import SteadyState
 from ssga_fast.cli import options
 from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.failures import INTERRUPTED, plain
@@ -14,7 +15,8 @@ from ssga_fast.cli.options import Form, whole
 from ssga_fast.cli.problems import ProblemOptions
 from ssga_fast.cli.race import only
 from ssga_fast.results import Interrupted
-from ssga_fast.tuning.search import DEFAULT_ALGORITHM
+from ssga_fast.tuning.optimizing import DEFAULT_ALGORITHM
+from ssga_fast.values import Value
 
 
 def optimize(
@@ -49,13 +51,13 @@ def optimize(
     """Run one algorithm once, and print the best genome.
 
     No genome is evaluated twice, and with --out the same command goes on where it stood. It needs
-    one of --calls, --seconds, --stagnation and --target.
+    one of --calls, --seconds, --stagnation and --target. Without --algorithm, the defaults here are
+    --population 20 --selection 4 --crossover uniform --replacement worst --unique.
     """
     if named is not None:
         problems = replace(problems, problem=[named, *(problems.problem or [])])
     problem = only("problem", problems.values(default=None))
-    defaults = {name: [value] for name, value in DEFAULT_ALGORITHM.parameters.items()}
-    algorithm = only("algorithm", algorithms.values(**defaults))
+    algorithm = only("algorithm", algorithms.values([problem], **_defaults(algorithms)))
     limits: dict[str, Any] = {"calls": calls, "seconds": seconds, "stagnation": stagnation}
     limits["target"] = options.number_or_word(target)
     if all(limit is None for limit in limits.values()):
@@ -89,6 +91,15 @@ def optimize(
         figure = Figure(layout="constrained")
         found.plot(figure.add_subplot())
         figure.savefig(plot, dpi=150)
+
+
+def _defaults(algorithms: AlgorithmOptions) -> dict[str, list[Any]]:
+    """A text form means what it does in Python. Without one, options alter `optimize`'s default."""
+    if algorithms.algorithm:
+        return {"population": [SteadyState().population], "replacement": ["worst"]}
+    names = "population", "selection", "crossover", "replacement", "unique"
+    values = {name: getattr(DEFAULT_ALGORITHM, name) for name in names}
+    return {name: [str(v) if isinstance(v, Value) else v] for name, v in values.items()}
 
 
 def _report(found: tuning.Found, top: int, form: Form) -> None:

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import re
 from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass
@@ -170,7 +171,9 @@ class Options(tuple[Any, ...]):
     @classmethod
     def _write(cls, option: object) -> str:
         if not isinstance(option, str):
-            return quote(str(getattr(option, "__name__", option)), safe="+")
+            # An address would differ in the process that resumes a run.
+            name = re.sub(r" at 0x[0-9a-fA-F]+", "", str(getattr(option, "__name__", option)))
+            return quote(name, safe="+")
         text = quote(option, safe="")
         # Text such as "1" or "none" must not be read back as anything else.
         return text if cls._read(text) == option else f"%{ord(text[0]):02X}{text[1:]}"

@@ -1,5 +1,6 @@
 """Calls a fitness on a batch of genomes: here, or in the workers of an executor."""
 
+import math
 import os
 import pickle
 import queue
@@ -8,15 +9,16 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError, Executor, Future, ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast import foreign
-from ssga_fast.execution.cluster import is_dask
+from ssga_fast.execution.cluster import COUNT_SECONDS, is_dask
 from ssga_fast.execution.errors import ErrorInTransit
 from ssga_fast.problems import Function, Problem
 from ssga_fast.tuning.search import bits_of
@@ -64,19 +66,20 @@ class Here:
 
 
 class Elsewhere:
-    """Makes the calls in an executor's workers."""
+    """Makes the calls in an executor's workers, which `count` counts if it can."""
 
-    def __init__(self, problem: Problem, executor: Executor, workers: int, most: float) -> None:
-        self.workers, self._executor, self._most_in_flight = workers, executor, most
+    def __init__(self, problem: Problem, executor: Any, count: Callable[[], int | None]) -> None:
+        self._executor, self._count = executor, count
+        self.workers = count() or 1
         self._together = _takes_batches(problem)
         self._here = Here(problem) if isinstance(executor, ThreadPoolExecutor) else None
         self._key, self._parcel = uuid.uuid4().hex, b"" if self._here else _parcel(problem)
         #: Each worker needs the problem once, and the first tasks are sure to find one without.
-        self._parcels_due = workers
+        self._parcels_due = self.workers
 
     def each(self, genomes: list[str], deadline: float) -> Iterator[list[Call]]:
         """The calls as they end. After the deadline, or `wind_down`, only those already begun."""
-        size = -(-len(genomes) // self.workers) if self._together else 1
+        size = -(-len(genomes) // (self._count() or 1)) if self._together else 1
         self._unsent = deque(genomes[at : at + size] for at in range(0, len(genomes), size))
         self._running: dict[Future[Any], list[str]] = {}
         self._ended: queue.SimpleQueue[Future[Any]] = queue.SimpleQueue()
@@ -86,13 +89,16 @@ class Elsewhere:
                 if time.monotonic() >= deadline or lost:
                     self.wind_down()
                 try:
-                    while self._unsent and len(self._running) < self._most_in_flight:
+                    # No call waits in a queue, so none has to be taken back, which Dask does
+                    # even to one that is running.
+                    while self._unsent and len(self._running) < (self._count() or math.inf):
                         self._submit(self._unsent.popleft())
                     yield self._collect() if self._running else []
                 except Exception as error:
                     lost = lost or error
         finally:
-            self.wind_down()
+            for future in self._running:
+                future.cancel()
         if lost:
             why = " ".join(f"{type(lost).__name__}: {lost}".split())[:200]
             raise RuntimeError(f"a worker died or could not run ({why}); {_RESUME}") from lost
@@ -100,7 +106,8 @@ class Elsewhere:
     def wind_down(self) -> None:
         """Begins no further call of this batch."""
         self._unsent.clear()
-        self._running = {f: part for f, part in self._running.items() if not f.cancel()}
+        if self._count() is None:
+            self._running = {f: part for f, part in self._running.items() if not f.cancel()}
 
     def _submit(self, genomes: list[str]) -> None:
         if self._here:
@@ -133,10 +140,9 @@ class Elsewhere:
 def caller(problem: Problem, workers: int | None, executor: Any) -> Iterator[Here | Elsewhere]:
     """What makes the calls. Workers start afresh, so none holds an earlier version of code."""
     if is_dask(executor):
-        threads = max(1, sum(executor.nthreads().values()))
-        yield Elsewhere(problem, executor.get_executor(pure=False), threads, np.inf)
+        yield Elsewhere(problem, executor.get_executor(pure=False), _thread_counter(executor))
     elif executor is not None:
-        yield Elsewhere(problem, executor, getattr(executor, "_max_workers", 1), np.inf)
+        yield Elsewhere(problem, executor, lambda: getattr(executor, "_max_workers", None))
     elif workers is None:
         yield Here(problem)
     else:
@@ -147,9 +153,19 @@ def caller(problem: Problem, workers: int | None, executor: Any) -> Iterator[Her
             workers, initializer=_start_worker, initargs=(os.getpid(),), env=settings
         )
         try:
-            yield Elsewhere(problem, pool, workers, workers)
+            yield Elsewhere(problem, pool, lambda: workers)
         finally:
             pool.shutdown(kill_workers=True)
+
+
+def _thread_counter(client: Any) -> Callable[[], int]:
+    """A cluster may grow or shrink, and asking it takes a round trip."""
+
+    @lru_cache(maxsize=1)
+    def count(period: float) -> int:
+        return max(1, sum(client.nthreads().values()))
+
+    return lambda: count(time.monotonic() // COUNT_SECONDS)
 
 
 def _takes_batches(problem: Problem) -> bool:

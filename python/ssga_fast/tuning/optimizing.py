@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, Literal
 
 from ssga_fast import check, limits
-from ssga_fast.algorithms import Algorithm
+from ssga_fast.algorithms import Algorithm, SteadyState
 from ssga_fast.api import StrPath
 from ssga_fast.execution.backends import check_executor
 from ssga_fast.execution.progress import progress_bar
@@ -17,8 +17,11 @@ from ssga_fast.results import Interrupted
 from ssga_fast.tuning.calls import caller
 from ssga_fast.tuning.found import Found
 from ssga_fast.tuning.loop import Ends, Loop, optional_count
-from ssga_fast.tuning.search import DEFAULT_ALGORITHM, Search
+from ssga_fast.tuning.search import Search
 from ssga_fast.tuning.state import LARGEST_ASK
+
+#: Few calls favour a small population, which `unique` keeps from filling with copies.
+DEFAULT_ALGORITHM = SteadyState(20, selection=4, crossover="uniform", unique=True)
 
 
 def optimize(
@@ -47,7 +50,8 @@ def optimize(
 
     Args:
         problem: A `Function`, or any other problem that does not change.
-        algorithm: A `SteadyState` or a `Generational`, or its text form.
+        algorithm: A `SteadyState` or a `Generational`, or its text form. The default is
+            `SteadyState(20, selection=4, crossover="uniform", unique=True)`.
         calls: The most calls of the fitness, counting those already in the journal. The best of a
             noisy function is then estimated by 32 more.
         seconds: The time after which this call begins no further call of the fitness.

@@ -23,7 +23,6 @@ from ssga_fast.tuning.found import Found
 from ssga_fast.tuning.journal import Journal, record
 from ssga_fast.tuning.state import LARGEST_ASK, State, replay, start_record
 
-DEFAULT_ALGORITHM = SteadyState()
 #: The most calls in one journal.
 CALLS = 10**8
 
@@ -55,7 +54,7 @@ class Search:
     Examples:
         >>> import ssga_fast as sg
         >>> search = sg.Search(n=8, seed=1)
-        >>> for _ in range(10):
+        >>> for _ in range(15):
         ...     plate = search.ask(12)
         ...     search.tell(plate, plate.sum(axis=1))
         >>> search.result.best
@@ -64,7 +63,7 @@ class Search:
 
     def __init__(
         self,
-        algorithm: Algorithm | str = DEFAULT_ALGORITHM,
+        algorithm: Algorithm | str = SteadyState(),  # noqa: B008
         *,
         n: int | Space,
         minimize: bool = False,
