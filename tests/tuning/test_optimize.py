@@ -104,7 +104,9 @@ def test_the_result_agrees_with_its_history():
     assert members.fitness.tolist() == LANDSCAPE.evaluate(list(members.genome)).tolist()
     assert (len(members), members.fitness[0]) == (10, found.best)
     assert history.genome[history.fitness.idxmin()] in str(found)
-    assert found.plot().lines[-1].get_ydata()[-1] == found.best
+    dots, line = found.plot().lines
+    assert (len(dots.get_ydata()), dots.get_markevery()) == (200, None)
+    assert line.get_ydata()[-1] == found.best
 
 
 def test_no_set_of_parameters_is_evaluated_twice_and_results_show_them():

@@ -65,6 +65,7 @@ def job(
 def search(algorithm: Algorithm, problem: Problem, seed: int) -> _core.Search:
     """Replicate 0 with an endless budget, for a caller that does the evaluating."""
     endless = experiment(algorithm, problem, seed=seed, evaluations=limits.EVALUATIONS)
+    limits.require_memory(endless.replicate_bytes, f"a population of {algorithm.population:,}")
     return _core.Search(endless, problem.minimize, *rules(algorithm))
 
 

@@ -28,11 +28,11 @@ def draw(
     (axes,) = canvas.axes
     step = -(-len(finite) // MOST_POINTS)
     shown = finite[::step]
-    dots = {"linestyle": "none", "marker": ".", "markersize": 2.5, "alpha": 0.5, "rasterized": True}
-    canvas.line(axes, shown + 1, fitness[shown], "each call", position=1, **dots)
+    dots: dict[str, Any] = {"linestyle": "none", "marker": ".", "alpha": 0.6, "rasterized": True}
+    canvas.line(axes, shown + 1, fitness[shown], "each call", position=1, points=True, **dots)
     steps = np.union1d(np.flatnonzero(best[1:] != best[:-1]) + 1, [0, len(best) - 1])
     name = "best observed" if noisy else "best so far"
-    canvas.line(axes, steps + 1, best[steps], name, position=0, drawstyle="steps-post")
+    canvas.line(axes, steps + 1, best[steps], name, position=0, drawstyle="steps-post", marker="")
     canvas.name_axes(axes, "calls", "fitness")
     if step > 1:
         canvas.note(f"One call in {step:,} is drawn.")
