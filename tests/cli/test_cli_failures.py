@@ -60,3 +60,11 @@ def test_a_message_cannot_rewrite_the_terminal(cli):
     ended = cli("compare --problem \x1b[2Jabsent.cnf")
     assert ended.returncode == 2
     assert "?[2Jabsent.cnf: No such file" in ended.stderr
+
+
+def test_a_pipe_that_breaks_during_the_work_is_no_success(cli, monkeypatch):
+    def break_pipe(self):
+        raise BrokenPipeError(32, "Broken pipe")
+
+    monkeypatch.setattr("ssga_fast.api.Execution.run", break_pipe)
+    assert cli("compare", SMALL).returncode != 0

@@ -32,7 +32,7 @@ def _run(words: list[str]) -> None:
     command = typer.main.get_command(app)
     with command.make_context("ssga-fast", words) as context:
         command.invoke(context)
-    sys.stdout.flush()
+    print(end="", flush=True)
 
 
 def _interrupt(number: int, frame: FrameType | None) -> None:

@@ -50,7 +50,8 @@ def explain(error: BaseException) -> int:
         return error.exit_code
     if isinstance(error, KeyboardInterrupt):
         return INTERRUPTED
-    if isinstance(error, BrokenPipeError):
+    # An error that carries `results` cut the work short, and so is never a success.
+    if isinstance(error, BrokenPipeError) and not hasattr(error, "results"):
         # The reader, such as `head`, has had enough. Python would flush once more as it exits.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
