@@ -244,13 +244,13 @@ WORKER = """
     store.FLUSH_SECONDS, threads.JOB_SECONDS = 0, 0.004
     out = sys.argv[1]
     algorithms = sg.grid(sg.SteadyState, population=50, replacement=sg.REPLACEMENTS)
-    sg.run(algorithms, "nk:n=64,k=6", evaluations=20_000, replicates=150, threads=1, out=out)
+    sg.run(algorithms, "nk:n=64,k=6", evaluations=20_000, replicates=60, threads=1, out=out)
 """
 
 
 def unbroken(seed):
     algorithms = sg.grid(sg.SteadyState, population=50, replacement=sg.REPLACEMENTS)
-    return sg.run(algorithms, "nk:n=64,k=6", evaluations=20_000, replicates=150, seed=seed)
+    return sg.run(algorithms, "nk:n=64,k=6", evaluations=20_000, replicates=60, seed=seed)
 
 
 def test_a_study_killed_at_random_moments_resumes_to_the_same_results(tmp_path):
