@@ -45,6 +45,17 @@ def real(name: str, value: object, low: float = -math.inf, high: float = math.in
     raise error(f"{name} must be {allowed}, not {quote(value)}")
 
 
+def exact(name: str, value: object) -> float:
+    """A fitness, which is refused if it is a whole number that a float would round."""
+    number = real(name, value)
+    if isinstance(value, int | np.integer) and int(number) != int(value):
+        raise ValueError(
+            f"a float cannot hold {name}={int(value):,} exactly, so no fitness could be known to "
+            "reach it; keep whole fitnesses within 2^53"
+        )
+    return number
+
+
 def above(name: str, value: object, low: float, high: float = math.inf) -> float:
     """A number that is greater than `low`, and at most `high`."""
     try:

@@ -15,7 +15,7 @@ from ssga_fast.problems import Changing, Problem
 from ssga_fast.values import text
 from ssga_fast.values.signatures import defaults_of
 
-Columns = Mapping[str, Any]
+Parameters = Mapping[str, Any]
 
 _SHARED = frozenset(field.name for field in fields(Algorithm))
 #: Extras that are rarely on. A label says that one is off only if it has nothing else to say.
@@ -38,7 +38,7 @@ def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
-def short_labels(parameters: Sequence[Columns]) -> list[str]:
+def short_labels(parameters: Sequence[Parameters]) -> list[str]:
     """For each algorithm or takeover, what differs from the others, as in `N=30, oldest`.
 
     Distinct values get distinct labels. Where nothing differs, the label is the text form.
@@ -61,7 +61,7 @@ def short_labels(parameters: Sequence[Columns]) -> list[str]:
     return _distinct(labels, [each.get("algorithm") or each["takeover"] for each in parameters])
 
 
-def problem_labels(parameters: Sequence[Columns]) -> list[str]:
+def problem_labels(parameters: Sequence[Parameters]) -> list[str]:
     """For each problem, what differs from the others, as in `n=32, k=2`.
 
     Problems of several kinds keep their full labels.
@@ -102,7 +102,7 @@ def _telling(forms: Sequence[_Form]) -> list[set[str]]:
     ]
 
 
-def _algorithm_form(columns: Columns) -> _Form:
+def _algorithm_form(columns: Parameters) -> _Form:
     kind = columns.get("algorithm_kind", Takeover.kind)
     defaults = _default_columns(kind)
     parameters = {name: columns.get(name, default) for name, default in defaults.items()}
@@ -125,7 +125,7 @@ def _default_columns(kind: str) -> dict[str, Any]:
     }
 
 
-def _operator_labels(slot: str, parameters: Sequence[Columns]) -> dict[str, str]:
+def _operator_labels(slot: str, parameters: Sequence[Parameters]) -> dict[str, str]:
     """For each operator in a slot, by its text form, a text form that shows what varies."""
     absent = Generational.kind if slot == "replacement" else "none"
     is_custom = {each.get(slot, absent): f"{slot}_draws" in each for each in parameters}
@@ -152,7 +152,7 @@ def _operator_form(slot: str, label: str) -> _Form:
     return _Form(operator.kind, operator.parameters, defaults_of(type(operator)))
 
 
-def _problem_form(label: str, columns: Columns) -> _Form:
+def _problem_form(label: str, columns: Parameters) -> _Form:
     """A wrapper and what it wraps are one form. A file or function is a kind of its own."""
     kinds = {columns["problem_kind"], columns.get("landscape_kind"), Changing.kind}
     if columns["problem_kind"] not in Problem._kinds() or label.partition(":")[0] not in kinds:

@@ -94,3 +94,10 @@ def test_a_caption_makes_a_float_that_carries_the_notes(results):
     latex = results.table().to_latex("With $N$ members.", "tab:main")
     assert r"\caption{With $N$ members. Cells are the mean best with a 95\% interval" in latex
     assert r"\label{tab:main}" in latex
+
+
+def test_a_caveat_beneath_a_tabular_is_escaped(results):
+    picked = results.select(final_best=results.runs.final_best.unique())
+    printed = [line for line in picked.table().to_latex().splitlines() if "multicolumn" in line]
+    assert len(printed) == 1
+    assert r"selected by final\_best" in printed[0]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import ssga_fast as sg
 from helpers import assert_same
-from ssga_fast.storage import functions
+from ssga_fast.storage import verification
 
 RANDOM = np.random.default_rng(1)
 WEIGHTS, VALUES = RANDOM.random((2, 40))
@@ -67,13 +67,13 @@ def test_a_harmless_edit_is_checked_once_and_resumes(algorithm, wrap, options, t
     assert_same(attempt(edited), first)
     assert len(calls) >= 600
     assert_same(attempt(edited), first)
-    assert len(calls) <= functions.FEW_GENOMES
+    assert len(calls) <= verification.FEW_GENOMES
     with pytest.raises(ValueError, match="has changed"):
         attempt(lambda x, *_: x[1:].sum())
 
 
 def test_a_long_study_is_not_rerun_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(functions, "RERUN_SECONDS", 0)
+    monkeypatch.setattr(verification, "RERUN_SECONDS", 0)
     calls = []
     run(sg.Function(lambda x: x.sum(), 40, name="f"), tmp_path)
     run(sg.Function(lambda x: calls.append(x) or x.sum(), 40, name="f"), tmp_path)

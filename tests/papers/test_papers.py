@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import ssga_fast as sg
-from ssga_fast.papers.verdicts import Estimate, every, some
+from ssga_fast.papers.verdicts import Quantity, every, some
 
 
 def page(folder):
@@ -11,7 +11,7 @@ def page(folder):
 
 
 def test_a_verdict_needs_the_whole_interval():
-    near, far, wide = Estimate(1, 0.99, 1.01), Estimate(2, 1.9, 2.1), Estimate(1.5, 0.9, 2.5)
+    near, far, wide = Quantity(1, 0.99, 1.01), Quantity(2, 1.9, 2.1), Quantity(1.5, 0.9, 2.5)
     assert [near.below(far), far.below(near), near.below(wide)] == [True, False, None]
     assert [near.near(other, 0.1) for other in (near, far, wide)] == [True, False, None]
     assert [every([True, None]), every([None, False]), some([None, True]), some([False])] == [

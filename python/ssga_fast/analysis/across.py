@@ -16,8 +16,9 @@ from numpy.typing import NDArray
 from ssga_fast import limits
 from ssga_fast.analysis import display, notes, pairing, significance, statistics, streams
 from ssga_fast.analysis.contests import Contest, algorithms_of, describe, few
+from ssga_fast.analysis.criteria import title
 from ssga_fast.analysis.samples import named
-from ssga_fast.analysis.standings import Standings, title
+from ssga_fast.analysis.standings import Standings
 from ssga_fast.analysis.statistics import LEVEL, Floats
 from ssga_fast.labels import plural
 

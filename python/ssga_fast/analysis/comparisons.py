@@ -11,9 +11,9 @@ import pandas as pd
 from ssga_fast import check, limits
 from ssga_fast.analysis import (
     expected,
+    filtering,
     notes,
     pairing,
-    selection,
     significance,
     statistics,
     streams,
@@ -158,7 +158,7 @@ def _baselines(given: object, contests: Sequence[Contest]) -> set[str]:
 
 def _baseline(given: object, short: dict[str, Sample]) -> set[str]:
     """The algorithm that is given by its short label, its replacement or in full, if any."""
-    full = selection.canonical("algorithm", given) or str(given)
+    full = filtering.canonical("algorithm", given) or str(given)
     having = [str(given)] if str(given) in short else []
     for column, text in ("replacement", str(given)), ("algorithm", full):
         having = having or [k for k, each in short.items() if each.parameters.get(column) == text]

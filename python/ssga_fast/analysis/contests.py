@@ -10,7 +10,7 @@ import numpy as np
 
 from ssga_fast import check
 from ssga_fast.analysis import tables
-from ssga_fast.analysis.samples import ALL_METRICS, Sample, named
+from ssga_fast.analysis.samples import RANKING_METRICS, Sample, named
 from ssga_fast.labels import plural
 from ssga_fast.problems.built_in import PER_REPLICATE
 from ssga_fast.records import Record
@@ -55,6 +55,10 @@ class Contest:
             facts.append("minimised")
         return f"{self.name} ({', '.join(facts)})" if facts else self.name
 
+    def parameters_of(self, sample: Sample) -> dict[str, Any]:
+        """A sample's parameters, under the problem's name here, which may pool its instances."""
+        return sample.parameters | {"problem": self.problem}
+
     def has(self, metric: str) -> bool:
         return all(sample.has(metric) for sample in self.samples.values())
 
@@ -97,11 +101,6 @@ def contests_of(
         for (problem, *values), samples in groups.items()
         for contest in _on_shared(Contest(problem, dict(zip(names, values, strict=True)), samples))
     ]
-
-
-def by_problem(records: Sequence[Record], over: str | None) -> dict[str, dict[str, Sample]]:
-    """The samples by problem, then by algorithm."""
-    return {contest.problem: contest.samples for contest in contests_of(records, over)}
 
 
 def by_within(contests: Iterable[Contest]) -> list[list[Contest]]:
@@ -151,7 +150,7 @@ def with_metric(contests: list[Contest], metric: str | None) -> tuple[list[Conte
         raise ValueError("there are no finished replicates")
     if metric is None:
         return contests, []
-    check.choice("metric", metric, (*ALL_METRICS, "success_rate"))
+    check.choice("metric", metric, RANKING_METRICS)
     kept = [contest for contest in contests if contest.has(metric)]
     lacking = list(dict.fromkeys(c.problem for c in contests if not c.has(metric)))
     if not kept:

@@ -13,8 +13,7 @@ from typing import Any
 import pandas as pd
 
 from ssga_fast import check
-from ssga_fast.analysis.text import plain as plain
-from ssga_fast.analysis.text import printable as printable
+from ssga_fast.analysis.text import plain, printable
 from ssga_fast.labels import plural
 
 DASH = "-"
@@ -29,18 +28,18 @@ def fitness(value: float) -> str:
 
 def names_of(labels: Mapping[Any, str] | None) -> dict[str, str]:
     """A `labels` argument as text. Its keys may be values."""
-    if not isinstance(labels, Mapping | None):
+    labels = {} if labels is None else labels
+    if not isinstance(labels, Mapping) or not all(isinstance(v, str) for v in labels.values()):
         example = '{"worst": "Replace worst"}'
-        raise TypeError(f"labels must be a dict such as {example}, not {check.quote(labels)}")
-    return {str(key): str(name) for key, name in (labels or {}).items()}
+        raise TypeError(f"labels must map names to text, as {example}, not {check.quote(labels)}")
+    return {str(key): name for key, name in labels.items()}
 
 
-def renamed(label: str, names: Mapping[Any, str] | None) -> str:
+def renamed(label: str, names: Mapping[str, str]) -> str:
     """A label under the user's names, each of which stands for a whole label or a part of one."""
-    texts = names_of(names)
-    if label in texts:
-        return texts[label]
-    return ", ".join(texts.get(part, part) for part in label.split(", "))
+    if label in names:
+        return names[label]
+    return ", ".join(names.get(part, part) for part in label.split(", "))
 
 
 def p_value(p: float) -> str:

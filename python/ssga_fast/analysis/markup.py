@@ -2,8 +2,10 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 
-from ssga_fast.analysis.display import DASH, plain
+from ssga_fast.analysis.display import DASH
+from ssga_fast.analysis.text import plain
 
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -52,3 +54,19 @@ def markdown(text: str) -> str:
     escaped = re.sub(r"[\\`*_\[\]|]", r"\\\g<0>", plain(text))
     entities = {"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;", "~": "&#126;"}
     return escaped.translate(str.maketrans(entities))
+
+
+def tabular(rows: Sequence[Sequence[str]], left: Sequence[bool], notes: Sequence[str] = ()) -> str:
+    """A booktabs table of LaTeX cells, the header first. `left` marks the columns of words."""
+    head, *body = (" & ".join(row) + r" \\" for row in rows)
+    alignment = "".join("l" if is_left else "r" for is_left in left)
+    lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head, r"\midrule", *body]
+    below = (rf"\multicolumn{{{len(left)}}}{{l}}{{\scriptsize {latex(note)}}} \\" for note in notes)
+    return "\n".join([*lines, r"\bottomrule", *below, r"\end{tabular}"])
+
+
+def pipe_table(rows: Sequence[Sequence[str]], left: Sequence[bool]) -> str:
+    """The same of Markdown cells."""
+    head, *body = rows
+    rule = ["---" if is_left else "---:" for is_left in left]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))

@@ -18,10 +18,11 @@ from ssga_fast.analysis.contests import (
     few,
     with_metric,
 )
+from ssga_fast.analysis.criteria import title
 from ssga_fast.analysis.samples import Sample, named
-from ssga_fast.analysis.standings import Standings, default_metric, title
+from ssga_fast.analysis.standings import Standings, default_metric
 from ssga_fast.analysis.statistics import LEVEL, Estimate
-from ssga_fast.analysis.text import warn
+from ssga_fast.analysis.text import plain, printable, warn
 from ssga_fast.labels import problem_labels
 from ssga_fast.records import Record
 
@@ -120,21 +121,14 @@ class Table:
             return rf"{value} {{\scriptsize {markup.latex_numbers(rest)}}}" if rest else value
 
         grid = self._grid(markup.latex, cell)
-        head, *body = (" & ".join(row) + r" \\" for row in grid)
-        count = len(grid[0])
-        alignment = "l" * len(self._rows) + "r" * (count - len(self._rows))
-        lines = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head, r"\midrule", *body]
-        lines.append(r"\bottomrule")
+        left = self._left_aligned(grid)
         if caption is None and label is None:
-            lines[:0] = [f"% {display.plain(note)}" for note in self.notes]
-            lines += [
-                rf"\multicolumn{{{count}}}{{l}}{{\scriptsize {note}}} \\" for note in self._caveats
-            ]
-            return "\n".join([*lines, r"\end{tabular}", ""])
+            comments = [f"% {plain(note)}" for note in self.notes]
+            return "\n".join([*comments, markup.tabular(grid, left, self._caveats), ""])
         text = " ".join([caption or "", *map(markup.latex, self.notes)]).strip()
         start = [r"\begin{table*}", r"\centering", rf"\caption{{{text}}}"]
         start += [rf"\label{{{label}}}"] * (label is not None)
-        return "\n".join([*start, r"\smallskip", *lines, r"\end{tabular}", r"\end{table*}", ""])
+        return "\n".join([*start, r"\smallskip", markup.tabular(grid, left), r"\end{table*}", ""])
 
     def to_markdown(self) -> str:
         """The table as Markdown, followed by its notes."""
@@ -142,10 +136,9 @@ class Table:
         def cell(value: str, rest: str, bold: bool) -> str:
             return f"{f'**{value}**' if bold else value} {rest}".rstrip()
 
-        head, *body = self._grid(markup.markdown, cell)
-        rule = ["---"] * len(self._rows) + ["---:"] * (len(head) - len(self._rows))
-        lines = [f"| {' | '.join(row)} |" for row in (head, rule, *body)]
-        return "\n".join([*lines, "", *map(markup.markdown, self.notes), ""])
+        grid = self._grid(markup.markdown, cell)
+        table = markup.pipe_table(grid, self._left_aligned(grid))
+        return "\n".join([table, "", *map(markup.markdown, self.notes), ""])
 
     def to_csv(self) -> str:
         """`data` as CSV, in which no name can run as a spreadsheet's formula."""
@@ -159,7 +152,7 @@ class Table:
 
         head, *body = self._grid(str, cell)
         text = display.to_text(pd.DataFrame(body, columns=head), len(self._rows))
-        said = (display.printable(note.replace("In bold", "Starred")) for note in self.notes)
+        said = (printable(note.replace("In bold", "Starred")) for note in self.notes)
         return "\n".join([text, "", *said])
 
     def _repr_html_(self) -> str:
@@ -175,13 +168,16 @@ class Table:
         bold = (standings.p_holm > LEVEL) & (not failed)
         bold[standings.order[0]] = standings.is_tested and not failed
         for at, sample in enumerate(standings.samples):
-            parameters = sample.parameters | {"problem": contest.problem}
+            parameters = contest.parameters_of(sample)
             row, column = (tuple(map(parameters.get, n)) for n in (self._rows, self._columns))
             if (row, column) in self._cells:
                 raise _crowded(self._cells[row, column].sample, sample)
             estimate, rank = sample.estimate(standings.metric), int(standings.ranks[at])
             cell = Cell(contest, sample, standings.metric, estimate, rank, bool(bold[at]))
             self._cells[row, column] = cell
+
+    def _left_aligned(self, grid: Sequence[Sequence[str]]) -> list[bool]:
+        return [column < len(self._rows) for column in range(len(grid[0]))]
 
     def _rename(self, text: str) -> str:
         return display.renamed(text, self._names)
@@ -250,7 +246,7 @@ def _algorithm_labels(contests: Sequence[Contest]) -> dict[str, str]:
 
 
 def _problem_labels(contests: Sequence[Contest]) -> dict[str, str]:
-    parameters = {c.problem: c.first.parameters | {"problem": c.problem} for c in contests}
+    parameters = {c.problem: c.parameters_of(c.first) for c in contests}
     return dict(zip(parameters, problem_labels(list(parameters.values())), strict=True))
 
 

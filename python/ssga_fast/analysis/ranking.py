@@ -10,6 +10,7 @@ from ssga_fast.analysis import display, notes, summaries, tables
 from ssga_fast.analysis.contests import Columns, Contest, contests_of
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.analysis.standings import Standings
+from ssga_fast.analysis.text import printable
 from ssga_fast.records import Record
 
 #: People are shown this many problems. The table has them all.
@@ -33,11 +34,6 @@ class Ranking:
             contest: Standings(contest.samples.values(), metric)
             for contest in contests_of(records, over, by)
         }
-
-    @property
-    def samples(self) -> dict[str, dict[str, Sample]]:
-        """By heading, then by algorithm."""
-        return {contest.heading: contest.samples for contest in self.standings}
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -67,7 +63,7 @@ class Ranking:
             for contest, standings in self.standings.items()
         }
         whole = self._caveats + notes.uneven(list(self.standings))
-        return [display.printable(note) for note in whole + notes.gathered(each)]
+        return [printable(note) for note in whole + notes.gathered(each)]
 
     @property
     def warnings(self) -> list[str]:
@@ -84,7 +80,7 @@ class Ranking:
     def sections(self) -> list[str]:
         """Each problem's heading and table, for a terminal."""
         sections = [
-            "\n".join([display.printable(heading), display.to_text(table, 2), *rest])
+            "\n".join([printable(heading), display.to_text(table, 2), *rest])
             for heading, table, rest in self._parts()
         ]
         return sections + display.rest(len(self.standings), "problem", MOST_PROBLEMS)

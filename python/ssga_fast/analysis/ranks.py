@@ -9,6 +9,7 @@ from ssga_fast.analysis import display
 from ssga_fast.analysis.across import AcrossProblems
 from ssga_fast.analysis.contests import Columns, by_within, contests_of, with_metric
 from ssga_fast.analysis.significance import Friedman
+from ssga_fast.analysis.text import printable
 from ssga_fast.records import Record
 
 _KEY = (
@@ -94,10 +95,9 @@ class Ranks:
 
     def __repr__(self) -> str:
         sections = [
-            f"{display.printable(_opening(part))}\n{display.to_text(part.shown, 1)}"
-            for part in self.parts
+            f"{printable(_opening(part))}\n{display.to_text(part.shown, 1)}" for part in self.parts
         ]
-        return "\n\n".join([*sections, "\n".join(map(display.printable, self.notes))])
+        return "\n\n".join([*sections, "\n".join(map(printable, self.notes))])
 
     def _repr_html_(self) -> str:
         sections = (

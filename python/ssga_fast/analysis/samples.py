@@ -17,6 +17,8 @@ from ssga_fast.records import METRICS, TRUTH, Description, Record
 
 #: Every metric that some problem has.
 ALL_METRICS = (*METRICS, *TRUTH)
+#: Those that algorithms can be ranked by.
+RANKING_METRICS = (*ALL_METRICS, "success_rate")
 #: The metrics of which no value is the better, and why.
 NO_MERIT = {
     "best_at": "a run that stagnates finds its best early too",

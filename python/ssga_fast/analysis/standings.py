@@ -15,9 +15,15 @@ from numpy.typing import NDArray
 from ssga_fast import check
 from ssga_fast.analysis import notes, pairing, significance, streams
 from ssga_fast.analysis.contests import why_unknown
-from ssga_fast.analysis.criteria import Criterion, criteria_for, levels_of, p_of_order, ranks_of
-from ssga_fast.analysis.criteria import title as title
-from ssga_fast.analysis.samples import ALL_METRICS, NO_MERIT, Sample, budgets_match
+from ssga_fast.analysis.criteria import (
+    Criterion,
+    criteria_for,
+    levels_of,
+    p_of_order,
+    ranks_of,
+    title,
+)
+from ssga_fast.analysis.samples import NO_MERIT, RANKING_METRICS, Sample, budgets_match
 from ssga_fast.analysis.statistics import LEVEL, Floats
 
 #: Past this many algorithms only the pairs with the first are tested, and the rest count as p = 1.
@@ -48,7 +54,7 @@ class Standings:
         self.samples = list(samples)
         self._asked = metric
         if metric is not None:
-            check.choice("metric", metric, (*ALL_METRICS, "success_rate"))
+            check.choice("metric", metric, RANKING_METRICS)
         known = metric is not None and all(sample.has(metric) for sample in self.samples)
         #: What the samples are ranked by.
         self.metric = metric if metric and known else default_metric(self.samples)

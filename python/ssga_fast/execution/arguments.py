@@ -11,7 +11,7 @@ from ssga_fast.execution import stopping
 from ssga_fast.execution.configuration import SearchConfiguration, TakeoverConfiguration
 from ssga_fast.execution.plan import Plan
 from ssga_fast.problems import as_problem
-from ssga_fast.records import TAKEOVER, Recording, Settings, describe
+from ssga_fast.records import TAKEOVER, Recording, Settings, describing
 from ssga_fast.records.namesakes import with_distinct_labels
 from ssga_fast.values import Value
 
@@ -39,7 +39,7 @@ def searches(
     )
     wanted, fingerprint = _replicates(replicates), _Fingerprints()
     each_algorithm = [
-        describe.DescribedAlgorithm(algorithm, fingerprint)
+        describing.DescribedAlgorithm(algorithm, fingerprint)
         for algorithm in distinct("algorithms", algorithms, Algorithm.parse)
     ]
     each_problem = _described_problems(problems, rules, settings, fingerprint)
@@ -62,7 +62,9 @@ def searches(
                 recording,
             )
             configurations.append(configuration)
-            descriptions.append(describe.describe_search(algorithm, problem, configuration.budget))
+            descriptions.append(
+                describing.describe_search(algorithm, problem, configuration.budget)
+            )
     return Plan(
         configurations, with_distinct_labels(descriptions), wanted, settings, seed is not None
     )
@@ -73,7 +75,7 @@ def simulations(takeovers: object, *, replicates: object = 1000, seed: object = 
     settings, fingerprint = Settings(seed_or_drawn(seed), call=TAKEOVER.call), _Fingerprints()
     each = distinct("takeovers", takeovers, Takeover.parse)
     configurations = [TakeoverConfiguration(takeover, settings.seed) for takeover in each]
-    descriptions = [describe.describe_takeover(takeover, fingerprint) for takeover in each]
+    descriptions = [describing.describe_takeover(takeover, fingerprint) for takeover in each]
     return Plan(configurations, descriptions, _replicates(replicates), settings, seed is not None)
 
 
@@ -102,13 +104,13 @@ def seed_or_drawn(seed: object) -> int:
 
 
 def _described_problems(
-    given: object, rules: stopping.Rules, settings: Settings, fingerprint: describe.Fingerprint
-) -> list[describe.DescribedProblem]:
-    by_id: dict[str, describe.DescribedProblem] = {}
+    given: object, rules: stopping.Rules, settings: Settings, fingerprint: describing.Fingerprint
+) -> list[describing.DescribedProblem]:
+    by_id: dict[str, describing.DescribedProblem] = {}
     for one in one_or_many("problems", given):
         posed = one if isinstance(one, stopping.OwnRule) else stopping.OwnRule(as_problem(one))
         problem, usual = posed.problem, settings.stopping(posed.problem.n)
-        described = describe.DescribedProblem(problem, fingerprint, rules.on(posed, usual), usual)
+        described = describing.DescribedProblem(problem, fingerprint, rules.on(posed, usual), usual)
         earlier = by_id.setdefault(described.id, described).value
         if earlier != problem:
             raise _same_label("problems", problem)
@@ -119,7 +121,7 @@ def _described_problems(
 
 
 def _same_label(name: str, value: Value) -> ValueError:
-    code = next(iter(describe.own_code([value]).values()), None)
+    code = next(iter(describing.own_code([value]).values()), None)
     hint = f"; give each {type(code).__name__} its own name=" if code else ""
     return ValueError(f"two different {name} are both labelled {value.label!r}{hint}")
 

@@ -9,10 +9,10 @@ from typing import Any, ClassVar, NamedTuple, Self
 from ssga_fast import _core
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.execution import spec, takeover_spec
+from ssga_fast.operators.custom import custom_rules
 from ssga_fast.problems import Problem
 from ssga_fast.problems.base import compiled
 from ssga_fast.records import SEARCH, TAKEOVER, Block, Recording, Schema, Stopping
-from ssga_fast.records.describe import is_own_code
 
 #: The most replicates in one job of a search.
 MOST_REPLICATES = 2**16
@@ -117,8 +117,7 @@ class SearchConfiguration(Configuration):
     @cached_property
     def cost(self) -> Cost:
         experiment, problem = self._experiment(), compiled(self.problem)
-        slots = self.algorithm.selection, getattr(self.algorithm, "replacement", None)
-        rules: list[Any] = list(filter(is_own_code, slots))
+        rules = custom_rules(self.algorithm)
         return Cost(
             # The engine cannot know what a rule of the user's takes.
             seconds=None if rules else experiment.seconds(problem),

@@ -14,7 +14,7 @@ from ssga_fast.execution.plan import WHOLE, Plan, Shard
 from ssga_fast.execution.rerun import Rerunner, retrace
 from ssga_fast.execution.scheduler import schedule
 from ssga_fast.records import Block, Origin, Record, Request, coalesce
-from ssga_fast.records.describe import code_in_use, own_code
+from ssga_fast.records.describing import code_in_use, own_code
 
 if TYPE_CHECKING:
     from ssga_fast.storage import Store
@@ -133,7 +133,7 @@ class Execution:
             if (after := code._fingerprint()) != before:
                 moved[before] = after
                 if self._store:
-                    self._store.provenance.note_moved(code._code_key, before, after)
+                    self._store.authorship.note_moved(code._code_key, before, after)
         self.origin = replace(self.origin, moved=moved)
 
     def _tick(self) -> None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from ssga_fast import foreign
 from ssga_fast.execution.backlog import Task
 from ssga_fast.problems.files import FileProblem
-from ssga_fast.records.describe import is_own_code
+from ssga_fast.records.describing import is_own_code
 
 #: A parcel of this size is worth sending ahead, and worth keeping unpacked between batches.
 LARGE_BYTES = 2**16

@@ -14,6 +14,7 @@ from ssga_fast.operators import (
     Selection,
     Truncation,
 )
+from ssga_fast.operators.custom import CustomRule
 from ssga_fast.problems import Changing, Noisy, Problem
 from ssga_fast.problems.base import compiled
 from ssga_fast.values import Value, fraction_count
@@ -23,7 +24,7 @@ Spec = dict[str, Any]
 
 def experiment(
     algorithm: Algorithm,
-    problem: Problem | int,
+    problem: Problem,
     *,
     seed: int,
     evaluations: int | None = None,
@@ -34,17 +35,16 @@ def experiment(
     diversity: bool = False,
     improvements: bool = False,
 ) -> _core.Experiment:
-    """`problem` may be just the length of a genome, where the caller does the evaluating.
+    """One algorithm on one problem, as the engine has checked it.
 
     Raises:
         ValueError: If the budget does not cover the first population, or a limit is passed.
     """
-    bits = problem if isinstance(problem, int) else problem.n
     budget = {"generations": generations} if evaluations is None else {"evaluations": evaluations}
     spec = {
-        "algorithm": _algorithm(algorithm, bits),
-        "bits": bits,
-        **_environment(None if isinstance(problem, int) else problem),
+        "algorithm": _algorithm(algorithm, problem.n),
+        "bits": problem.n,
+        **_environment(problem),
         "budget": budget,
         "goal": goal,
         "stop_at_goal": stop_at_goal,
@@ -72,7 +72,7 @@ def search(algorithm: Algorithm, problem: Problem, seed: int) -> _core.Search:
 def rules(owner: Value) -> tuple[Any, Any]:
     """The compiled selection and replacement of an algorithm or takeover. A built-in is `None`."""
     selection, replacement = (
-        rule._compile() if isinstance(rule, CustomSelection | CustomReplacement) else None
+        rule._compile() if isinstance(rule, CustomRule) else None
         for rule in map(owner.parameters.get, ("selection", "replacement"))
     )
     return selection, replacement
@@ -134,10 +134,10 @@ def _algorithm(algorithm: Algorithm, bits: int) -> Spec:
     }
 
 
-def _environment(problem: Problem | None) -> Spec:
+def _environment(problem: Problem) -> Spec:
     """How the fitness changes or is noisy, from its wrappers and from the function inside them."""
     noise = masks = None
-    every = problem and problem.every
+    every = problem.every
     if isinstance(problem, Noisy):
         noise, problem = {"sd": problem.sd, "flip": problem.flip}, problem.problem
     if isinstance(problem, Changing):
@@ -145,5 +145,5 @@ def _environment(problem: Problem | None) -> Spec:
     return {
         "change": every and {"every": every, "masks": masks},
         "noise": noise,
-        "noisy_function": problem is not None and problem.landscape.noisy,
+        "noisy_function": problem.landscape.noisy,
     }

@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
 from ssga_fast import check, limits
 from ssga_fast.problems import Problem, as_problem
 from ssga_fast.records import Settings, Stopping
@@ -27,13 +25,7 @@ def _generations(given: object) -> int:
 def _target(given: object) -> float | str:
     if isinstance(given, str):
         return check.choice("target", given, ["optimum"])
-    target = check.real("target", given)
-    if isinstance(given, int | np.integer) and int(given) != int(target):
-        raise ValueError(
-            f"a float cannot hold target={int(given):,} exactly, so no fitness could be known to "
-            "reach it; keep whole fitnesses within 2^53"
-        )
-    return target
+    return check.exact("target", given)
 
 
 _CHECKS: dict[str, Callable[[object], Any]] = {

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast.foreign import jitted, scores
-from ssga_fast.foreign.plain import blame, carrying, repaired, shown
+from ssga_fast.foreign.callables import blame, carrying, name_of, repaired, shown
 
 Bits = NDArray[np.bool_]
 
@@ -67,6 +67,10 @@ class Fitness:
     @property
     def title(self) -> str:
         return f"fitness function {self.name!r}"
+
+    @property
+    def repair_title(self) -> str:
+        return f"repair {name_of(self.repair)!r}"
 
     def check_bounds(self, genomes: Bits, epoch: int) -> None:
         if self.audit:

@@ -14,9 +14,9 @@ from numba.core.registry import cpu_target
 
 from ssga_fast.foreign import entries, jitted
 from ssga_fast.foreign.arguments import Packed, are_shareable, read_only
+from ssga_fast.foreign.callables import carrying, repaired
 from ssga_fast.foreign.checked import CheckedCopies, checking_bounds
 from ssga_fast.foreign.fitness import Bits, Fitness
-from ssga_fast.foreign.plain import carrying, name_of, repaired
 
 #: Before its first run, a function is tried on this many genomes, or for this long.
 TRIALS = 128
@@ -42,7 +42,7 @@ def secure(fitness: Fitness) -> None:
     genome = np.zeros(fitness.bits, fitness.dtype)
     given = (genome[None] if fitness.vectorized else genome, *[0] * fitness.changing)
     score = _build(fitness.title, fitness.fn, given, fitness.args)
-    repair = _build(f"repair {name_of(fitness.repair)!r}", fitness.repair, (genome,), ())
+    repair = _build(fitness.repair_title, fitness.repair, (genome,), ())
     if score and score.returns and not (fitness.vectorized or entries.is_number(score.returns)):
         raise TypeError(
             f"{fitness.title} must take a 1-D {fitness.dtype} array and "
@@ -152,7 +152,7 @@ def _try_out(fitness: Fitness, score: Build | None, repair: Build | None) -> Non
     deadline = None
     for genome in _trial_genomes(fitness.bits):
         if repair:
-            culprit = f"repair {name_of(fitness.repair)!r}"
+            culprit = fitness.repair_title
             mend = partial(repaired, repair.checked, genome, fitness.dtype)
             if (genome := _in_bounds(culprit, mend, genome)) is None:
                 continue
@@ -170,7 +170,7 @@ def _audit(
     if repair:
         for genome in genomes:
             mend = partial(repair.checked, genome.astype(fitness.dtype))
-            _in_bounds(f"repair {name_of(fitness.repair)!r}", mend, genome)
+            _in_bounds(fitness.repair_title, mend, genome)
     if score:
         args = read_only(fitness.args) if score.only_reads else fitness.args
         checked, culprit = (

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast.foreign.plain import blame
+from ssga_fast.foreign.callables import blame
 from ssga_fast.foreign.scores import describe
 
 

@@ -11,18 +11,18 @@ import numpy as np
 
 from ssga_fast import check, foreign
 from ssga_fast.foreign import jitted
-from ssga_fast.foreign.plain import is_same
+from ssga_fast.foreign.callables import is_same
 from ssga_fast.foreign.rules import Rule
 from ssga_fast.operators.base import Operator
 from ssga_fast.operators.replacement import Replacement
 from ssga_fast.operators.selection import Selection
-from ssga_fast.values import text
+from ssga_fast.values import Value, text
 
 #: The most uniforms that a rule can be given at each call.
 DRAWS = 10**6
 
 
-class _CustomRule(Operator):
+class CustomRule(Operator):
     """What the two kinds of rule share."""
 
     _has_text_form = False
@@ -128,6 +128,11 @@ class _CustomRule(Operator):
         return rule
 
 
+def custom_rules(owner: Value) -> list[CustomRule]:
+    """The user's own selection and replacement, where an algorithm or a takeover has them."""
+    return [value for value in owner.parameters.values() if isinstance(value, CustomRule)]
+
+
 def _number(name: str, given: object) -> bool | int | float:
     if isinstance(given, bool | np.bool_):
         return bool(given)
@@ -136,7 +141,7 @@ def _number(name: str, given: object) -> bool | int | float:
     return check.real(name, given)
 
 
-class CustomReplacement(_CustomRule, Replacement):
+class CustomReplacement(CustomRule, Replacement):
     """A replacement strategy of your own.
 
     For each child, once it is evaluated, the engine calls `fn(step, **parameters)`. That returns
@@ -175,7 +180,7 @@ class CustomReplacement(_CustomRule, Replacement):
         self._define(fn, draws, name, parameters)
 
 
-class CustomSelection(_CustomRule, Selection):
+class CustomSelection(CustomRule, Selection):
     """A selection of your own.
 
     For each parent, the engine calls `fn(step, **parameters)`, which returns that parent's slot.

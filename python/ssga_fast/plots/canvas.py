@@ -40,7 +40,9 @@ class Canvas:
         self.figure: Figure = figure
         engine = figure.get_layout_engine()
         self._layout = engine if isinstance(engine, FooterLayout) else None
-        self.sizes = self._layout.sizes if self._layout else FontSizes.of(for_print=False)
+        self.sizes = (
+            self._layout.sizes if self._layout else FontSizes.from_settings(for_print=False)
+        )
         self._notes = self._layout.notes if self._layout else []
         # A later plot on the same axes adds to the legend, in styles that are still free.
         earlier = [line for ax in figure.axes if self._layout or ax in axes for line in ax.lines]
@@ -68,7 +70,9 @@ class Canvas:
         if ax is not None and not isinstance(ax, Figure):
             return cls(_given_axes(ax, panels, width), names, ax)
         inches = layout.inches_of(width)
-        sizes = FontSizes.of(for_print=width is not None and (inches or 0) <= layout.WIDTHS["page"])
+        sizes = FontSizes.from_settings(
+            for_print=width is not None and (inches or 0) <= layout.WIDTHS["page"]
+        )
         em = sizes.label / text.POINTS_PER_INCH
         rows, columns, across = layout.grid_of(panels, inches, narrowest * em, columns)
         down = rows * (min(0.58 * across / columns, 20 * em + 0.1 * across) + 1.5 * em) + 1.5 * em

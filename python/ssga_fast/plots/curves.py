@@ -35,7 +35,7 @@ def draw(
 ) -> None:
     panels = [{key: line_of(s, measure, x) for key, s in c.samples.items()} for c in contests]
     ranks = (_ranks(c, lines, measure) for c, lines in zip(contests, panels, strict=True))
-    roster = Roster.of(canvas, entrants, ranks, top)
+    roster = Roster.by_rank(canvas, entrants, ranks, top)
     for ax, contest, lines in zip(canvas.axes, contests, panels, strict=True):
         roster.draw(ax, lines)
         ticks.as_counts(ax.xaxis)

@@ -25,9 +25,9 @@ def draw(
 ) -> None:
     """The best is at the top, and every panel has the same rows."""
     metrics = [shown_metric(list(contest.samples.values()), metric) for contest in contests]
-    rows = Roster.of(canvas, entrants, map(ranks_in, contests, metrics), top or MOST_NAMED).named[
-        ::-1
-    ]
+    rows = Roster.by_rank(
+        canvas, entrants, map(ranks_in, contests, metrics), top or MOST_NAMED
+    ).named[::-1]
     size = canvas.sizes.y_tick
     room = min(0.6 * canvas.room(canvas.axes[0])[0], 0.45 * canvas.figure.get_figwidth())
     names = [text.fitted(canvas.names(entrants[key].label, key), room, size) for key in rows]

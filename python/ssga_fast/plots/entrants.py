@@ -10,8 +10,9 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from ssga_fast.analysis.contests import Contest, algorithms_of
+from ssga_fast.analysis.criteria import title
 from ssga_fast.analysis.samples import Sample, named
-from ssga_fast.analysis.standings import Standings, default_metric, title
+from ssga_fast.analysis.standings import Standings, default_metric
 from ssga_fast.analysis.statistics import Floats
 from ssga_fast.plots.canvas import Canvas
 from ssga_fast.plots.options import Top
@@ -71,7 +72,7 @@ class Roster:
     named: list[str]
 
     @classmethod
-    def of(
+    def by_rank(
         cls,
         canvas: Canvas,
         entrants: Mapping[str, Entrant],

@@ -1,13 +1,12 @@
 """A metric by two parameters."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ssga_fast.analysis import statistics
+from ssga_fast.analysis import expected, statistics
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.plots import cells, sweeps
 from ssga_fast.plots.canvas import Canvas
@@ -121,6 +120,5 @@ def draw(
 
 def _time_and_success(samples: Sequence[Sample]) -> tuple[float, float]:
     """The expected evaluations and the success rate, with the same weight for each sample."""
-    spent = float(np.mean([sample.spent.mean() for sample in samples]))
-    rate = float(np.mean([sample.solved.mean() for sample in samples]))
-    return spent / rate if rate else math.inf, rate
+    spent, solved = np.array([(s.spent.mean(), s.solved.mean()) for s in samples]).T
+    return expected.ratio(spent, solved), float(solved.mean())

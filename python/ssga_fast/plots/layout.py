@@ -32,7 +32,7 @@ class FontSizes:
     legend: float
 
     @classmethod
-    def of(cls, for_print: bool) -> Self:
+    def from_settings(cls, for_print: bool) -> Self:
         large, small = (8, 7) if for_print else (10, 8.5)
         return cls(
             styles.font_size("axes.titlesize", large),

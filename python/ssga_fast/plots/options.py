@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ssga_fast import check, limits
 from ssga_fast.analysis.contests import Columns
-from ssga_fast.analysis.samples import ALL_METRICS
+from ssga_fast.analysis.samples import ALL_METRICS, RANKING_METRICS
 from ssga_fast.records import MEASURES, Recording
 
 #: Each kind of plot, and the options that only some kinds take.
@@ -65,8 +65,8 @@ class Options:
             # The trace's best is what offline averages.
             check.choice("metric", metric, (*MEASURES, "offline"))
         else:
-            rate = ["success_rate"] * (self.kind != "distribution")
-            check.choice("metric", metric, (*ALL_METRICS, *rate))
+            known = ALL_METRICS if self.kind == "distribution" else RANKING_METRICS
+            check.choice("metric", metric, known)
 
 
 def require_few_panels(count: int) -> None:

@@ -101,7 +101,7 @@ def draw(
     ]
     metrics = [_metric([s for line in lines.values() for s in line], metric) for lines in panels]
     ranks = (each for pair in zip(panels, metrics, strict=True) for each in _ranks(*pair, sweep.x))
-    roster = Roster.of(canvas, sweep.entrants, ranks, top)
+    roster = Roster.by_rank(canvas, sweep.entrants, ranks, top)
     for ax, lines, shown in zip(canvas.axes, panels, metrics, strict=True):
         _panel(canvas, ax, roster, lines, shown, sweep.x)
 

@@ -81,7 +81,7 @@ def recorded(records: Sequence[Record]) -> Recording:
 def flattened(contests: Sequence[Contest]) -> tuple[list[Sample], list[Parameters]]:
     """Every sample, and its parameters under the problem's name in the contest."""
     pairs = [(contest, sample) for contest in contests for sample in contest.samples.values()]
-    configurations: list[Parameters] = [s.parameters | {"problem": c.problem} for c, s in pairs]
+    configurations: list[Parameters] = [c.parameters_of(s) for c, s in pairs]
     return [sample for _, sample in pairs], configurations
 
 
@@ -140,7 +140,7 @@ def _of_sweep(contests: list[Contest], options: Options) -> Plot:
 
 def _short(contests: Sequence[Contest]) -> dict[str, str]:
     """Where the problems are of one kind, that and what differs, as in `nk, n=32, k=2`."""
-    problems = [contest.first.parameters | {"problem": contest.problem} for contest in contests]
+    problems = [contest.parameters_of(contest.first) for contest in contests]
     return {
         each["problem"]: f"{each['problem_kind']}, {label}"
         for each, label in zip(problems, problem_labels(problems), strict=True)

@@ -23,7 +23,7 @@ def success(
     canvas: Canvas, contests: Sequence[Contest], entrants: Mapping[str, Entrant], top: Top
 ) -> None:
     """The share of runs that are solved by each budget, from the first success to the last."""
-    roster = Roster.of(
+    roster = Roster.by_rank(
         canvas, entrants, (ranks_in(contest, "evaluations") for contest in contests), top
     )
     for ax, contest in zip(canvas.axes, contests, strict=True):
@@ -57,7 +57,7 @@ def fixed_target(
             lines[key] = Line(targets[reached], spent.sum(axis=0)[reached] / successes[reached])
         panels.append(lines)
     merits = ({k: (len(y), -y.max(initial=0)) for k, (_, y, _) in p.items()} for p in panels)
-    roster = Roster.of(canvas, entrants, map(ranks_by, merits), top)
+    roster = Roster.by_rank(canvas, entrants, map(ranks_by, merits), top)
     for ax, contest, lines in zip(canvas.axes, contests, panels, strict=True):
         roster.draw(ax, lines)
         if any(len(line.y) for line in lines.values()):
@@ -76,7 +76,7 @@ def ecdf(
         budgets = _budgets(1, _end(contest))
         panels.append({key: Line(budgets, _share_by(each, budgets)) for key, each in times.items()})
     merits = ({k: (y[-1], y.mean()) for k, (_, y, _) in p.items()} for p in panels)
-    roster = Roster.of(canvas, entrants, map(ranks_by, merits), top)
+    roster = Roster.by_rank(canvas, entrants, map(ranks_by, merits), top)
     for ax, lines in zip(canvas.axes, panels, strict=True):
         roster.draw(ax, lines, drawstyle="steps-post")
         ticks.logarithmic(ax.xaxis)

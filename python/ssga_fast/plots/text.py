@@ -9,8 +9,8 @@ import matplotlib as mpl
 from matplotlib.font_manager import FontProperties
 from matplotlib.textpath import text_to_path
 
-from ssga_fast import check
 from ssga_fast.analysis import display, markup
+from ssga_fast.analysis.text import plain
 
 Labels = Mapping[Any, str] | None
 
@@ -25,13 +25,7 @@ class Names:
     """What `labels=` asks to be shown in place of our own names."""
 
     def __init__(self, labels: Labels) -> None:
-        labels = {} if labels is None else labels
-        if not isinstance(labels, Mapping) or not all(isinstance(v, str) for v in labels.values()):
-            example = '{"worst": "Replace worst"}'
-            raise TypeError(
-                f"labels must map names to text, as {example}, not {check.quote(labels)}"
-            )
-        self._given = {str(name): text for name, text in labels.items()}
+        self._given = display.names_of(labels)
 
     def __call__(self, label: object, text_form: str | None = None) -> str:
         """The name given for the text form or the whole label, or else for each of its parts."""
@@ -45,7 +39,7 @@ def fitted(text: str, inches: float, size: float) -> str:
     lines = []
     for paragraph in text.split("\n"):
         line = ""
-        for word in _WORD.findall(display.plain(paragraph)):
+        for word in _WORD.findall(plain(paragraph)):
             for piece in [word] if width(word.rstrip(), size) <= inches else word:
                 if line and width((line + piece).rstrip(), size) > inches:
                     lines.append(line.rstrip())

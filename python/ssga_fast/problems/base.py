@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import Any, ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ssga_fast import _core
 from ssga_fast.genomes import as_bits
@@ -53,11 +53,15 @@ class Problem(Value):
             >>> sg.OneMax(4).evaluate("0111")
             3.0
         """
-        genomes = as_bits("bits", bits, copy=False)
-        if genomes.shape[-1] != self.n:
-            raise ValueError(f"{self} takes genomes of {self.n} bits, not {genomes.shape[-1]}")
+        genomes = self._genomes(bits, copy=False)
         fitness = compiled(self).evaluate(np.atleast_2d(genomes))
         return fitness if genomes.ndim == 2 else float(fitness[0])
+
+    def _genomes(self, bits: ArrayLike, copy: bool) -> NDArray[np.bool_]:
+        genomes = as_bits("bits", bits, copy=copy)
+        if genomes.shape[-1] != self.n:
+            raise ValueError(f"{self} takes genomes of {self.n} bits, not {genomes.shape[-1]}")
+        return genomes
 
     def _compile(self) -> _core.Problem:
         raise TypeError(self._instead_of_subclassing)

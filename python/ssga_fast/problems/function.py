@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from ssga_fast import _core, check, foreign, limits
+from ssga_fast.foreign.callables import is_same
 from ssga_fast.foreign.fitness import Fitness
-from ssga_fast.foreign.plain import is_same
-from ssga_fast.genomes import as_bits
 from ssga_fast.problems.base import Problem
 from ssga_fast.problems.space import Space
 
@@ -96,7 +95,7 @@ class Function(Problem):
             vectorized=check.flag("vectorized", vectorized),
             name=name,
             args=tuple(args),
-            optimum=_ioh_optimum(fn) if optimum is None else _exact("optimum", optimum),
+            optimum=_ioh_optimum(fn) if optimum is None else check.exact("optimum", optimum),
             dtype=_bit_type(dtype),
             repair=repair,
             every=None if every is None else check.integer("every", every, 1, limits.EVALUATIONS),
@@ -120,9 +119,7 @@ class Function(Problem):
             bits: Bools, zeros and ones, or strings of those. They are repaired first.
             epoch: The epoch, for a function that changes.
         """
-        genomes = as_bits("bits", bits)
-        if genomes.shape[-1] != self.n:
-            raise ValueError(f"{self} takes genomes of {self.n} bits, not {genomes.shape[-1]}")
+        genomes = self._genomes(bits, copy=True)
         batch, epoch = np.atleast_2d(genomes), check.integer("epoch", epoch, 0, limits.EVALUATIONS)
         if mend := self._fitness.mend:
             batch = np.array([*map(mend, batch)], bool).reshape(batch.shape)
@@ -239,13 +236,6 @@ def _bit_type(given: Any) -> np.dtype[Any]:
     except TypeError:
         pass
     raise TypeError(f"dtype must be bool, or an integer or float type, not {check.quote(given)}")
-
-
-def _exact(name: str, given: Any) -> float:
-    value = check.real(name, given)
-    if isinstance(given, int | np.integer) and int(value) != int(given):
-        raise ValueError(f"{name}={given} is an integer that a float cannot hold")
-    return value
 
 
 def _is_ioh(fn: object) -> bool:

@@ -17,9 +17,9 @@ METRICS = ("best", "best_at", "final_best", "final_mean", "evaluations")
 #: The further columns of a search on a changing or noisy problem.
 TRUTH = ("best_observed", "online", "offline")
 #: The `stopped` column holds indices into this.
-STOPPED = ("budget", "target", "interrupted", "stagnation")
+STOPPED = tuple(_core.STOPPED)
 #: What a search's trace measures, in order. Diversity, the last, is there only if asked for.
-MEASURES = ("best", "current_best", "current_mean", "diversity")
+MEASURES = tuple(_core.MEASURES)
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,9 @@ from ssga_fast import limits
 from ssga_fast.analysis import display
 from ssga_fast.analysis.across import AcrossProblems
 from ssga_fast.analysis.contests import Contest, algorithms_of, few
+from ssga_fast.analysis.criteria import title
 from ssga_fast.analysis.ranking import Ranking
-from ssga_fast.analysis.standings import Standings, title
+from ssga_fast.analysis.standings import Standings
 from ssga_fast.labels import plural
 from ssga_fast.plots import ranks, search, sweeps
 from ssga_fast.plots.canvas import Canvas

@@ -81,9 +81,9 @@ class BaseResults(ABC):
             >>> len(results.select(replacement="oldest", replicate=range(3)).runs)
             3
         """
-        from ssga_fast.analysis import selection
+        from ssga_fast.analysis import filtering
 
-        records, outcomes, notes = selection.select(self._records, columns)
+        records, outcomes, notes = filtering.select(self._records, columns)
         warn(notes)
         subset = self._subset(records, whole=not outcomes)
         subset._picked_by += [name for name in outcomes if name != "replicate"]

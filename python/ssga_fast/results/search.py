@@ -17,8 +17,6 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-__all__ = ["Over", "Results"]
-
 
 class Results(Comparing):
     """Every replicate of every algorithm on every problem, as `run` and `load` return them.

@@ -67,7 +67,7 @@ class Note(NamedTuple):
     content: bytes
 
     @classmethod
-    def of(cls, kind: str, facts: object, order: int = 0) -> Self:
+    def from_facts(cls, kind: str, facts: object, order: int = 0) -> Self:
         content = json.dumps(facts).encode()
         return cls(f"{kind}-{order:08x}-{_digest(content)}.json", content)
 

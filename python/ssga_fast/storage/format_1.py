@@ -12,8 +12,7 @@ import pyarrow as pa
 
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.problems import BuiltIn, Function, Problem
-from ssga_fast.records import Description, Settings, Stopping
-from ssga_fast.records import describe as describing
+from ssga_fast.records import Description, Settings, Stopping, describing
 from ssga_fast.records.description import parse_stored
 
 _FILE_COLUMNS = ("format", "n", "sha256")

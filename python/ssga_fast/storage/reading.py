@@ -9,8 +9,8 @@ from dataclasses import replace
 from ssga_fast.records import Block, Origin, Record, Recording, coalesce
 from ssga_fast.records.namesakes import with_distinct_labels
 from ssga_fast.records.record import by_configuration
+from ssga_fast.storage.authorship import Authorship
 from ssga_fast.storage.folder import Folder, settings_of
-from ssga_fast.storage.provenance import Provenance
 
 
 def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
@@ -28,7 +28,7 @@ def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
     pieces = [record for part in parts for record in part.records]
     goals = {d.problem_id: d.goal for r in pieces if (d := r.description).goal is not None}
     stored = by_configuration(r.with_goal(goals.get(r.description.problem_id)) for r in pieces)
-    shared_code = Provenance(folder, parts).shared_fingerprints()
+    shared_code = Authorship(folder, parts).shared_fingerprints()
 
     # The parts repeat the requests, so that they can be copied alone.
     noted = [*folder.read_requests(), *(request for part in parts for request in part.requests)]

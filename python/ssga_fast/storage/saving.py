@@ -7,7 +7,7 @@ import numpy as np
 
 from ssga_fast.labels import plural
 from ssga_fast.records import Description, Origin, Record
-from ssga_fast.records.describe import code_in_use, own_code
+from ssga_fast.records.describing import code_in_use, own_code
 from ssga_fast.storage.store import Store
 
 
@@ -32,7 +32,7 @@ def save(directory: str | os.PathLike[str], records: list[Record], origin: Origi
     store.flush()
     for key, description in users.items():
         if (before := description.fingerprints[key]) and before in origin.moved:
-            store.provenance.note_moved(key, before, origin.moved[before])
+            store.authorship.note_moved(key, before, origin.moved[before])
     if left_out := sum(map(len, records)) - sum(map(len, finished)):
         warnings.warn(
             f"saved {plural(sum(map(len, finished)), 'finished replicate')}, and left out "
@@ -54,7 +54,7 @@ def _refuse_other_code(
         and code._fingerprint() in (fingerprint, origin.moved.get(fingerprint))
     ):
         store.verify(code, fingerprint, origin.rerun)
-    elif store.provenance.is_other_code(key, fingerprint):
+    elif store.authorship.is_other_code(key, fingerprint):
         raise ValueError(
             f"{directory} holds other results than those of {description.title}, from another "
             "version of your code; use another folder"

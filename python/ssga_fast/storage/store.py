@@ -8,7 +8,8 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from ssga_fast.records import Block, Description, Origin, Record, Rerun
-from ssga_fast.storage import functions
+from ssga_fast.storage import verification
+from ssga_fast.storage.authorship import Authorship
 from ssga_fast.storage.folder import (
     Folder,
     Note,
@@ -17,7 +18,6 @@ from ssga_fast.storage.folder import (
     request_as_json,
     settings_of,
 )
-from ssga_fast.storage.provenance import Provenance
 
 #: Finished work waits this long, or until it is this large, so that parts are few.
 FLUSH_SECONDS = 10.0
@@ -33,7 +33,10 @@ class Store:
     ) -> None:
         self._folder, self._origin = Folder(directory), origin
         wanted = header_of(origin.settings, origin.stream_version)
-        notes = (Note.of("request", request_as_json(one), len(one.ids)) for one in origin.requests)
+        notes = (
+            Note.from_facts("request", request_as_json(one), len(one.ids))
+            for one in origin.requests
+        )
         self._new_requests = [note for note in notes if not self._folder.has_note(note)]
         self._header = self._folder.claim(wanted, self._new_requests)
         if adopt_seed:
@@ -56,16 +59,16 @@ class Store:
         for part in parts:
             for record in part.records:
                 self._stored[record.description.id].append(record)
-        self.provenance = Provenance(self._folder, parts)
+        self.authorship = Authorship(self._folder, parts)
 
     def verify(self, code: Any, fingerprint: str, rerun: Rerun) -> None:
         """Makes sure that a function or rule of the user's still gives what the folder holds."""
         key = code._code_key
-        suspect = self.provenance.records(key, fingerprint, trusted=False)
-        trusted = self.provenance.records(key, fingerprint, trusted=True)
+        suspect = self.authorship.records(key, fingerprint, trusted=False)
+        trusted = self.authorship.records(key, fingerprint, trusted=True)
         if suspect or trusted:
-            functions.verify(code, suspect, trusted, rerun, self._folder.path)
-            self.provenance.note_verified(key, fingerprint)
+            verification.verify(code, suspect, trusted, rerun, self._folder.path)
+            self.authorship.note_verified(key, fingerprint)
 
     def blocks(self, description: Description) -> list[Block]:
         """What the folder held of a configuration when it was opened. These may overlap."""
@@ -117,6 +120,6 @@ class Store:
         records = [record.coalesced() for record in self._waiting.values()]
         digest = self._folder.write_part(records, self._header | metadata)
         # Only that the part holds such results matters later, so their blocks are let go.
-        self.provenance.add(digest, (Record(record.description, []) for record in records))
+        self.authorship.add(digest, (Record(record.description, []) for record in records))
         self._waiting, self._waiting_bytes, self._flushed_at = {}, 0, time.monotonic()
         self._parts_written += 1

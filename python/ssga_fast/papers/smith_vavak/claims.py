@@ -9,7 +9,7 @@ import pandas as pd
 
 from ssga_fast.analysis.display import number
 from ssga_fast.papers.smith_vavak.study import POPULATIONS, Study, chance, mean, modelled, time
-from ssga_fast.papers.verdicts import WORDS, Estimate, Verdict, every
+from ssga_fast.papers.verdicts import WORDS, Quantity, Verdict, every
 
 CLOSE, ROUGHLY, NO_DIFFERENCE = 0.1, 0.2, 0.01
 RULES = (
@@ -38,21 +38,21 @@ def verdicts(study: Study) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["section", "claim", "verdict", "evidence"])
 
 
-def _show(estimates: Iterable[Estimate], form: str = "") -> str:
+def _show(estimates: Iterable[Quantity], form: str = "") -> str:
     return ", ".join(format(e.value, form) if form else number(e.value) for e in estimates)
 
 
-def _close(claim: str, what: str, ours: list[Estimate], others: list[Estimate]) -> Claim:
+def _close(claim: str, what: str, ours: list[Quantity], others: list[Quantity]) -> Claim:
     verdict = every(a.near(b, CLOSE) for a, b in zip(ours, others, strict=True))
     return claim, verdict, f"{what}: {_show(ours)} against {_show(others)}"
 
 
-def _rising(claim: str, what: str, *estimates: Estimate) -> Claim:
+def _rising(claim: str, what: str, *estimates: Quantity) -> Claim:
     verdict = every(a.below(b) for a, b in itertools.pairwise(estimates))
     return claim, verdict, f"{what}: {_show(estimates)}"
 
 
-def _rate(claim: str, printed: float, ours: list[Estimate]) -> Claim:
+def _rate(claim: str, printed: float, ours: list[Quantity]) -> Claim:
     slack = 3 * math.sqrt(printed * (1 - printed) / 1000)
     verdict = every(rate.between(printed - slack, printed + slack) for rate in ours)
     return claim, verdict, f"takeover in {_show(ours, '.1%')}"
@@ -85,16 +85,16 @@ def _approximation(study: Study) -> Iterator[Claim]:
     ceiling, reached = linear_oldest.probability, time(linear_oldest, 0.995045)
     yield (
         "The linear model of oldest levels off at 99.505%, close to step 1,330.",
-        every([round(ceiling, 5) == 0.99505, reached.near(Estimate.exactly(1330), CLOSE)]),
+        every([round(ceiling, 5) == 0.99505, reached.near(Quantity.exactly(1330), CLOSE)]),
         f"{ceiling:.3%}, to those digits from step {_show([reached])}",
     )
 
 
 def _probability(study: Study) -> Iterator[Claim]:
-    def worst(s: float) -> Estimate:
+    def worst(s: float) -> Quantity:
         return time(modelled("worst", selection=f"tournament:p={s}"))
 
-    def t50(name: str) -> Estimate:
+    def t50(name: str) -> Quantity:
         return time(study.best_known(name))
 
     others = ["oldest", "oldest-elitist", "kill-tournament", "kill-tournament-elitist"]
@@ -120,7 +120,7 @@ def _probability(study: Study) -> Iterator[Claim]:
     rates = [chance(modelled("random", size, start="random")) for size in POPULATIONS]
     yield _rate(claim.format("random"), 0.51, rates)
     starts = (modelled("random", start=start).mean() for start in ("youngest", "random"))
-    young, anywhere = map(Estimate.exactly, starts)
+    young, anywhere = map(Quantity.exactly, starts)
     claim = "The starting age makes no difference to random."
     yield claim, young.near(anywhere, NO_DIFFERENCE), "by definition: no draw depends on age"
     rates = [chance(study.simulated("oldest", size)) for size in POPULATIONS]
@@ -128,7 +128,7 @@ def _probability(study: Study) -> Iterator[Claim]:
 
 
 def _speed(study: Study) -> Iterator[Claim]:
-    def ratios(name: str) -> list[Estimate]:
+    def ratios(name: str) -> list[Quantity]:
         cells = itertools.product(POPULATIONS, (0.5, 0.99))
         return [
             time(modelled("worst", n), q).over(time(study.best_known(name, n), q)) for n, q in cells
@@ -139,10 +139,10 @@ def _speed(study: Study) -> Iterator[Claim]:
         (most, "Worst needs about half the time of most other strategies.", 1 / 2),
         (["random-elitist"], "Worst needs about a third of the time of random-elitist.", 1 / 3),
     ):
-        ratio = Estimate(*np.median([ratio for name in names for ratio in ratios(name)], axis=0))
-        verdict = ratio.near(Estimate.exactly(fraction), ROUGHLY)
+        ratio = Quantity(*np.median([ratio for name in names for ratio in ratios(name)], axis=0))
+        verdict = ratio.near(Quantity.exactly(fraction), ROUGHLY)
         yield claim, verdict, f"median ratio over the landmarks of Table 1: {ratio.value:.2f}"
-    certain = (
+    never_losing = (
         "worst",
         "random-elitist",
         "oldest-elitist",
@@ -150,7 +150,7 @@ def _speed(study: Study) -> Iterator[Claim]:
         "conservative",
     )
     for group, claim in (
-        (certain, "Worst, conservative and the elitist strategies always take over."),
+        (never_losing, "Worst, conservative and the elitist strategies always take over."),
         (["kill-tournament"], "Kill-tournament always takes over."),
     ):
         least = [min(chance(study.best_known(name, n)) for name in group) for n in POPULATIONS]
@@ -171,9 +171,9 @@ def _convergence(study: Study) -> Iterator[Claim]:
     claim = "The probability of takeover only approaches 1."
     yield claim, last_outsider("worst") > 0, "even under worst, a step can copy the last outsider"
     for name in ("random", "kill-tournament"):
-        wait = Estimate.exactly(1 / modelled(name).transition_matrix()[99, 100])
+        wait = Quantity.exactly(1 / modelled(name).transition_matrix()[99, 100])
         claim = f"Under {name}, the last outsider waits close to N steps to be replaced."
-        yield claim, wait.near(Estimate.exactly(100), CLOSE), f"{wait.value:.1f} steps"
+        yield claim, wait.near(Quantity.exactly(100), CLOSE), f"{wait.value:.1f} steps"
     for name, power in {
         "worst": 2 * size,
         "oldest": 2,
@@ -183,7 +183,7 @@ def _convergence(study: Study) -> Iterator[Claim]:
     }.items():
         factor = "1/N" + {1: "", 2: "^2"}.get(power, "^(2N)")
         claim = f"Under {name}, its chance to outlast a generation is close to {factor}."
-        ours, theirs = Estimate.exactly(last_outsider(name)), Estimate.exactly(size**-power)
+        ours, theirs = Quantity.exactly(last_outsider(name)), Quantity.exactly(size**-power)
         yield _close(claim, f"at N = {size}", [ours], [theirs])
 
 
@@ -192,7 +192,7 @@ def _discussion(study: Study) -> Iterator[Claim]:
     small, large = (chance(study.simulated("oldest", n, start="random")) for n in (50, 500))
     claim = "A larger population leaves the risk of losing a new best close to what it was."
     yield claim, large.near(small, CLOSE), "oldest loses " + ", ".join(f"{x:.1%}" for x in losses)
-    generations = [time(modelled("worst", n), 0.99).over(Estimate.exactly(n)) for n in POPULATIONS]
+    generations = [time(modelled("worst", n), 0.99).over(Quantity.exactly(n)) for n in POPULATIONS]
     claim = "Worst passes 99% after 5 to 6 times N steps."
     yield claim, every(g.between(5, 6) for g in generations), f"{_show(generations, '.2f')} times N"
     starts = [time(study.best_known(name), 0.1) for name in ("worst", "oldest", "conservative")]

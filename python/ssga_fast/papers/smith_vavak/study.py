@@ -10,7 +10,7 @@ from ssga_fast.algorithms import Takeover
 from ssga_fast.analysis import statistics
 from ssga_fast.models import methods
 from ssga_fast.operators import REPLACEMENTS
-from ssga_fast.papers.verdicts import Estimate
+from ssga_fast.papers.verdicts import Quantity
 from ssga_fast.results import TakeoverResults
 from ssga_fast.results.model import TakeoverModel, model
 from ssga_fast.values import grid
@@ -79,21 +79,21 @@ class Study:
         return table.astype(dict.fromkeys(figures, "Int64"))
 
 
-def time(curve: Curve, q: float = 0.5) -> Estimate:
+def time(curve: Curve, q: float = 0.5) -> Quantity:
     """The steps to a probability q of takeover. Infinite if it is not reached."""
     value = curve.quantile(q) or math.inf
     if isinstance(curve, TakeoverModel):
-        return Estimate.exactly(value)
+        return Quantity.exactly(value)
     low, high = statistics.quantile_ranks(q, len(curve._record))
-    return Estimate(value, curve._ranked(low) or 1, curve._ranked(high) or math.inf)
+    return Quantity(value, curve._ranked(low) or 1, curve._ranked(high) or math.inf)
 
 
-def chance(curve: Curve) -> Estimate:
+def chance(curve: Curve) -> Quantity:
     """The probability of takeover."""
     if isinstance(curve, TakeoverModel):
-        return Estimate.exactly(curve.probability)
-    return Estimate(*statistics.wilson(curve.probability, len(curve._record)))
+        return Quantity.exactly(curve.probability)
+    return Quantity(*statistics.wilson(curve.probability, len(curve._record)))
 
 
-def mean(curve: TakeoverResults) -> Estimate:
-    return Estimate(*statistics.mean_interval(curve._times))
+def mean(curve: TakeoverResults) -> Quantity:
+    return Quantity(*statistics.mean_interval(curve._times))

@@ -24,7 +24,7 @@ _FAMILIES: dict[str, type[Value]] = SLOTS | {
 _FLAGS = ("solved", "taken_over", "unfinished")
 
 
-class Selection(NamedTuple):
+class Filtered(NamedTuple):
     records: list[Record]
     #: The columns that picked rows, and not whole configurations.
     outcomes: list[str]
@@ -32,10 +32,10 @@ class Selection(NamedTuple):
     notes: list[str]
 
 
-def select(records: list[Record], columns: dict[str, Any]) -> Selection:
+def select(records: list[Record], columns: dict[str, Any]) -> Filtered:
     """The rows that have one of the given values in each column."""
     if not records:
-        return Selection([], [], [])
+        return Filtered([], [], [])
     outcomes = tables.outcome_names(records, records[0].description.schema)
     notes, selected = [], records
     known = [*tables.parameter_names(records), *outcomes]
@@ -51,7 +51,7 @@ def select(records: list[Record], columns: dict[str, Any]) -> Selection:
     by_row = [name for name in wanted if name in outcomes]
     for name in by_row:
         selected = _rows(selected, name, [_outcome(name, value) for value in wanted[name]])
-    return Selection(selected, by_row, notes)
+    return Filtered(selected, by_row, notes)
 
 
 def canonical(name: str, given: object) -> str | None:

@@ -19,7 +19,7 @@ class _Use(NamedTuple):
     fingerprints: set[str]
 
 
-class Provenance:
+class Authorship:
     def __init__(self, folder: Folder, parts: Iterable[Part]) -> None:
         self._folder = folder
         #: By the key of a function or rule, and then by the digest of a part.
@@ -68,7 +68,7 @@ class Provenance:
             # Without the note, the next call only checks again.
             with suppress(OSError):
                 note = {"code": key, "fingerprint": fingerprint, "parts": digests}
-                self._folder.write_note(Note.of("verified", note))
+                self._folder.write_note(Note.from_facts("verified", note))
         for use in parts.values():
             use.fingerprints.add(fingerprint)
 

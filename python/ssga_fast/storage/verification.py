@@ -1,7 +1,7 @@
 """Tells whether a user's function or rule is still the one whose results a store holds."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -12,9 +12,7 @@ from numpy.typing import NDArray
 from ssga_fast import check, foreign
 from ssga_fast.genomes import as_text, unpack
 from ssga_fast.problems import Function
-from ssga_fast.records import Record
-
-Rerun = Callable[[Record, range], Record | None]
+from ssga_fast.records import Record, Rerun
 
 #: After an edit, one replicate of each configuration is rerun, and then more for this long.
 RERUN_SECONDS = 20.0
