@@ -17,6 +17,9 @@ def as_bits(name: str, given: object, *, copy: bool = True) -> NDArray[np.bool_]
     wrong = f"{name} must be a genome of zeros and ones, or several of one length"
     try:
         array = np.asarray(given)
+        if array.dtype == object:
+            # Such as a pandas column of strings.
+            array = np.asarray(array.tolist())
         if array.dtype.kind == "U":
             digits = np.array([list(map(int, text)) for text in array.reshape(-1).tolist()])
             array = digits.reshape(*array.shape, -1)

@@ -132,9 +132,10 @@ class Ranking:
             shown["expected evaluations [95%]"] = display.with_interval(*times, decimals=0)
         if standings.is_tested:
             shown["p against first"] = [display.p_value(p) for p in table.p_holm]
-            shown["contender"] = ["yes" if contends else "" for contends in table.contender]
+            contenders = ["yes" if contends else "" for contends in table.contender]
             for row in table.index[1:][table.p_holm[1:].isna()]:
-                shown["contender"][row] = "untested"
+                contenders[row] = "untested"
+            shown["contender"] = contenders
         if table.replicates.nunique() > 1:
             shown["replicates"] = table.replicates
         return pd.DataFrame(shown)

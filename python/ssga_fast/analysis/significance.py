@@ -63,7 +63,7 @@ def _rank_sum_cdf(ranks: bytes) -> Floats:
     for rank in ranks:
         reach = min(reach + rank, len(ways))
         ways[rank:reach] += ways[: max(0, reach - rank)]
-    return ways.cumsum() / 2.0 ** len(ranks)
+    return np.asarray(ways.cumsum() / 2.0 ** len(ranks))
 
 
 def sign_flip(shifts: Floats) -> Floats:

@@ -17,13 +17,13 @@ from typer.core import TyperCommand
 def register(app: typer.Typer, command: Callable[..., None]) -> None:
     """Adds the command, with each of its groups spread out into options."""
     groups: dict[str, Any] = {}
-    headings: dict[str | None, str] = {}
-    parameters = []
+    headings: dict[str | None, Any] = {}
+    parameters: list[inspect.Parameter] = []
     for name, parameter in inspect.signature(command).parameters.items():
         if dataclasses.is_dataclass(parameter.annotation):
             group = groups[name] = parameter.annotation
             fields = inspect.signature(groups[name]).parameters
-            headings |= dict.fromkeys(fields, group.heading)  # type: ignore[union-attr]
+            headings.update(dict.fromkeys(fields, group.heading))  # type: ignore[union-attr]
             parameters += fields.values()
         else:
             parameters.append(parameter)

@@ -13,7 +13,7 @@ from ssga_fast.cli.options import axis, each_in_ranges, parse_whole
 from ssga_fast.foreign import import_function, names_a_function
 from ssga_fast.problems import Function, Problem, Space, as_problem, read_problem
 from ssga_fast.problems.parsing import names_a_file
-from ssga_fast.values.base import check_names
+from ssga_fast.values.signatures import check_names
 
 DEFAULT_PROBLEM = "nk:n=64,k=6"
 

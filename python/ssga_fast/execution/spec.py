@@ -110,7 +110,7 @@ def _mutation(value: Mutation, bits: int) -> Spec:
 
 def _scheme(algorithm: Algorithm) -> Spec:
     if isinstance(algorithm, Generational):
-        own = {"elites": algorithm.elites, "sampling": algorithm.sampling}
+        own: Spec = {"elites": algorithm.elites, "sampling": algorithm.sampling}
         return {"kind": algorithm.kind, "offspring": algorithm.children, **own}
     assert isinstance(algorithm, SteadyState)
     own = {"replacement": replacement(algorithm.replacement), "unique": algorithm.unique}

@@ -240,7 +240,7 @@ def _is_flat(value: object) -> bool:
 def _contents(array: Any) -> object:
     if array.dtype.hasobject:
         return array.tolist()
-    return hashlib.sha256(np.ascontiguousarray(array).reshape(-1).view(np.uint8)).digest()
+    return hashlib.sha256(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data).digest()
 
 
 def _column(column: Any) -> object:
@@ -290,7 +290,7 @@ def _reduced(value: Any) -> Iterable[Any]:
     """What pickle would keep of an object."""
     kind: Any = type(value)
     reducer = copyreg.dispatch_table.get(kind)
-    reduced = reducer(value) if reducer else value.__reduce_ex__(4)
+    reduced: Any = reducer(value) if reducer else value.__reduce_ex__(4)
     if isinstance(reduced, str):
         return reduced, sys.modules.get(getattr(value, "__module__", ""))
     make, arguments, state, items, pairs, *_ = *reduced, None, None, None

@@ -104,7 +104,7 @@ def _entry(checked: Any, replaces: bool, parameters: Any, slot_type: Any) -> Any
         if replaces:
             step = ReplacementStep(*shared, child, child_score, parents)
         else:
-            step = SelectionStep(*shared)
+            step = SelectionStep(*shared)  # type: ignore[assignment]
         given = step, *unpack(packed)
         try:
             slot = checked(*given)

@@ -26,8 +26,9 @@ def binomial_rows(draws: int, chances: Floats) -> Any:
     first, last = ((means + side * reach).clip(0, draws).astype(int) for side in (-1, 1))
     widths = last + 1 - first
     counts = np.concatenate([np.arange(*ends) for ends in zip(first, last + 1, strict=True)])
-    values = binom.pmf(counts, draws, np.repeat(chances, widths))
-    matrix = csr_array((values, counts, np.append(0, widths.cumsum())), (len(chances), draws + 1))
+    values = np.asarray(binom.pmf(counts, draws, np.repeat(chances, widths)), np.float64)
+    rows: Any = values, counts, np.append(0, widths.cumsum())
+    matrix: Any = csr_array(rows, shape=(len(chances), draws + 1))
     matrix.eliminate_zeros()
     return matrix
 

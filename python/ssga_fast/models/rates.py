@@ -64,13 +64,13 @@ def rank_probabilities(selection: Selection, population: int) -> Floats:
                 f"{selection} does not go by rank alone, as tournament, linear-rank, "
                 "exponential-rank and truncation do; measure its pressure by a Takeover"
             )
-    return weights / math.fsum(weights)
+    return np.asarray(weights / math.fsum(weights))
 
 
 def p_first_ranks(weights: Floats) -> Floats:
     """For each i, the probability of the first i ranks together."""
     totals = np.concatenate([[0], np.cumsum(weights)])
-    return totals / float(totals[-1])
+    return np.asarray(totals / totals[-1])
 
 
 def _outsider_weight(
@@ -86,7 +86,7 @@ def _outsider_weight(
             return 0.0
     # Sigma scaling is the same for any two fitnesses, so take 1 and 0, whose mean is x.
     sd = np.sqrt(x * (1 - x))
-    return np.maximum(0, 0 - x + 2 * sd) / (1 - x + 2 * sd)
+    return np.asarray(np.maximum(0, 0 - x + 2 * sd) / (1 - x + 2 * sd))
 
 
 def p_select(takeover: Takeover) -> Floats:
@@ -140,7 +140,7 @@ def up_and_down(takeover: Takeover) -> tuple[Floats, Floats]:
         case ReplaceWorst():
             delete = (x == 1).astype(float)  # (4)
         case ReplaceByRank(base=base):
-            delete = p_first_ranks(base ** np.arange(takeover.population)[::-1])
+            delete = p_first_ranks(np.asarray(base ** np.arange(takeover.population))[::-1])
         case _:
             raise ValueError(f"{replacement} has no model; use simulate()")
     if replacement.elitist:

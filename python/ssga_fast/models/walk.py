@@ -56,7 +56,7 @@ class Walk:
         for _ in range(modes - 1):
             basis = np.linalg.qr(np.column_stack([basis, solver.solve(basis[:, -1])])).Q
         self._masses = basis.sum(axis=0)
-        basis = block_diag(1, basis, 1)
+        basis = block_diag([1.0], basis, [1.0])
         self._backward = basis.T @ (self._backward @ basis)
         self._now, self._shares = self._now @ basis, self._shares @ basis
 
@@ -101,10 +101,10 @@ class WalkedChain(ABC):
 
     def cdf(self, steps: Floats) -> Floats:
         """Given takeover."""
-        return self._cdf[self._moves(steps)]
+        return np.asarray(self._cdf[self._moves(steps)])
 
     def share(self, steps: Floats) -> Floats:
-        return np.array(self._walk.share).clip(0, 1)[self._moves(steps)]
+        return np.asarray(np.clip(self._walk.share, 0, 1)[self._moves(steps)])
 
     def _moves(self, steps: Floats) -> Any:
         return np.floor(steps / self._steps_per_move).clip(0, len(self._cdf) - 1).astype(int)

@@ -5,7 +5,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -232,7 +232,7 @@ def _call_decoded(fn: Callable[..., Any], space: Space, bits: Any, *others: Any)
 def _bit_type(given: Any) -> np.dtype[Any]:
     try:
         if given is not None and (dtype := np.dtype(given)).kind in "biuf" and dtype.isnative:
-            return dtype
+            return cast(np.dtype[Any], dtype)
     except TypeError:
         pass
     raise TypeError(f"dtype must be bool, or an integer or float type, not {check.quote(given)}")

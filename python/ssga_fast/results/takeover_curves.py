@@ -48,7 +48,7 @@ class TakeoverCurves(TakeoverTime):
         """
         from ssga_fast.plots import takeover
 
-        kind = check.choice("kind", kind, ("takeover", "growth"))
+        check.choice("kind", kind, ("takeover", "growth"))
         context = self._plot_context()
         drawn: Axes = takeover.draw(ax, self._curves(), kind, width=width, labels=labels, **context)
         return drawn

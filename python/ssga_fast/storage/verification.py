@@ -146,7 +146,7 @@ class _Inquiry:
         if diverged.mean() <= (0.5 if self._rounding else 0):
             return
         row = diverged.argmax()
-        name = next(name for name in names if differs[name][row])
+        name = next(name for name in names if np.asarray(differs[name])[row])
         title = _TITLES.get(name, f"{name} was {{}}, and is now {{}}")
         change = title.format(stored[name][rows[row]], again[name][row])
         algorithm = stored.parameters.get("algorithm") or stored.parameters["takeover"]
@@ -157,14 +157,14 @@ class _Inquiry:
 
     def _agree(self, stored: NDArray[Any], now: NDArray[Any]) -> NDArray[np.bool_]:
         if stored.dtype.kind != "f":
-            return np.equal(stored, now)
+            return np.asarray(stored == now)
         # Another processor may round the last bits otherwise. Whole numbers are not rounded.
         is_whole = (stored == stored.round()) & (now == now.round())
         close = np.isclose(stored, now, rtol=1e-12, atol=0, equal_nan=True)
         agree = np.where(is_whole, stored == now, close)
         if not agree.all() and self._rounding:
             agree = np.isclose(stored, now, rtol=0, atol=self._rounding, equal_nan=True)
-        return agree
+        return np.asarray(agree)
 
     @cached_property
     def _rounding(self) -> float:

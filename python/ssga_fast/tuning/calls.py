@@ -133,7 +133,11 @@ class Elsewhere:
             self._parcels_due += 1
             self._unsent.appendleft(genomes)
             return []
-        return [(g, r.unpacked() if isinstance(r, ErrorInTransit) else r) for g, r in calls]
+        unpacked: list[Any] = [
+            (genome, found.unpacked() if isinstance(found, ErrorInTransit) else found)
+            for genome, found in calls
+        ]
+        return unpacked
 
 
 @contextmanager

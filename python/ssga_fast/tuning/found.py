@@ -141,13 +141,14 @@ class Found:
         """
         from ssga_fast.plots import tuning
 
-        return tuning.draw(ax, self._calls[2], self._best_so_far, self._noisy, width, labels)
+        axes: Axes = tuning.draw(ax, self._calls[2], self._best_so_far, self._noisy, width, labels)
+        return axes
 
     def __repr__(self) -> str:
         return f"<Found: best={self.best}, calls={self.calls:,}, stopped={self.stopped}>"
 
     def __str__(self) -> str:
-        from ssga_fast.analysis.display import printable
+        from ssga_fast.analysis.text import printable
 
         return "\n".join(map(printable, [self._headline(), *self._findings()]))
 

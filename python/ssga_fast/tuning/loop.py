@@ -53,12 +53,13 @@ class Ends:
                 raise ValueError(f"{problem} is noisy, so no call shows that it reached a target")
             if target == "optimum" and problem.optimum is None:
                 raise ValueError(f"the optimum of {problem} is not known; give target as a number")
-        if seconds is not None and (seconds := check.real("seconds", seconds)) < 0:
-            raise ValueError(f"seconds must be 0 or more, not {seconds:g}")
+        allowed = math.inf if seconds is None else check.real("seconds", seconds)
+        if allowed < 0:
+            raise ValueError(f"seconds must be 0 or more, not {allowed:g}")
         return cls(
             CALLS if calls is None else check.integer("calls", calls, 0, CALLS),
             started,
-            math.inf if seconds is None else started + seconds,
+            started + allowed,
             optional_count("stagnation", stagnation, CALLS),
             problem.optimum if target == "optimum" else target,
             callback,

@@ -121,6 +121,9 @@ def optimize(
 
 
 class _Interrupted(Interrupted):
+    def __init__(self, found: Any) -> None:
+        super().__init__(found)
+
     def __str__(self) -> str:
         return "this exception's `results` holds what was found"
 
@@ -133,7 +136,7 @@ def _search_for(
         algorithm,
         n=(function and function.space) or problem.n,
         minimize=problem.minimize,
-        repair=function and function._fitness.mend,
+        repair=function._fitness.mend if function else None,
         noisy=problem.noisy,
         seed=seed,
         out=out,

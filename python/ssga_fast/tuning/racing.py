@@ -217,7 +217,7 @@ class Race:
         return sections
 
     def _notes(self) -> list[str]:
-        from ssga_fast.analysis.display import printable
+        from ssga_fast.analysis.text import printable
 
         return [*self._ranking.notes, printable(f"First in the final: {self.winner}")]
 

@@ -237,7 +237,7 @@ class Sizing:
         return pd.DataFrame(rows, columns=columns)
 
     def _headline(self) -> str:
-        from ssga_fast.analysis.display import printable
+        from ssga_fast.analysis.text import printable
 
         problem = printable(self._records[0].parameters["problem"])
         deed = f"solves {problem} in {100 * self.success:g}% of runs"
