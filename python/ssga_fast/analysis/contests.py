@@ -12,7 +12,7 @@ from ssga_fast import check
 from ssga_fast.analysis import tables
 from ssga_fast.analysis.samples import RANKING_METRICS, Sample, named
 from ssga_fast.labels import plural
-from ssga_fast.problems.built_in import PER_REPLICATE
+from ssga_fast.problems.nk import PER_REPLICATE
 from ssga_fast.records import Record
 
 #: One column of `runs`, or several.

@@ -12,7 +12,7 @@ import numpy as np
 from ssga_fast.analysis import tables
 from ssga_fast.genomes import unpack
 from ssga_fast.labels import plural
-from ssga_fast.problems.built_in import PER_REPLICATE
+from ssga_fast.problems.nk import PER_REPLICATE
 from ssga_fast.records import Record
 
 #: The release of IOHexperimenter whose layout this follows.

@@ -13,6 +13,11 @@ def plain(text: str) -> str:
     return _CONTROLS.sub("?", text)
 
 
+def plain_lines(text: str) -> str:
+    """The same for text of several lines."""
+    return "\n".join(map(plain, text.split("\n")))
+
+
 def printable(text: str) -> str:
     """A user's text as one line that standard output can take."""
     encoding = getattr(sys.stdout, "encoding", None) or "utf-8"

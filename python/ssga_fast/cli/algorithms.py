@@ -10,7 +10,7 @@ from typer import Option
 
 from ssga_fast.algorithms import Algorithm
 from ssga_fast.cli import options
-from ssga_fast.cli.catalogue import Choice, Combinations, choices
+from ssga_fast.cli.catalogue import AxisValue, Combinations, choices
 from ssga_fast.cli.options import axis, each_in_ranges, whole
 from ssga_fast.operators import Roulette
 from ssga_fast.problems import Function, Problem
@@ -40,11 +40,6 @@ class AlgorithmOptions:
     immigrants: Annotated[Texts, axis("Such as immigrants:fraction=0.1.")] = None
     reevaluate: Annotated[Texts, axis("never, change or always.", "never")] = None
 
-    @property
-    def given(self) -> bool:
-        """Whether any of these options was typed."""
-        return bool(options.typed(self))
-
     def values(self, problems: Sequence[Problem] = (), **defaults: list[Any]) -> list[Algorithm]:
         """Every combination that suits the problems. `defaults` serve options that were not typed.
 
@@ -58,7 +53,7 @@ class AlgorithmOptions:
             check_names(kind, fixed)
             names = [n for n in axes if n in inspect.signature(kind).parameters and n not in fixed]
             unused -= set(names)
-            each = [[Choice("algorithm", form)], *(choices(name, axes[name]) for name in names)]
+            each = [[AxisValue("algorithm", form)], *(choices(name, axes[name]) for name in names)]
             combinations.add(each, functools.partial(_build, kind, fixed, problems))
         if unused:
             raise _unused(min(unused))
@@ -69,7 +64,7 @@ def _build(
     kind: type[Algorithm],
     fixed: Mapping[str, Any],
     problems: Sequence[Problem],
-    chosen: Mapping[str, Choice],
+    chosen: Mapping[str, AxisValue],
 ) -> Algorithm:
     if "replacement" in chosen and chosen["replacement"].value == "generational":
         raise TypeError("a generational GA is no --replacement; add --algorithm generational")

@@ -23,7 +23,7 @@ CATALOGUES: dict[str, dict[str, Sequence[str]]] = {
 MOST_REASONS = 5
 
 
-class Choice(NamedTuple):
+class AxisValue(NamedTuple):
     """One value on an axis."""
 
     name: str
@@ -31,16 +31,16 @@ class Choice(NamedTuple):
     from_catalogue: bool = False
 
 
-def choices(name: str, given: Iterable[Any]) -> list[Choice]:
+def choices(name: str, given: Iterable[Any]) -> list[AxisValue]:
     """An option's axis, with its catalogues and its ranges spelt out."""
     axis = []
     for value in given:
         if members := CATALOGUES.get(name, {}).get(value):
-            axis += [Choice(name, member, from_catalogue=True) for member in members]
+            axis += [AxisValue(name, member, from_catalogue=True) for member in members]
         elif isinstance(value, str):
-            axis += [Choice(name, text) for text in each_in_ranges([value])]
+            axis += [AxisValue(name, text) for text in each_in_ranges([value])]
         else:
-            axis.append(Choice(name, value))
+            axis.append(AxisValue(name, value))
     return axis
 
 
@@ -53,11 +53,11 @@ class Combinations(Generic[T]):
 
     def __init__(self) -> None:
         self._built: list[T] = []
-        self._used: set[Choice] = set()
-        self._refused: list[tuple[Sequence[Choice], ValueError]] = []
+        self._used: set[AxisValue] = set()
+        self._refused: list[tuple[Sequence[AxisValue], ValueError]] = []
 
     def add(
-        self, axes: Sequence[Sequence[Choice]], build: Callable[[Mapping[str, Choice]], T]
+        self, axes: Sequence[Sequence[AxisValue]], build: Callable[[Mapping[str, AxisValue]], T]
     ) -> None:
         count = len(self._built) + math.prod(map(len, axes))
         limits.refuse_above(limits.CONFIGURATIONS, count, "configurations")

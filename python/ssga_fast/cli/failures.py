@@ -7,6 +7,7 @@ import traceback
 
 import typer
 
+from ssga_fast.analysis.text import plain_lines
 from ssga_fast.execution.errors import users_traceback
 from ssga_fast.foreign import raised_by_user
 from ssga_fast.problems.files import FORMATS
@@ -33,18 +34,13 @@ def with_options(message: str) -> str:
 
 def line(kind: str, message: str) -> str:
     """A message as one line, which cannot rewrite the terminal."""
-    return f"ssga-fast: {kind}: {plain(' '.join(with_options(message).split()))}"
-
-
-def plain(text: str) -> str:
-    """The text without control characters, but for its line ends."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]", "?", text)
+    return f"ssga-fast: {kind}: {plain_lines(' '.join(with_options(message).split()))}"
 
 
 def explain(error: BaseException) -> int:
     """Says why the command ended, and returns its status. A bug of ours is raised again."""
     if theirs := _users_error(error):
-        print("ssga-fast: your function failed:", plain(theirs), sep="\n", file=sys.stderr)
+        print("ssga-fast: your function failed:", plain_lines(theirs), sep="\n", file=sys.stderr)
         return USER_CODE_FAILED
     if isinstance(error, typer.Exit):
         return error.exit_code

@@ -8,12 +8,12 @@ from typer import Argument, Exit, Option
 
 from ssga_fast import tuning
 from ssga_fast.algorithms import SteadyState
+from ssga_fast.analysis.text import plain_lines
 from ssga_fast.cli import options
 from ssga_fast.cli.algorithms import AlgorithmOptions
-from ssga_fast.cli.failures import INTERRUPTED, plain
-from ssga_fast.cli.options import Form, whole
+from ssga_fast.cli.failures import INTERRUPTED
+from ssga_fast.cli.options import Form, only, whole
 from ssga_fast.cli.problems import ProblemOptions
-from ssga_fast.cli.race import only
 from ssga_fast.results import Interrupted
 from ssga_fast.tuning.optimizing import DEFAULT_ALGORITHM
 from ssga_fast.values import Value
@@ -80,7 +80,7 @@ def optimize(
             )
     except Interrupted as interrupted:
         kept = f"\nThe calls are in {out}, and the same command goes on." if out else ""
-        print(plain(f"ssga-fast: {interrupted.results}{kept}"), file=sys.stderr)
+        print(plain_lines(f"ssga-fast: {interrupted.results}{kept}"), file=sys.stderr)
         raise Exit(INTERRUPTED) from None
     _report(found, top, format)
     if found.best_genome is None:
@@ -109,6 +109,6 @@ def _report(found: tuning.Found, top: int, form: Form) -> None:
     table = found.top(top)
     sections = [display.to_text(table.astype(str))] if top > 1 and len(table) else []
     if form is Form.table:
-        print(plain("\n\n".join([str(found), *sections])))
+        print(plain_lines("\n\n".join([str(found), *sections])))
     else:
         output.emit(form, table, str(found), [])

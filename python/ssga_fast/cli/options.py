@@ -10,12 +10,11 @@ from contextlib import contextmanager, suppress
 from decimal import Decimal
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from typer import BadParameter, Option
 
 from ssga_fast import check, limits
-from ssga_fast.execution.plan import Plan
 
 _RANKABLE = (
     *("best", "final_best", "final_mean", "evaluations", "success_rate"),
@@ -166,12 +165,6 @@ def _range(text: str) -> range:
     return range(first, last + 1)
 
 
-def pooling(over: Pooling | None, plan: Plan) -> Literal["instance"] | None:
-    if over and not any("instance" in each.parameters for each in plan.descriptions):
-        raise ValueError("--over instance needs problems with an instance, such as nk")
-    return "instance" if over else None
-
-
 def shard(text: str) -> tuple[int, int]:
     index, _, count = text.partition("/")
     if not (index.isdecimal() and count.isdecimal() and 1 <= int(index) <= int(count)):
@@ -194,3 +187,10 @@ def cluster(address: str | None) -> Iterator[Any]:
         logging.getLogger(logger).setLevel(logging.CRITICAL)
     with Client(address, timeout=10, set_as_default=False) as client:
         yield client
+
+
+def only(what: str, values: list[Any]) -> Any:
+    """The value of an option that may be no axis in this command."""
+    if len(values) > 1:
+        raise ValueError(f"this command takes one {what}, and the options give {len(values):,}")
+    return values[0]

@@ -3,7 +3,7 @@
 import json
 import math
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,8 @@ import typer
 
 from ssga_fast import api
 from ssga_fast.analysis import display, markup
-from ssga_fast.cli.failures import INTERRUPTED, plain, with_options
+from ssga_fast.analysis.text import plain_lines
+from ssga_fast.cli.failures import INTERRUPTED, with_options
 from ssga_fast.cli.options import Form, cluster
 from ssga_fast.cli.views import OutputOptions, RankingOptions, SearchOutputOptions
 from ssga_fast.execution.plan import Plan
@@ -30,7 +31,7 @@ def execute(plan: Plan, out: Path | None, scheduler: str | None, **options: Any)
         total = len(plan.configurations) * len(plan.replicates)
         kept = f"; they are in {out}, and the same command resumes" if out else ""
         done = f"{total - results.missing:,} of {total:,} replicates"
-        print(plain(f"ssga-fast: interrupted after {done}{kept}"), file=sys.stderr)
+        print(plain_lines(f"ssga-fast: interrupted after {done}{kept}"), file=sys.stderr)
         # There is no one best where there are several problems or landscapes, or no runs.
         with suppress(ValueError):
             if isinstance(results, Results):
@@ -52,36 +53,25 @@ def emit(
     """
     notes = [with_options(note) for note in notes]
     if form is Form.table:
-        print(plain("\n\n".join([title, *sections, "\n".join(notes)]).rstrip()))
+        print(plain_lines("\n\n".join([title, *sections, "\n".join(notes)]).rstrip()))
         return
-    print(plain("\n".join([title, *notes])), file=sys.stderr)
+    print(plain_lines("\n".join([title, *notes])), file=sys.stderr)
     if form is Form.csv:
-        print(plain(display.to_csv(table)), end="")
+        print(plain_lines(display.to_csv(table)), end="")
     elif form is Form.json:
         rows = table.to_dict("records")
         print(json.dumps([{k: _json(cell) for k, cell in row.items()} for row in rows], indent=1))
     else:
-        print((_latex if form is Form.latex else _markdown)(table if shown is None else shown))
+        print(_marked_up(table if shown is None else shown, form))
 
 
-def _cells(table: pd.DataFrame, escape: Callable[[str], str]) -> list[list[str]]:
+def _marked_up(table: pd.DataFrame, form: Form) -> str:
+    is_latex = form is Form.latex
+    escape = markup.latex if is_latex else markup.markdown
     rows = [table.columns, *table.itertuples(index=False)]
-    return [[escape(display.number(cell)) for cell in row] for row in rows]
-
-
-def _latex(table: pd.DataFrame) -> str:
-    head, *body = (" & ".join(row) + r" \\" for row in _cells(table, markup.latex))
-    alignment = "".join("l" if display.is_text(column) else "r" for _, column in table.items())
-    start = rf"\begin{{tabular}}{{{alignment}}}"
-    return "\n".join(
-        [start, r"\toprule", head, r"\midrule", *body, r"\bottomrule", r"\end{tabular}"]
-    )
-
-
-def _markdown(table: pd.DataFrame) -> str:
-    head, *body = _cells(table, markup.markdown)
-    rule = ["---" if display.is_text(column) else "---:" for _, column in table.items()]
-    return "\n".join(f"| {' | '.join(row)} |" for row in (head, rule, *body))
+    cells = [[escape(display.number(cell)) for cell in row] for row in rows]
+    left = [display.is_text(column) for _, column in table.items()]
+    return markup.tabular(cells, left) if is_latex else markup.pipe_table(cells, left)
 
 
 def _json(cell: Any) -> Any:
@@ -112,7 +102,7 @@ def _print_ranking(results: Results, ranked: RankingOptions, form: Form) -> None
         emit(form, ranks.table, results._headline(), [str(ranks)], notes, shown)
     elif form in (Form.latex, Form.markdown):
         table = results.table(metric, over=over, by=by)
-        print(plain(results._headline()), file=sys.stderr)
+        print(plain_lines(results._headline()), file=sys.stderr)
         print(table.to_latex() if form is Form.latex else table.to_markdown(), end="")
     else:
         ranking = results._ranking(metric, over, by)

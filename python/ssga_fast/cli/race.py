@@ -9,11 +9,12 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from ssga_fast import tuning
+from ssga_fast.analysis.text import plain_lines
 from ssga_fast.cli import options
 from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.budget import BudgetOptions
-from ssga_fast.cli.failures import INTERRUPTED, plain
-from ssga_fast.cli.options import Form, whole
+from ssga_fast.cli.failures import INTERRUPTED
+from ssga_fast.cli.options import Form, only, whole
 from ssga_fast.cli.problems import ProblemOptions
 
 
@@ -36,7 +37,7 @@ def race(
     """
     posed, rule = problems.values(), budget.keywords()
     entrants = algorithms.values(posed)
-    with _resumable(out, scheduler, seed=seed, threads=threads) as means:
+    with _resumable(out, scheduler, seed=seed, threads=threads) as resources:
         raced = tuning.race(
             entrants,
             posed,
@@ -44,7 +45,7 @@ def race(
             replicates=replicates,
             finalists=finalists,
             **rule,
-            **means,
+            **resources,
         )
     from ssga_fast.cli import output
 
@@ -74,19 +75,13 @@ def smallest_population(
     """
     algorithm = only("algorithm", algorithms.values(replacement=["worst"]))
     problem, rule = only("problem", problems.values(default=None)), budget.keywords()
-    with _resumable(out, scheduler, seed=seed, threads=threads) as means:
+    with _resumable(out, scheduler, seed=seed, threads=threads) as resources:
         sized = tuning.smallest_population(
-            algorithm, problem, success, replicates=replicates, largest=largest, **rule, **means
+            algorithm, problem, success, replicates=replicates, largest=largest, **rule, **resources
         )
     from ssga_fast.cli import output
 
     output.emit(format, sized.table, sized._headline(), sized._sections(), (), sized._shown)
-
-
-def only(what: str, values: list[Any]) -> Any:
-    if len(values) > 1:
-        raise ValueError(f"this command takes one {what}, and the options give {len(values):,}")
-    return values[0]
 
 
 @contextmanager
@@ -97,5 +92,5 @@ def _resumable(out: Path | None, scheduler: str | None, **others: Any) -> Iterat
             yield {"out": out, "executor": client, **others}
     except KeyboardInterrupt:
         kept = f"; the runs are in {out}, and the same command resumes" if out else ""
-        print(plain(f"ssga-fast: interrupted{kept}"), file=sys.stderr)
+        print(plain_lines(f"ssga-fast: interrupted{kept}"), file=sys.stderr)
         raise Exit(INTERRUPTED) from None

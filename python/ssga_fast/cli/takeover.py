@@ -7,7 +7,7 @@ from typer import Option
 
 from ssga_fast.algorithms import Takeover
 from ssga_fast.cli import options
-from ssga_fast.cli.catalogue import Choice, Combinations, choices
+from ssga_fast.cli.catalogue import AxisValue, Combinations, choices
 from ssga_fast.cli.options import axis, whole
 from ssga_fast.cli.views import OutputOptions
 from ssga_fast.execution import arguments
@@ -38,7 +38,9 @@ class TakeoverOptions:
         given = {"population": [500], "replacement": ["paper"]} | options.given(**vars(self))
         axes = {name: choices(name, values) for name, values in given.items()}
         if "all" in given["replacement"]:
-            axes["replacement"].append(Choice("replacement", "generational", from_catalogue=True))
+            axes["replacement"].append(
+                AxisValue("replacement", "generational", from_catalogue=True)
+            )
         combinations = Combinations[Takeover]()
         combinations.add(
             list(axes.values()),

@@ -34,7 +34,8 @@ class RankingOptions:
                 raise ValueError(f"{typed[0]} is for a study of algorithms, not of takeovers")
             return
         columns = dict.fromkeys(name for each in plan.descriptions for name in each.parameters)
-        options.pooling(self.over, plan)
+        if self.over and "instance" not in columns:
+            raise ValueError("--over instance needs problems with an instance, such as nk")
         if self.metric and not any(_has(each, self.metric) for each in plan.descriptions):
             from ssga_fast.analysis.contests import why_unknown
 

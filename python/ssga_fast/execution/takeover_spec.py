@@ -6,13 +6,12 @@ from ssga_fast import _core
 from ssga_fast.algorithms import Takeover
 from ssga_fast.execution import spec
 from ssga_fast.operators import (
-    CustomReplacement,
-    CustomSelection,
     KillTournament,
     Replacement,
     ReplaceWorst,
     Tournament,
 )
+from ssga_fast.operators.custom import custom_rules
 
 #: Built-in rules always end a run, but a user's need not. This is its cap, unless one is given.
 CUSTOM_GENERATIONS = 1000
@@ -23,7 +22,7 @@ def job(takeover: Takeover, seed: int, replicates: range) -> _core.Job:
     scheme: spec.Spec = {"kind": "generational"}
     if isinstance(takeover.replacement, Replacement):
         scheme = {"kind": "steady-state", "replacement": spec.replacement(takeover.replacement)}
-    usual_cap = CUSTOM_GENERATIONS * takeover.population if _custom_rules(takeover) else _NO_CAP
+    usual_cap = CUSTOM_GENERATIONS * takeover.population if custom_rules(takeover) else _NO_CAP
     fields = {
         "population": takeover.population,
         "scheme": scheme,
@@ -38,18 +37,13 @@ def job(takeover: Takeover, seed: int, replicates: range) -> _core.Job:
     return _core.takeover_job(json.dumps(fields), replicates.start, replicates.stop, *rules)
 
 
-def _custom_rules(takeover: Takeover) -> list[CustomSelection | CustomReplacement]:
-    rules = takeover.selection, takeover.replacement
-    return [rule for rule in rules if isinstance(rule, CustomSelection | CustomReplacement)]
-
-
 def _in_lanes(takeover: Takeover) -> bool:
     """Whether its replicates run side by side, one in each vector lane."""
-    return takeover.replacement != "generational" and not _custom_rules(takeover)
+    return takeover.replacement != "generational" and not custom_rules(takeover)
 
 
 def needs_gil(takeover: Takeover) -> bool:
-    return any(rule._needs_gil for rule in _custom_rules(takeover))
+    return any(rule._needs_gil for rule in custom_rules(takeover))
 
 
 def job_sizes(takeover: Takeover) -> tuple[int, int]:
@@ -61,7 +55,7 @@ def job_sizes(takeover: Takeover) -> tuple[int, int]:
 def seconds(takeover: Takeover) -> float | None:
     """A guess at one replicate's time, where one can be made."""
     size, selection, replacement = takeover.population, takeover.selection, takeover.replacement
-    if _custom_rules(takeover) or not isinstance(selection, Tournament):
+    if custom_rules(takeover) or not isinstance(selection, Tournament):
         return None
     # The nearer selection is to neutral drift, the more generations a takeover needs.
     pressure = 2 * selection.p - 1 if selection.size > 1 else 0
@@ -74,4 +68,4 @@ def seconds(takeover: Takeover) -> float | None:
 
 def job_bytes(takeover: Takeover) -> int:
     """A byte of each member for each lane, and two tables; or real members, with their indexes."""
-    return (200 if _custom_rules(takeover) else 40) * takeover.population
+    return (200 if custom_rules(takeover) else 40) * takeover.population

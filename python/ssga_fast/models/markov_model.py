@@ -14,11 +14,10 @@ from ssga_fast.models.takeover_time import TakeoverTime
 from ssga_fast.models.walk import WalkedChain
 from ssga_fast.operators import (
     Conservative,
-    CustomReplacement,
-    CustomSelection,
     ReplaceOldest,
     Tournament,
 )
+from ssga_fast.operators.custom import custom_rules
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -69,9 +68,8 @@ def _obstacle_to_linear(takeover: Takeover) -> str | None:
 
 def _obstacle(takeover: Takeover, method: str) -> str | None:
     """Why this method cannot model this takeover, if it cannot."""
-    for rule in takeover.selection, takeover.replacement:
-        if isinstance(rule, CustomSelection | CustomReplacement):
-            return f"the custom rule {rule} has no model; use simulate()"
+    if rules := custom_rules(takeover):
+        return f"the custom rule {rules[0]} has no model; use simulate()"
     return (_obstacle_to_exact if method == "exact" else _obstacle_to_linear)(takeover)
 
 

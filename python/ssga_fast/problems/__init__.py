@@ -2,7 +2,6 @@
 
 from ssga_fast.problems.base import Problem
 from ssga_fast.problems.built_in import (
-    NK,
     BuiltIn,
     Jump,
     LeadingOnes,
@@ -13,6 +12,7 @@ from ssga_fast.problems.built_in import (
 )
 from ssga_fast.problems.files import read_problem
 from ssga_fast.problems.function import Function
+from ssga_fast.problems.nk import NK
 from ssga_fast.problems.parsing import as_problem
 from ssga_fast.problems.space import Choice, Integer, Real, Space
 from ssga_fast.problems.wrappers import Changing, Noisy

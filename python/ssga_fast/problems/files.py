@@ -62,8 +62,9 @@ class FileProblem(Problem):
     def labels(self) -> tuple[str, ...]:
         """Ever longer labels, to tell it from other files of its name."""
         folders = Path(self.path).parent.parts
-        paths = [Path(*folders[at:], self.label).as_posix() for at in range(len(folders), -1, -1)]
-        return *paths, f"{paths[-1]}:format={self.format}"
+        return tuple(
+            Path(*folders[at:], self.label).as_posix() for at in range(len(folders), -1, -1)
+        )
 
     @property
     def parameters(self) -> dict[str, Any]:

@@ -103,8 +103,7 @@ class DescribedProblem(Described):
     @cached_property
     def names(self) -> tuple[str, ...]:
         landscape = self.value.landscape
-        # A file's last label adds its format, which `namesakes` does more briefly.
-        longer = landscape.labels[:-1] if isinstance(landscape, FileProblem) else [landscape.label]
+        longer = landscape.labels if isinstance(landscape, FileProblem) else [landscape.label]
         if landscape is self.value:
             return tuple(map(storable, longer))
         wrapped = (self.value.label.replace(f"({landscape})", f"({name})", 1) for name in longer)

@@ -5,8 +5,6 @@ from ssga_fast.models import MarkovModel, TakeoverTime
 from ssga_fast.models.markov_model import Method
 from ssga_fast.results.takeover_curves import TakeoverCurves
 
-__all__ = ["TakeoverModel", "model"]
-
 
 class TakeoverModel(MarkovModel, TakeoverCurves):
     """The distribution of a takeover's time, as `model` computes it.

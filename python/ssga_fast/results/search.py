@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ssga_fast.analysis.text import warn
 from ssga_fast.genomes import unpack
-from ssga_fast.problems.built_in import PER_REPLICATE
+from ssga_fast.problems.nk import PER_REPLICATE
 from ssga_fast.results.comparing import Comparing, Over
 
 if TYPE_CHECKING:

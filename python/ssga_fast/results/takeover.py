@@ -11,23 +11,16 @@ from numpy.typing import NDArray
 
 from ssga_fast import check
 from ssga_fast.algorithms import Takeover
+from ssga_fast.analysis.text import warn
 from ssga_fast.labels import short_labels
 from ssga_fast.models import TakeoverTime, methods
 from ssga_fast.records import Record
-from ssga_fast.results.base import BaseResults, warn
+from ssga_fast.results.base import BaseResults
 from ssga_fast.results.model import TakeoverModel
 from ssga_fast.results.takeover_curves import TakeoverCurves
 
 if TYPE_CHECKING:
     import pandas as pd
-
-_QUANTILES = ("t50", "t50_low", "t50_high", "t99", "t99_low", "t99_high")
-_SUMMARY = (
-    *("takeover", "replicates", "probability", "probability_low", "probability_high"),
-    *("mean_given_takeover", "mean_low", "mean_high", "std_given_takeover"),
-    *_QUANTILES,
-    "unfinished",
-)
 
 
 class TakeoverResults(BaseResults, TakeoverCurves):
@@ -172,12 +165,10 @@ class TakeoverResults(BaseResults, TakeoverCurves):
         return int(self._times[rank - 1]) if 1 <= rank <= len(self._times) else None
 
     def _summary(self) -> "pd.DataFrame":
-        import pandas as pd
+        from ssga_fast.results import takeover_table
 
         rows = [type(self)([record], self._origin)._summary_row() for record in self._records]
-        table = pd.DataFrame(rows, columns=list(_SUMMARY))
-        table.insert(0, "label", self.labels)
-        return table.astype(dict.fromkeys(_QUANTILES, "Int64"))
+        return takeover_table.summary(rows, self.labels)
 
     def _summary_row(self) -> list[Any]:
         from ssga_fast.analysis import statistics

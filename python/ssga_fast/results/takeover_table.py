@@ -12,12 +12,22 @@ from ssga_fast.models import MarkovModel
 #: What a table or a legend calls each method of modelling.
 SOURCES = {"exact": "exact model", "linear": "linear approximation"}
 _QUANTILES = ("t50", "t50_low", "t50_high", "t99", "t99_low", "t99_high")
+_TIMES = ("mean_given_takeover", "mean_low", "mean_high", "std_given_takeover", *_QUANTILES)
+_SUMMARY = (
+    *("takeover", "replicates", "probability", "probability_low", "probability_high"),
+    *(*_TIMES, "unfinished"),
+)
 _COLUMNS = (
     *("takeover", "label", "source", "replicates", "loss", "loss_low", "loss_high"),
-    *("mean_given_takeover", "mean_low", "mean_high", "std_given_takeover"),
-    *_QUANTILES,
-    "unfinished",
+    *(*_TIMES, "unfinished"),
 )
+
+
+def summary(rows: Sequence[Sequence[Any]], labels: Sequence[str]) -> pd.DataFrame:
+    """The table of `TakeoverResults.summary`, from rows in the order of its columns."""
+    table = pd.DataFrame(rows, columns=list(_SUMMARY))
+    table.insert(0, "label", list(labels))
+    return table.astype(dict.fromkeys(_QUANTILES, "Int64"))
 
 
 def beside_models(
