@@ -260,3 +260,8 @@ def test_a_rule_takes_over_as_the_built_in_does(jit):
         for each in (rule, "oldest")
     )
     assert abs(ours.taken_over.mean() - theirs.taken_over.mean()) < 5 * np.sqrt(0.5 / 1500)
+
+
+def test_a_rule_that_runs_out_of_uniforms_is_told_of_draws():
+    with pytest.raises(RuntimeError, match="step.random has length 0; the rule's draws="):
+        run(replacement=sg.CustomReplacement(lambda step: int(step.random[0] * 20)))

@@ -190,3 +190,22 @@ def test_a_changing_problem_shows_each_fall_and_recovery():
     for change in 1000, 2000, 3000:
         assert y[x > change][0] + 5 < min(y[x <= change][-1], y[x <= change + 1000][-1])
     assert results.plot(kind="distribution").get_xlabel() == "offline"
+
+
+def test_noisy_curves_name_their_landscape_and_say_how_they_differ_from_the_ranking():
+    problems = sg.grid(sg.Noisy, problem=sg.OneMax(20), sd=[1, 5])
+    axes = sg.run(GRID[0], problems, generations=2, replicates=2, seed=1).plot()
+    assert axes[1].get_title("left") == "noisy onemax, sd=5"
+    assert "Rankings go by what a run returns" in footer(axes[0])
+
+
+def test_a_noisy_function_is_drawn_as_boxes_and_not_as_empty_axes():
+    problem = sg.Function(lambda bits: bits.sum(), 9, noisy=True)
+    ax = sg.run(GRID[:2], problem, generations=1, replicates=2, seed=1).plot()
+    assert (ax.get_xlabel(), len(ax.get_yticklabels())) == ("best", 2)
+
+
+def test_a_takeover_that_stands_still_does_not_stretch_the_growth_plot():
+    still = sg.Takeover(10, sg.CustomReplacement(lambda step: -1), max_steps=2000)
+    ax = sg.simulate([still, sg.Takeover(10)], replicates=2, seed=1).plot(kind="growth")
+    assert ax.get_xlim()[1] < 100

@@ -69,6 +69,9 @@ def test_it_opens_with_the_ranks_and_the_scaling_and_shows_time_where_there_is_a
     assert cli("report .").returncode == 0
     assert questions(tmp_path)[:2] == ["What was found", "How does it scale?"]
     assert f"best mean rank is {best.mean_rank:.2f}, for {best.label}" in page(tmp_path)
+    # Two problems can tell no pair apart, so each speaks for itself.
+    assert page(tmp_path).count("ranks first, with") == 2
+    assert "Not told apart from that" not in page(tmp_path)
     figures = {path.stem for path in tmp_path.glob("*.png")}
     assert figures == {
         "ranks",

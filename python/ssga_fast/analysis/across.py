@@ -128,6 +128,16 @@ class AcrossProblems:
         return f"Over {problems}, {found} ({test})."
 
     @property
+    def _problems_needed(self) -> int:
+        pairs = math.comb(len(self.algorithms), 2)
+        return significance.fewest_pairs(pairs) if pairs else 0
+
+    @property
+    def has_enough_problems(self) -> bool:
+        """Whether a pair could be told apart, even if one of them won on every problem."""
+        return len(self._contests) >= self._problems_needed
+
+    @property
     def notes(self) -> list[str]:
         texts = []
         if self._left_out:
@@ -136,8 +146,8 @@ class AcrossProblems:
             contest: [*contest.notes, _basis(standings), *standings.cautions]
             for contest, standings in zip(self._contests, self._standings, strict=True)
         }
-        pairs = math.comb(len(self.algorithms), 2)
-        if pairs and len(self._contests) < (needed := significance.fewest_pairs(pairs)):
+        if not self.has_enough_problems:
+            needed = self._problems_needed
             texts.append(f"No pair can be told apart: that takes {needed} problems or more.")
         if self.p_value > self.friedman.p_value or (self._p_holm > self._tests["p_holm"]).any():
             texts.append(streams.NOTE)

@@ -46,6 +46,7 @@ class Rule:
 
     Attributes:
         title: What errors call it.
+        draws: How many uniforms its step holds.
         choose: Takes a step.
         native: The addresses of its native entry and of its packed parameters. Without them, the
             engine calls `choose` with the GIL.
@@ -54,6 +55,7 @@ class Rule:
 
     title: str
     replaces: bool
+    draws: int
     choose: Callable[[Any], Any]
     native: tuple[int, int] | None = None
     owners: tuple[Any, ...] = ()
@@ -68,6 +70,9 @@ class Rule:
         if isinstance(error, KeyboardInterrupt | Abandoned):
             return KeyboardInterrupt()
         failure = RuntimeError(f"{self.title} raised {type(error).__name__}: {error}")
+        # An index that is past the end, or an array that is empty or too short to unpack.
+        if isinstance(error, IndexError | ValueError):
+            failure.add_note(f"step.random has length {self.draws}; the rule's draws= sets that")
         # The frames move over, so that they are printed once.
         failure.__traceback__ = error.__traceback__
         failure.__cause__ = error.with_traceback(None)

@@ -120,7 +120,8 @@ class CustomRule(Operator):
         return self._compile().native is None
 
     def _compile(self) -> Rule:
-        rule = Rule(self._title, isinstance(self, Replacement), partial(self.fn, **self._own))
+        replaces = isinstance(self, Replacement)
+        rule = Rule(self._title, replaces, self.draws, partial(self.fn, **self._own))
         if jitted.reached_by(self.fn):
             from ssga_fast.foreign.jitted_rules import secure
 

@@ -47,6 +47,9 @@ def draw(
         else:
             _end_where_settled(canvas, ax, list(lines.values()))
         _note_gaps(canvas, contest, entrants, lines)
+        description = contest.first.description
+        if measure == "best" and description.noisy and not description.every:
+            canvas.note("Noise can hide this best from a run. Rankings go by what a run returns.")
         if any(sample.counted is not None for sample in contest.samples.values()):
             canvas.note("The curves themselves are of all runs, on shared instances or not.")
 

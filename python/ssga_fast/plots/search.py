@@ -16,7 +16,7 @@ from ssga_fast.plots.canvas import Canvas, Surface
 from ssga_fast.plots.entrants import Entrant, entrants_of
 from ssga_fast.plots.layout import Width
 from ssga_fast.plots.options import Options, require_few_panels
-from ssga_fast.plots.sweeps import Parameters
+from ssga_fast.plots.sweeps import Parameters, kind_of
 from ssga_fast.plots.text import Labels
 from ssga_fast.records import Record, Recording
 
@@ -114,6 +114,9 @@ def plot_of(contests: list[Contest], options: Options, on_one_panel: bool = Fals
         contests, entrants = _merged(contests, entrants)
     panels = partial(Plot, [contest.problem for contest in contests], short=_short(contests))
     shared: dict[str, Any] = {"contests": contests, "entrants": entrants, "top": top}
+    is_traced = metric == "diversity" or any(contest.has("final_best") for contest in contests)
+    if options.kind == "curve" and not is_traced:
+        return panels(partial(_in_place_of_curves, **shared), narrowest=20)
     if options.kind == "curve":
         for record in (r for c in contests for s in c.samples.values() for r in s.records):
             record.require_whole("traced")
@@ -124,6 +127,11 @@ def plot_of(contests: list[Contest], options: Options, on_one_panel: bool = Fals
         return panels(partial(distributions.draw, metric=metric, **shared), narrowest=20)
     kinds = {"success": targets.success, "fixed-target": targets.fixed_target, "ecdf": targets.ecdf}
     return panels(partial(kinds[options.kind], **shared))
+
+
+def _in_place_of_curves(canvas: Canvas, **shared: Any) -> None:
+    canvas.note("A noisy function's true fitness is known only at a run's end, so it has no curve.")
+    distributions.draw(canvas, metric=None, **shared)
 
 
 def _of_sweep(contests: list[Contest], options: Options) -> Plot:
@@ -141,8 +149,11 @@ def _of_sweep(contests: list[Contest], options: Options) -> Plot:
 def _short(contests: Sequence[Contest]) -> dict[str, str]:
     """Where the problems are of one kind, that and what differs, as in `nk, n=32, k=2`."""
     problems = [contest.parameters_of(contest.first) for contest in contests]
+    # The label tells apart those that differ in kind.
+    kinds = {kind_of(each) for each in problems}
+    kind = kinds.pop() if len(kinds) == 1 else problems[0]["problem_kind"]
     return {
-        each["problem"]: f"{each['problem_kind']}, {label}"
+        each["problem"]: f"{kind}, {label}"
         for each, label in zip(problems, problem_labels(problems), strict=True)
         if label != each["problem"]
     }

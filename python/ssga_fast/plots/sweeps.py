@@ -98,7 +98,7 @@ def families(configurations: Sequence[Parameters], names: Collection[str]) -> di
     if "problem" in own or "problem_kind" in own:
         return dict.fromkeys(problems, "")
     titles = {problem: without(problem, *own, *_STOPPING) for problem in problems}
-    kinds = {problem: _kind(each) for problem, each in problems.items()}
+    kinds = {problem: kind_of(each) for problem, each in problems.items()}
     places = {(kinds[problem], *map(each.get, own)) for problem, each in problems.items()}
     # Files, and problems whose other parameters grow with the swept one, share only their kind.
     if len(set(kinds.values())) < len(set(titles.values())) == len(places) == len(problems):
@@ -107,7 +107,7 @@ def families(configurations: Sequence[Parameters], names: Collection[str]) -> di
     return titles
 
 
-def _kind(parameters: Parameters) -> str:
+def kind_of(parameters: Parameters) -> str:
     """What related problems have in common. Two of the user's functions have nothing."""
     outer, inner = parameters["problem_kind"], parameters.get("landscape_kind")
     if Function.kind in (outer, inner):

@@ -20,6 +20,8 @@ MODEL_STYLES: dict[str, dict[str, Any]] = {
     "exact": {"linestyle": styles.DOTTED, "linewidth": 3, "marker": ""},
     "linear": {"linestyle": styles.DASHED, "marker": ""},
 }
+#: A share has levelled off once it stays this near to its last value.
+_LEVEL = 0.002
 _TITLES = {"takeover": "probability of takeover", "growth": "share of the best class"}
 
 
@@ -76,9 +78,15 @@ def last_step(curves: Sequence[Curve], kind: str) -> float:
 
     def end(curve: Curve) -> float:
         last = curve.quantile(0.999, given_takeover=True)
-        return last or (curve.growth().step.iloc[-1] if kind == "growth" else 0) or 1
+        return last or (_levels_off_at(curve.growth()) if kind == "growth" else 0) or 1
 
     return 1.05 * max(map(end, curves))
+
+
+def _levels_off_at(growth: pd.DataFrame) -> float:
+    """Runs that stand still until the cap would squeeze all other curves against the axis."""
+    steps, shares = growth.step.to_numpy(), growth.share.to_numpy()
+    return float(steps[1:][np.abs(shares[:-1] - shares[-1]) > _LEVEL].max(initial=0))
 
 
 def points(curve: Curve, kind: str, end: float) -> tuple[ArrayLike, ArrayLike]:

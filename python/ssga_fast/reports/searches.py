@@ -77,9 +77,11 @@ class _Account:
 
     def findings(self) -> None:
         self._page.heading("What was found")
-        if (across := self._across) is None:
-            standings = list(self._ranking.standings.items())
+        across, standings = self._across, list(self._ranking.standings.items())
+        # A test over too few problems finds nothing, however clear the lead on each of them.
+        if across is None or not across.has_enough_problems:
             self._page.bullets(*(_finding(*each) for each in standings[:_FIRST_ROWS]))
+        if across is None:
             if len(standings) == 1:
                 (table,) = self._ranking.shown.values()
                 self._page.table(table, first=_FIRST_ROWS, rest_in="summary.csv")
@@ -241,7 +243,7 @@ def _finding(contest: Contest, standings: Standings) -> str:
 def _finding_across(across: AcrossProblems) -> str:
     table = across.table
     best = table.label[table.mean_rank == table.mean_rank.iloc[0]].tolist()
-    rivals = across.groups[0][len(best) :]
+    rivals = across.groups[0][len(best) :] if across.has_enough_problems else []
     among = plural(len(table), "algorithm")
     text = f"Of {among}, the best mean rank is {table.mean_rank.iloc[0]:.2f}, for {few(best)}."
     return text + (f" Not told apart from that: {few(rivals)}." if rivals else "")
