@@ -11,7 +11,7 @@ from ssga_fast import check, limits
 from ssga_fast.algorithms import SLOTS, Algorithm, Takeover
 from ssga_fast.execution import arguments, stopping
 from ssga_fast.execution.plan import Plan
-from ssga_fast.execution.stopping import OWN_KEYS, OwnRule
+from ssga_fast.execution.stopping import OWN_KEYS, PosedProblem
 from ssga_fast.foreign import import_function
 from ssga_fast.operators import CustomReplacement, CustomSelection
 from ssga_fast.problems import Function, Problem, Space, read_problem
@@ -136,11 +136,11 @@ def _operators(family: Any, entry: Any, folder: Path) -> list[Any]:
     return _values(family, entry, folder)
 
 
-def _problems_with_rules(entry: Any, folder: Path) -> list[OwnRule]:
+def _problems_with_rules(entry: Any, folder: Path) -> list[PosedProblem]:
     """The problems of one `[[problem]]`, each with the budget and target that it sets."""
     own = {key: entry.pop(key) for key in OWN_KEYS if isinstance(entry, dict) and key in entry}
     rule = stopping.checked(own)
-    return [OwnRule(problem, rule) for problem in _problems(entry, folder)]
+    return [PosedProblem(problem, rule) for problem in _problems(entry, folder)]
 
 
 def _problems(entry: Any, folder: Path) -> list[Any]:

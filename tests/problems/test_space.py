@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from ssga_fast.problems.space import Choice, Integer, Real, Space
+from ssga_fast.problems.parameters import Choice, Integer, Real
+from ssga_fast.problems.space import Space
 
 
 def every_genome(space):

@@ -4,7 +4,7 @@ import pytest
 import ssga_fast as sg
 from hypothesis import given
 from hypothesis import strategies as st
-from ssga_fast.tuning.sizing import Sizes, Trial
+from ssga_fast.tuning.size_search import SizeSearch, Trial
 
 
 @given(st.integers(1, 3000), st.integers(0, 40), st.sampled_from([1, 3]), st.booleans())
@@ -17,7 +17,7 @@ def test_a_window_of_any_width_is_found_at_its_lower_edge(low, width, step, rate
         return Trial(off == 0, math.exp(-off) * (rate_shows_it or off == 0), -off)
 
     allowed = [size for size in range(low, low + width + 1) if size % step == 0]
-    found = Sizes(measure, lambda size: size % step == 0).smallest(5000)
+    found = SizeSearch(measure, lambda size: size % step == 0).smallest(5000)
     assert found == min(allowed, default=None)
     assert len(set(tried)) == len(tried) < 60
 
@@ -27,7 +27,7 @@ def test_a_narrow_window_below_a_wide_one_is_found_first():
         rate = max(1 - abs(size - 22) / 40, min(size / 500, 1))
         return Trial(rate >= 0.95, rate, 0)
 
-    assert Sizes(measure, lambda size: True).smallest(5000) == 20
+    assert SizeSearch(measure, lambda size: True).smallest(5000) == 20
 
 
 def test_it_agrees_with_a_scan_where_every_doubling_fails(tmp_path):

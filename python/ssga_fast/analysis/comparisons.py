@@ -19,7 +19,8 @@ from ssga_fast.analysis import (
     streams,
 )
 from ssga_fast.analysis.contests import Contest, algorithms_of, by_within, why_unknown
-from ssga_fast.analysis.samples import ALL_METRICS, NO_MERIT, Sample, budgets_match, named
+from ssga_fast.analysis.samples import NO_MERIT, Sample, budgets_match, named
+from ssga_fast.records import ALL_METRICS
 
 _SPLIT = (
     "Where one algorithm wins the typical pair of runs and the other has the better mean, neither "

@@ -76,6 +76,16 @@ def with_interval(
     return [v if v == DASH or lo == hi == DASH else f"{v} [{lo}, {hi}]" for v, lo, hi in texts]
 
 
+def success_columns(table: pd.DataFrame) -> dict[str, list[str]]:
+    """A summary's success rate and expected evaluations, each with its interval."""
+    solved = table.success_rate, table.success_low, table.success_high
+    times = table.expected_evaluations, table.expected_low, table.expected_high
+    return {
+        "solved [95%]": with_interval(*solved, decimals=3),
+        "expected evaluations [95%]": with_interval(*times, decimals=0),
+    }
+
+
 def is_text(column: pd.Series) -> bool:
     """Whether a column of a shown table holds words, which align left."""
     return any(re.search("[A-Za-z]{2}|=", number(cell).replace("inf", "")) for cell in column)

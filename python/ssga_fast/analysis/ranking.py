@@ -126,10 +126,7 @@ class Ranking:
         else:
             shown["best found"] = [display.fitness(value) for value in table.best_found]
         if first.has_goal:
-            solved = table.success_rate, table.success_low, table.success_high
-            times = table.expected_evaluations, table.expected_low, table.expected_high
-            shown["solved [95%]"] = display.with_interval(*solved, decimals=3)
-            shown["expected evaluations [95%]"] = display.with_interval(*times, decimals=0)
+            shown |= display.success_columns(table)
         if standings.is_tested:
             shown["p against first"] = [display.p_value(p) for p in table.p_holm]
             contenders = ["yes" if contends else "" for contends in table.contender]

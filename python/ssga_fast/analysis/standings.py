@@ -23,8 +23,9 @@ from ssga_fast.analysis.criteria import (
     ranks_of,
     title,
 )
-from ssga_fast.analysis.samples import NO_MERIT, RANKING_METRICS, Sample, budgets_match
+from ssga_fast.analysis.samples import NO_MERIT, Sample, budgets_match
 from ssga_fast.analysis.statistics import LEVEL, Floats
+from ssga_fast.records import RANKING_METRICS
 
 #: Past this many algorithms only the pairs with the first are tested, and the rest count as p = 1.
 ALL_PAIRS = 50

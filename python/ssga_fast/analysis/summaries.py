@@ -8,8 +8,9 @@ import pandas as pd
 from ssga_fast import check
 from ssga_fast.analysis import statistics
 from ssga_fast.analysis.contests import Contest, with_metric
-from ssga_fast.analysis.samples import ALL_METRICS, Sample
+from ssga_fast.analysis.samples import Sample
 from ssga_fast.analysis.statistics import Estimate
+from ssga_fast.records import ALL_METRICS
 
 COLUMNS = (
     *("label", "algorithm", "problem", "instances", "replicates"),

@@ -31,8 +31,8 @@ def searches(
     diversity: object = False,
     improvements: object = False,
 ) -> Plan:
-    """The plan of a call of `run`. A problem may come as a `stopping.OwnRule`."""
-    rules = stopping.Rules(evaluations, generations, target, stagnation)
+    """The plan of a call of `run`. A problem may come as a `stopping.PosedProblem`."""
+    rules = stopping.StoppingRules(evaluations, generations, target, stagnation)
     settings = rules.settings(seed_or_drawn(seed))
     recording = Recording(
         check.flag("diversity", diversity), check.flag("improvements", improvements)
@@ -104,11 +104,18 @@ def seed_or_drawn(seed: object) -> int:
 
 
 def _described_problems(
-    given: object, rules: stopping.Rules, settings: Settings, fingerprint: describing.Fingerprint
+    given: object,
+    rules: stopping.StoppingRules,
+    settings: Settings,
+    fingerprint: describing.Fingerprint,
 ) -> list[describing.DescribedProblem]:
     by_id: dict[str, describing.DescribedProblem] = {}
     for one in one_or_many("problems", given):
-        posed = one if isinstance(one, stopping.OwnRule) else stopping.OwnRule(as_problem(one))
+        posed = (
+            one
+            if isinstance(one, stopping.PosedProblem)
+            else stopping.PosedProblem(as_problem(one))
+        )
         problem, usual = posed.problem, settings.stopping(posed.problem.n)
         described = describing.DescribedProblem(problem, fingerprint, rules.on(posed, usual), usual)
         earlier = by_id.setdefault(described.id, described).value

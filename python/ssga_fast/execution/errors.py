@@ -37,7 +37,7 @@ class ErrorInTransit(NamedTuple):
     traceback: str | None
 
     @classmethod
-    def of(cls, error: BaseException) -> Self:
+    def packed(cls, error: BaseException) -> Self:
         import cloudpickle
 
         text = users_traceback(error)

@@ -42,15 +42,20 @@ def checked(rule: Mapping[str, object]) -> dict[str, Any]:
     return {name: _CHECKS[name](given) for name, given in rule.items() if given is not None}
 
 
+def require_known_optimum(problem: Problem, target: object) -> None:
+    if target == "optimum" and problem.optimum is None:
+        raise ValueError(f"the optimum of {problem} is not known; give target as a number")
+
+
 @dataclass(frozen=True)
-class OwnRule:
+class PosedProblem:
     """A problem with a checked budget or target, which takes the place of the call's."""
 
     problem: Problem
     rule: Mapping[str, Any] = field(default_factory=dict)
 
 
-class Rules:
+class StoppingRules:
     """The arguments of `run` that end a replicate. All but `stagnation` may go by problem."""
 
     def __init__(
@@ -76,7 +81,7 @@ class Rules:
     def settings(self, seed: int) -> Settings:
         return Settings(seed, **self._shared)
 
-    def on(self, posed: OwnRule, usual: Stopping) -> Stopping:
+    def on(self, posed: PosedProblem, usual: Stopping) -> Stopping:
         """What ends a replicate on this problem, where `usual` would but for its own rule."""
         problem = posed.problem
         own = {**self._by_problem.get(problem, {}), **posed.rule}
@@ -88,8 +93,7 @@ class Rules:
         stopping = usual._replace(**own)
         if (stopping.evaluations is None) == (stopping.generations is None):
             raise TypeError(f"{_ONE_BUDGET}, for {problem}")
-        if stopping.target == "optimum" and problem.optimum is None:
-            raise ValueError(f"the optimum of {problem} is not known; give target as a number")
+        require_known_optimum(problem, stopping.target)
         return stopping
 
     def refuse_unused(self) -> None:

@@ -44,4 +44,4 @@ def run_shipment(
         )
         return Report([], mismatch)
     found, error = run_tasks(shipping.unpack(shipping.Shipment(tasks, parcels)), threads)
-    return Report(found, ErrorInTransit.of(error) if isinstance(error, Exception) else None)
+    return Report(found, ErrorInTransit.packed(error) if isinstance(error, Exception) else None)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 from ssga_fast import check, limits
 from ssga_fast.analysis.contests import Columns
-from ssga_fast.analysis.samples import ALL_METRICS, RANKING_METRICS
-from ssga_fast.records import MEASURES, Recording
+from ssga_fast.records import ALL_METRICS, MEASURES, RANKING_METRICS, Recording
 
 #: Each kind of plot, and the options that only some kinds take.
 KINDS = {

@@ -13,8 +13,9 @@ from ssga_fast.problems.built_in import (
 from ssga_fast.problems.files import read_problem
 from ssga_fast.problems.function import Function
 from ssga_fast.problems.nk import NK
+from ssga_fast.problems.parameters import Choice, Integer, Real
 from ssga_fast.problems.parsing import as_problem
-from ssga_fast.problems.space import Choice, Integer, Real, Space
+from ssga_fast.problems.space import Space
 from ssga_fast.problems.wrappers import Changing, Noisy
 
 __all__ = [

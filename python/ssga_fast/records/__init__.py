@@ -4,11 +4,23 @@ from ssga_fast.records.blocks import Block, Excerpt, Recording, coalesce, outerm
 from ssga_fast.records.description import Description, Stopping
 from ssga_fast.records.origin import Origin, Request, Rerun, Settings, count_missing
 from ssga_fast.records.record import Record
-from ssga_fast.records.schema import MEASURES, METRICS, SEARCH, STOPPED, TAKEOVER, TRUTH, Schema
+from ssga_fast.records.schema import (
+    ALL_METRICS,
+    MEASURES,
+    METRICS,
+    RANKING_METRICS,
+    SEARCH,
+    STOPPED,
+    TAKEOVER,
+    TRUTH,
+    Schema,
+)
 
 __all__ = [
+    "ALL_METRICS",
     "MEASURES",
     "METRICS",
+    "RANKING_METRICS",
     "SEARCH",
     "STOPPED",
     "TAKEOVER",

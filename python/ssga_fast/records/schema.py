@@ -16,6 +16,10 @@ TracedNode = tuple[int, int, Trace]
 METRICS = ("best", "best_at", "final_best", "final_mean", "evaluations")
 #: The further columns of a search on a changing or noisy problem.
 TRUTH = ("best_observed", "online", "offline")
+#: Every metric that some problem has.
+ALL_METRICS = (*METRICS, *TRUTH)
+#: Those that algorithms can be ranked by.
+RANKING_METRICS = (*ALL_METRICS, "success_rate")
 #: The `stopped` column holds indices into this.
 STOPPED = tuple(_core.STOPPED)
 #: What a search's trace measures, in order. Diversity, the last, is there only if asked for.

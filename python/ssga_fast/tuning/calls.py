@@ -33,7 +33,7 @@ _NO_SPINNING = {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_THREAD_TIMEOUT": "4"}
 _RESUME = "with out=, only the calls in flight are lost, and the same call goes on"
 
 
-class Here:
+class LocalCaller:
     """Makes the calls in this thread."""
 
     workers = 1
@@ -65,15 +65,15 @@ class Here:
         return list(zip(genomes, fitness, strict=True))
 
 
-class Elsewhere:
+class RemoteCaller:
     """Makes the calls in an executor's workers, which `count` counts if it can."""
 
     def __init__(self, problem: Problem, executor: Any, count: Callable[[], int | None]) -> None:
         self._executor, self._count = executor, count
         self.workers = count() or 1
         self._together = _takes_batches(problem)
-        self._here = Here(problem) if isinstance(executor, ThreadPoolExecutor) else None
-        self._key, self._parcel = uuid.uuid4().hex, b"" if self._here else _parcel(problem)
+        self._local = LocalCaller(problem) if isinstance(executor, ThreadPoolExecutor) else None
+        self._key, self._parcel = uuid.uuid4().hex, b"" if self._local else _parcel(problem)
         #: Each worker needs the problem once, and the first tasks are sure to find one without.
         self._parcels_due = self.workers
 
@@ -100,7 +100,7 @@ class Elsewhere:
             for future in self._running:
                 future.cancel()
         if lost:
-            why = " ".join(f"{type(lost).__name__}: {lost}".split())[:200]
+            why = one_line(lost)
             raise RuntimeError(f"a worker died or could not run ({why}); {_RESUME}") from lost
 
     def wind_down(self) -> None:
@@ -110,8 +110,8 @@ class Elsewhere:
             self._running = {f: part for f, part in self._running.items() if not f.cancel()}
 
     def _submit(self, genomes: list[str]) -> None:
-        if self._here:
-            future: Future[Any] = self._executor.submit(self._here.call, genomes)
+        if self._local:
+            future: Future[Any] = self._executor.submit(self._local.call, genomes)
         else:
             parcel = self._parcel if self._parcels_due else None
             self._parcels_due = max(self._parcels_due - 1, 0)
@@ -141,14 +141,16 @@ class Elsewhere:
 
 
 @contextmanager
-def caller(problem: Problem, workers: int | None, executor: Any) -> Iterator[Here | Elsewhere]:
+def caller_for(
+    problem: Problem, workers: int | None, executor: Any
+) -> Iterator[LocalCaller | RemoteCaller]:
     """What makes the calls. Workers start afresh, so none holds an earlier version of code."""
     if is_dask(executor):
-        yield Elsewhere(problem, executor.get_executor(pure=False), _thread_counter(executor))
+        yield RemoteCaller(problem, executor.get_executor(pure=False), _thread_counter(executor))
     elif executor is not None:
-        yield Elsewhere(problem, executor, lambda: getattr(executor, "_max_workers", None))
+        yield RemoteCaller(problem, executor, lambda: getattr(executor, "_max_workers", None))
     elif workers is None:
-        yield Here(problem)
+        yield LocalCaller(problem)
     else:
         from loky import ProcessPoolExecutor
 
@@ -157,7 +159,7 @@ def caller(problem: Problem, workers: int | None, executor: Any) -> Iterator[Her
             workers, initializer=_start_worker, initargs=(os.getpid(),), env=settings
         )
         try:
-            yield Elsewhere(problem, pool, lambda: workers)
+            yield RemoteCaller(problem, pool, lambda: workers)
         finally:
             pool.shutdown(kill_workers=True)
 
@@ -170,6 +172,12 @@ def _thread_counter(client: Any) -> Callable[[], int]:
         return max(1, sum(client.nthreads().values()))
 
     return lambda: count(time.monotonic() // COUNT_SECONDS)
+
+
+def one_line(error: BaseException) -> str:
+    """An exception in brief, for a message or for the journal."""
+    text = " ".join(f"{type(error).__name__}: {error}".split())
+    return "".join(letter if letter.isprintable() else "?" for letter in text[:200])
 
 
 def _takes_batches(problem: Problem) -> bool:
@@ -185,20 +193,20 @@ def _parcel(problem: Problem) -> bytes:
 
 
 #: In a worker, the problems that it was last sent.
-_received: dict[str, Here] = {}
+_received: dict[str, LocalCaller] = {}
 _MOST_RECEIVED = 4
 
 
 def _call_in_worker(key: str, parcel: bytes | None, genomes: list[str]) -> list[Any] | None:
     """Returns `None` to ask for the problem, which may hold much data and so is not always sent."""
-    if (here := _received.get(key)) is None:
+    if (local := _received.get(key)) is None:
         if parcel is None:
             return None
         if len(_received) >= _MOST_RECEIVED:
             _received.clear()
-        here = _received[key] = Here(pickle.loads(parcel))
-    calls = here.call(genomes)
-    return [(g, ErrorInTransit.of(r) if isinstance(r, Exception) else r) for g, r in calls]
+        local = _received[key] = LocalCaller(pickle.loads(parcel))
+    calls = local.call(genomes)
+    return [(g, ErrorInTransit.packed(r) if isinstance(r, Exception) else r) for g, r in calls]
 
 
 def _start_worker(parent: int) -> None:

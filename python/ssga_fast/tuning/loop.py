@@ -13,7 +13,7 @@ from ssga_fast.execution import stopping
 from ssga_fast.genomes import as_text
 from ssga_fast.labels import plural
 from ssga_fast.problems import Noisy, Problem
-from ssga_fast.tuning.calls import Elsewhere, Here
+from ssga_fast.tuning.calls import LocalCaller, RemoteCaller, one_line
 from ssga_fast.tuning.found import Found
 from ssga_fast.tuning.search import CALLS, Scored, Search, bits_of
 
@@ -22,7 +22,7 @@ ESTIMATES = 32
 
 
 @dataclass(frozen=True)
-class Ends:
+class StopConditions:
     """The limits of one call of `optimize`."""
 
     calls: int
@@ -42,7 +42,7 @@ class Ends:
         stagnation: object,
         target: Any,
         callback: Any,
-    ) -> "Ends":
+    ) -> "StopConditions":
         if all(limit is None for limit in (calls, seconds, stagnation, target, callback)):
             raise TypeError("give a limit: calls, seconds, stagnation, target or callback")
         if not (callback is None or callable(callback)):
@@ -51,8 +51,7 @@ class Ends:
             target = stopping.checked({"target": target})["target"]
             if problem.noisy:
                 raise ValueError(f"{problem} is noisy, so no call shows that it reached a target")
-            if target == "optimum" and problem.optimum is None:
-                raise ValueError(f"the optimum of {problem} is not known; give target as a number")
+            stopping.require_known_optimum(problem, target)
         allowed = math.inf if seconds is None else check.real("seconds", seconds)
         if allowed < 0:
             raise ValueError(f"seconds must be 0 or more, not {allowed:g}")
@@ -72,12 +71,12 @@ class Loop:
     def __init__(
         self,
         search: Search,
-        evaluator: Here | Elsewhere,
-        ends: Ends,
+        caller: LocalCaller | RemoteCaller,
+        until: StopConditions,
         tolerant: bool,
         problem: Problem,
     ) -> None:
-        self._search, self._evaluator, self._ends = search, evaluator, ends
+        self._search, self._caller, self._until = search, caller, until
         self._tolerant, self._problem = tolerant, problem
         self._engine = search._state().engine
         # The bar's thread reads these copies, since the engine is not to be shared.
@@ -85,17 +84,17 @@ class Loop:
 
     def run(self, batch: int) -> str:
         """Returns why it stopped."""
-        search, engine, ends = self._search, self._engine, self._ends
+        search, engine, until = self._search, self._engine, self._until
         while not (stopped := self._limit_met()):
             # A limit cuts the calls short and not the ask, so a larger one gives the same run.
-            genomes = search._ask(None if engine.untold else batch)[: ends.calls - engine.calls]
+            genomes = search._ask(None if engine.untold else batch)[: until.calls - engine.calls]
             if not genomes:
                 return "exhausted"
             if isinstance(self._problem, Noisy):
                 self._call_with_noise(genomes, self._problem)
             else:
-                self._call(genomes, ends.deadline, self._tell)
-            if ends.callback and not engine.untold and ends.callback(search._found(None)):
+                self._call(genomes, until.deadline, self._tell)
+            if until.callback and not engine.untold and until.callback(search._found(None)):
                 return "callback"
         return stopped
 
@@ -115,26 +114,26 @@ class Loop:
             self._call([genome] * lacking, math.inf, keep)
 
     def share_done(self) -> float:
-        ends = self._ends
-        time_share = (time.monotonic() - ends.started) / max(ends.deadline - ends.started, 1e-9)
-        return max(self._calls / max(ends.calls, 1), time_share)
+        until = self._until
+        time_share = (time.monotonic() - until.started) / max(until.deadline - until.started, 1e-9)
+        return max(self._calls / max(until.calls, 1), time_share)
 
     def status(self) -> str:
         best = "" if self._best is None else f", best {self._best[1]:.7g}"
         return plural(self._calls, "call") + best
 
     def _limit_met(self) -> str | None:
-        engine, ends = self._engine, self._ends
+        engine, until = self._engine, self._until
         # Within a batch, what has been told depends on which worker was quickest.
-        if not engine.untold or self._calls >= ends.calls:
-            if ends.target is not None and engine.has_reached(ends.target):
+        if not engine.untold or self._calls >= until.calls:
+            if until.target is not None and engine.has_reached(until.target):
                 return "target"
             best_at = self._best[0] + 1 if self._best else 0
-            if ends.stagnation and self._calls - best_at >= ends.stagnation:
+            if until.stagnation and self._calls - best_at >= until.stagnation:
                 return "stagnation"
-        if self._calls >= ends.calls:
+        if self._calls >= until.calls:
             return "calls"
-        return "seconds" if time.monotonic() >= ends.deadline else None
+        return "seconds" if time.monotonic() >= until.deadline else None
 
     def _tell(self, scored: list[Scored]) -> None:
         self._search._tell(scored)
@@ -145,17 +144,17 @@ class Loop:
     ) -> None:
         """Keeps every call that ends well, also those that were in flight when another failed."""
         failures: dict[str, Exception] = {}
-        for calls in self._evaluator.each(genomes, deadline):
+        for calls in self._caller.each(genomes, deadline):
             scored = []
             for genome, outcome in calls:
                 if isinstance(outcome, float):
                     scored.append((genome, outcome, ""))
                 elif self._tolerant:
                     worst = math.inf if self._problem.minimize else -math.inf
-                    scored.append((genome, worst, _one_line(outcome)))
+                    scored.append((genome, worst, one_line(outcome)))
                 else:
                     failures[genome] = outcome
-                    self._evaluator.wind_down()
+                    self._caller.wind_down()
             if scored:
                 keep(scored)
         if failures:
@@ -170,15 +169,10 @@ class Loop:
             seen = bits_of([genome], noisy.n)[0]
             seen[random.integers(noisy.n)] ^= random.random() < noisy.flip
             scored: list[Scored] = []
-            self._call([as_text(seen)], self._ends.deadline, scored.extend)
+            self._call([as_text(seen)], self._until.deadline, scored.extend)
             for _, fitness, error in scored:
                 self._tell([(genome, fitness + noisy.sd * random.standard_normal(), error)])
 
 
 def optional_count(name: str, given: object, most: int) -> int | None:
     return None if given is None else check.integer(name, given, 1, most)
-
-
-def _one_line(error: Exception) -> str:
-    text = " ".join(f"{type(error).__name__}: {error}".split())
-    return "".join(letter if letter.isprintable() else "?" for letter in text[:200])

@@ -14,9 +14,9 @@ from ssga_fast.execution.backends import check_executor
 from ssga_fast.execution.progress import progress_bar
 from ssga_fast.problems import Function, Problem, as_problem
 from ssga_fast.results import Interrupted
-from ssga_fast.tuning.calls import caller
+from ssga_fast.tuning.calls import caller_for
 from ssga_fast.tuning.found import Found
-from ssga_fast.tuning.loop import Ends, Loop, optional_count
+from ssga_fast.tuning.loop import Loop, StopConditions, optional_count
 from ssga_fast.tuning.search import Search
 from ssga_fast.tuning.state import LARGEST_ASK
 
@@ -86,7 +86,7 @@ def optimize(
         problem.evaluate("0" * problem.n)  # It refuses a family of landscapes.
     algorithm = Algorithm.parse(algorithm)
     algorithm.check_on(problem)
-    ends = Ends.checked(problem, started, calls, seconds, stagnation, target, callback)
+    until = StopConditions.checked(problem, started, calls, seconds, stagnation, target, callback)
     batch = optional_count("batch", batch, LARGEST_ASK)
     workers = optional_count("workers", workers, limits.THREADS)
     check_executor(executor)
@@ -97,15 +97,15 @@ def optimize(
     check.flag("vouch", vouch)
 
     with (
-        caller(problem.landscape, workers, executor) as evaluator,
+        caller_for(problem.landscape, workers, executor) as caller,
         _search_for(problem, algorithm, seed, out) as search,
         _same_problem(search, problem, vouch, stored=out is not None),
     ):
-        loop = Loop(search, evaluator, ends, tolerant, problem)
+        loop = Loop(search, caller, until, tolerant, problem)
         try:
             share = loop.share_done if calls is not None or seconds is not None else None
             with progress_bar(progress, share, loop.status):
-                stopped = loop.run(batch or search._state().batch or evaluator.workers)
+                stopped = loop.run(batch or search._state().batch or caller.workers)
                 if problem.noisy:
                     loop.estimate_best()
             found = search._found(stopped)

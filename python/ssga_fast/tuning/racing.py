@@ -12,7 +12,7 @@ from ssga_fast.api import StrPath
 from ssga_fast.execution import arguments
 from ssga_fast.labels import plural, short_labels
 from ssga_fast.problems import Problem, as_problem
-from ssga_fast.records import METRICS, TRUTH, Record
+from ssga_fast.records import RANKING_METRICS, Record
 from ssga_fast.results import Results
 from ssga_fast.tuning.rounds import Rounds, inside
 
@@ -85,10 +85,10 @@ def race(
     runs = len(entrants) * len(problems) * replicates
     limits.refuse_above(limits.ROWS, runs, "runs in a race's full grid")
     if metric is not None:
-        check.choice("metric", metric, (*METRICS, *TRUTH, "success_rate"))
+        check.choice("metric", metric, RANKING_METRICS)
     rule = {"evaluations": evaluations, "generations": generations, "target": target}
-    means = {"threads": threads, "executor": executor, "progress": progress}
-    rounds = Rounds(problems, seed, stagnation=stagnation, **rule, **means)
+    resources = {"threads": threads, "executor": executor, "progress": progress}
+    rounds = Rounds(problems, seed, stagnation=stagnation, **rule, **resources)
 
     from ssga_fast.tuning.elimination import Field
 

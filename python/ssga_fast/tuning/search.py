@@ -75,7 +75,7 @@ class Search:
         self._algorithm = Algorithm.parse(algorithm)
         self._problem = Function(_told, n, minimize, name="search", repair=repair, noisy=noisy)
         self._seed_given, self._seed = seed is not None, arguments.seed_or_drawn(seed)
-        self._algorithm.check_on(self._problem, target=None, evaluations=None)
+        self._algorithm.check_on(self._problem)
         self._begin(self._seed)  # What the engine refuses must not leave a folder behind.
         folder = None if out is None else Path(out).expanduser()
         self._journal = Journal(folder)

@@ -1,18 +1,17 @@
 """`smallest_population`: the least population that solves a problem often enough."""
 
-import math
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ssga_fast import check, limits
 from ssga_fast.algorithms import Algorithm
 from ssga_fast.api import StrPath
-from ssga_fast.execution.stopping import OwnRule, Rules
+from ssga_fast.execution.stopping import PosedProblem, StoppingRules
 from ssga_fast.problems import Problem, as_problem
 from ssga_fast.records import Record
 from ssga_fast.tuning.rounds import Rounds
+from ssga_fast.tuning.size_search import SizeSearch, Trial
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -78,17 +77,17 @@ def smallest_population(
         raise TypeError('success needs a target: a fitness, or "optimum"')
     replicates = check.integer("replicates", replicates, 1, limits.ROWS)
     # This refuses a bad rule, or a problem that has no target, before any size is tried.
-    rules = Rules(evaluations, generations, target, stagnation)
-    budget = rules.on(OwnRule(problem), rules.settings(0).stopping(problem.n)).evaluations
-    template.check_on(problem, target=None, evaluations=None)
+    rules = StoppingRules(evaluations, generations, target, stagnation)
+    budget = rules.on(PosedProblem(problem), rules.settings(0).stopping(problem.n)).evaluations
+    template.check_on(problem)
     if largest is None:
         largest = min(budget or LARGEST, limits.POPULATION)
     largest = min(
         check.integer("largest", largest, 1, limits.POPULATION), budget or limits.POPULATION
     )
     rule = {"evaluations": evaluations, "generations": generations, "target": target}
-    means = {"threads": threads, "executor": executor, "progress": progress}
-    rounds = Rounds(problem, seed, stagnation=stagnation, **rule, **means)
+    resources = {"threads": threads, "executor": executor, "progress": progress}
+    rounds = Rounds(problem, seed, stagnation=stagnation, **rule, **resources)
     samples: dict[int, Sample] = {}
 
     def measure(size: int) -> Trial:
@@ -104,12 +103,12 @@ def smallest_population(
 
     def allowed(size: int) -> bool:
         try:
-            _with_population(template, size).check_on(problem, target=None, evaluations=budget)
+            _with_population(template, size).check_on(problem, evaluations=budget)
         except ValueError:
             return False
         return True
 
-    found = Sizes(measure, allowed).smallest(largest)
+    found = SizeSearch(measure, allowed).smallest(largest)
     if not samples:
         raise ValueError(f"{template} allows no population up to {largest:,}")
     chosen = None if found is None else _with_population(template, found)
@@ -119,80 +118,6 @@ def smallest_population(
 
 def _with_population(algorithm: Algorithm, size: int) -> Algorithm:
     return type(algorithm)(**algorithm.parameters | {"population": size})
-
-
-class Trial(NamedTuple):
-    """How a size did. The greater of two is nearer to passing."""
-
-    passed: bool
-    rate: float
-    #: The mean best, which shows the way where no run succeeds.
-    gain: float
-
-
-class Sizes:
-    """The search over sizes. It measures each at most once, and only those that are allowed."""
-
-    def __init__(self, measure: Callable[[int], Trial], allowed: Callable[[int], bool]) -> None:
-        self._measure, self._allowed = measure, allowed
-        self._trials: dict[int, Trial] = {}
-
-    def smallest(self, largest: int) -> int | None:
-        self._double(largest)
-        for peak in self._peaks():
-            if self._climb(peak):
-                break
-        while (passing := self._least_passing()) and self._split(*self._around(passing)[:2]):
-            pass
-        return passing
-
-    def _double(self, largest: int) -> None:
-        size = self._try_first(range(1, largest + 1))
-        while size and not self._trials[size].passed:
-            last = range(largest, size, -1)
-            size = self._try_first(range(2 * size, largest + 1)) or self._try_first(last)
-
-    def _peaks(self) -> list[int]:
-        """The failing sizes that did better than both neighbours, in rising order."""
-        best = max(self._trials.values(), default=None)
-        return [
-            size
-            for size, trial in sorted(self._trials.items())
-            if not trial.passed
-            and (trial.rate > 0 or trial == best)
-            and size == self._best_of(self._around(size))
-        ]
-
-    def _climb(self, peak: int) -> bool:
-        """Narrows in on a peak, until a size there passes or none is left to try."""
-        while not self._trials[peak].passed:
-            below, _, above = self._around(peak)
-            if not (tried := [*self._split(below, peak), *self._split(peak, above)]):
-                return False
-            peak = self._best_of([peak, *tried])
-        return True
-
-    def _split(self, low: int, high: int) -> list[int]:
-        """Tries the size nearest the middle of these two on a log scale, if any lies between."""
-        middle = min(max(round(math.sqrt(low * high)), low + 1), high)
-        size = self._try_first(range(middle, high)) or self._try_first(range(middle - 1, low, -1))
-        return [size] if size else []
-
-    def _try_first(self, sizes: Iterable[int]) -> int | None:
-        if size := next(filter(self._allowed, sizes), None):
-            self._trials[size] = self._measure(size)
-        return size
-
-    def _around(self, size: int) -> tuple[int, int, int]:
-        """A size between its neighbours among those tried. At an end it is its own neighbour."""
-        below = max((other for other in self._trials if other < size), default=size)
-        return below, size, min((other for other in self._trials if other > size), default=size)
-
-    def _best_of(self, sizes: Iterable[int]) -> int:
-        return max(sorted(sizes), key=self._trials.__getitem__)
-
-    def _least_passing(self) -> int | None:
-        return min((size for size, trial in self._trials.items() if trial.passed), default=None)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -240,11 +165,13 @@ class Sizing:
         from ssga_fast.analysis.text import printable
 
         problem = printable(self._records[0].parameters["problem"])
-        deed = f"solves {problem} in {100 * self.success:g}% of runs"
+        demand = f"solves {problem} in {100 * self.success:g}% of runs"
         if self.population:
-            return f"The smallest population that {deed} is {self.population:,}; seed {self.seed}."
+            return (
+                f"The smallest population that {demand} is {self.population:,}; seed {self.seed}."
+            )
         largest = self.table.population.max()
-        return f"No population tried, up to {largest:,}, {deed}; seed {self.seed}."
+        return f"No population tried, up to {largest:,}, {demand}; seed {self.seed}."
 
     def _sections(self) -> list[str]:
         from ssga_fast.analysis import display
@@ -256,15 +183,9 @@ class Sizing:
         from ssga_fast.analysis import display
 
         table = self.table
-        solved = table.success_rate, table.success_low, table.success_high
-        times = table.expected_evaluations, table.expected_low, table.expected_high
-        return table[["population", "replicates"]].assign(
-            **{
-                "solved [95%]": display.with_interval(*solved, decimals=3),
-                "expected evaluations [95%]": display.with_interval(*times, decimals=0),
-                "passed": ["yes" if passed else "" for passed in table.passed],
-            }
-        )
+        passed = ["yes" if passed else "" for passed in table.passed]
+        shown = table[["population", "replicates"]]
+        return shown.assign(**display.success_columns(table), passed=passed)
 
     def __str__(self) -> str:
         return "\n\n".join([self._headline(), *self._sections()])
