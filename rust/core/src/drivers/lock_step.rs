@@ -4,6 +4,7 @@ use crate::engine::recorder::Recorder;
 use crate::engine::replicate::{Parts, Replicate};
 use crate::engine::stepper::{Stepper, Stepping, with_stepping};
 use crate::fitness::{Environment, Score, Scorer};
+use crate::population::Truth;
 use crate::replacement::Child;
 use crate::support::genome::{Width, with_width};
 use crate::support::isa::Isa;
@@ -115,8 +116,7 @@ impl Stretch<'_, '_> {
             .chunks_exact(width.words())
             .zip(scores.observed.iter().zip(scores.truths));
         for (lane, (genome, (&key, &truth))) in lanes.iter_mut().zip(children) {
-            let kept = keeps_truths
-                .then_some(crate::population::Truth { key: truth, epoch: scores.epoch });
+            let kept = keeps_truths.then_some(Truth { key: truth, epoch: scores.epoch });
             lane.stepper.insert(&Child { genome, key, parents: lane.parents }, kept)?;
             let score = Score { observed: key, truth };
             if score.beats(lane.record) {

@@ -7,6 +7,7 @@ use crate::replacement::{self, Child, Replacement};
 use crate::selection::{self, Entrants, Selection};
 use crate::spec::{self, Experiment};
 use crate::support::genome::words;
+use crate::support::isa::Isa;
 use crate::support::random::{Purpose, Seed};
 use crate::support::tuning::Tuning;
 use crate::support::watch::{Halt, Watch};
@@ -37,6 +38,7 @@ pub struct SteadyState {
     parents: Vec<[usize; 2]>,
     inserted: usize,
     words: usize,
+    isa: Isa,
 }
 
 impl SteadyState {
@@ -74,6 +76,7 @@ impl SteadyState {
             parents: Vec::new(),
             inserted: 0,
             words,
+            isa,
         }
     }
 
@@ -174,13 +177,21 @@ impl SteadyState {
         }
         let start = brood.len();
         brood.resize(start + count * self.words, 0);
-        for child in brood[start..].chunks_exact_mut(self.words) {
-            watch.check()?;
-            let waiting = self.waiting_count();
-            let parents = self.select(population, waiting)?;
-            self.vary(population, parents, evaluations + waiting as u64, child);
-            self.parents.push(parents);
-        }
+        let children = brood[start..].chunks_exact_mut(self.words);
+        self.isa.run_on(
+            self,
+            #[inline(always)]
+            |scheme| {
+                for child in children {
+                    watch.check()?;
+                    let waiting = scheme.waiting_count();
+                    let parents = scheme.select(population, waiting)?;
+                    scheme.vary(population, parents, evaluations + waiting as u64, child);
+                    scheme.parents.push(parents);
+                }
+                Ok(())
+            },
+        )?;
         self.brood = brood;
         Ok(())
     }

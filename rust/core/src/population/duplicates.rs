@@ -46,11 +46,12 @@ impl Duplicates {
     #[inline]
     fn head(&self, genome: &[u64]) -> usize {
         const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-        let fold = |hash: u64, &word: &u64| {
-            let product = u128::from(hash ^ word) * u128::from(ODD);
+        // Each word is mixed with its place by itself, so that the multiplications overlap.
+        let mixed = genome.iter().zip(1u64..).map(|(&word, place)| {
+            let product = u128::from(word ^ place.wrapping_mul(ODD)) * u128::from(ODD);
             product as u64 ^ (product >> 64) as u64
-        };
-        let hash = genome.iter().fold(ODD, fold).wrapping_mul(ODD);
+        });
+        let hash = mixed.fold(0, u64::wrapping_add).wrapping_mul(ODD);
         self.size + ((u128::from(hash) * (4 * self.size) as u128) >> 64) as usize
     }
 }

@@ -15,7 +15,7 @@ pub use ages::Ages;
 pub use members::{Members, Scores, Truth};
 pub use worst_tree::WorstTree;
 
-use crate::support::genome::copy;
+use crate::support::genome::{copy, distance};
 use crate::support::isa::{Isa, prefetch};
 use crate::support::key::{Key, Scale};
 use std::ops::BitOr;
@@ -203,7 +203,10 @@ impl View<'_> {
     /// Whether a member has this genome. It needs [`Needs::DUPLICATES`].
     #[inline]
     pub fn holds(&self, genome: &[u64]) -> bool {
-        self.indexes.duplicates.candidates(genome).any(|slot| self.genome(slot).iter().eq(genome))
+        self.indexes
+            .duplicates
+            .candidates(genome)
+            .any(|slot| distance(self.genome(slot), genome) == 0)
     }
 
     /// Puts a newborn in a slot, and brings the indexes up to date.

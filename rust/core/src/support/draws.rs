@@ -1,7 +1,7 @@
 //! Random values that vector code makes a block at a time, for scalar code to take one by one.
 
 use super::isa::Isa;
-use super::math::{ln, open_unit};
+use super::math::{floor, ln, open_unit};
 use super::random::Streams;
 
 const BLOCK: usize = 64;
@@ -113,7 +113,7 @@ impl TruncatedGeometric {
                 let x = open_unit(word) * mass;
                 // Subtracting a tiny x from 1 would round most of it away.
                 let log = if mass < 1e-4 { -x * (1.0 + x * (0.5 + x / 3.0)) } else { ln(1.0 - x) };
-                super::math::floor(log * scale)
+                floor(log * scale)
             },
         );
         (drawn as usize).min(self.bound - 1)

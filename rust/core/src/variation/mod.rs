@@ -10,7 +10,7 @@ pub use start::first_genomes;
 
 use crate::spec::{self, Experiment};
 use crate::support::buffer::Buffer;
-use crate::support::genome::words;
+use crate::support::genome::{words, xor};
 use crate::support::isa::Isa;
 use crate::support::random::{Purpose, Seed};
 use crossover::Swaps;
@@ -114,7 +114,7 @@ impl Flipper {
             self.mutation.draw(&mut self.masks, self.isa);
             self.spent = 0;
         }
-        crate::support::genome::xor(genome, &self.masks[self.spent..]);
+        xor(genome, &self.masks[self.spent..]);
         self.spent += genome.len();
     }
 }
