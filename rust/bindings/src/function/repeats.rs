@@ -57,7 +57,7 @@ impl Repeats {
     pub(super) fn contradicted(&mut self, hash: u64, score: f64) -> Option<f64> {
         self.lookups += 1;
         if self.lookups.is_multiple_of(SLOTS) {
-            self.skipped = (2 * self.skipped + 1).min(self.sparsest);
+            self.skipped = (8 * self.skipped + 7).min(self.sparsest);
         }
         if self.first_scores.len() < FIRST_SCORES && score.is_finite() {
             self.first_scores.push(score);

@@ -10,6 +10,10 @@ use crate::support::genome::{Width, with_width};
 use crate::support::isa::Isa;
 use crate::support::watch::Halt;
 
+/// More populations than this overflow the cache, so it is asked for their indexes some lanes ahead.
+const CACHED_LANES: usize = 64;
+const PREFETCH_AHEAD: usize = 4;
+
 /// Takes some steps. The replicates must have spent equally many evaluations. `children` is
 /// scratch space.
 pub fn stretch(
@@ -115,7 +119,13 @@ impl Stretch<'_, '_> {
             .children
             .chunks_exact(width.words())
             .zip(scores.observed.iter().zip(scores.truths));
-        for (lane, (genome, (&key, &truth))) in lanes.iter_mut().zip(children) {
+        for (at, (genome, (&key, &truth))) in children.enumerate().take(lanes.len()) {
+            if let Some(later) =
+                lanes.get(at + PREFETCH_AHEAD).filter(|_| lanes.len() > CACHED_LANES)
+            {
+                later.stepper.prefetch_victim();
+            }
+            let lane = &mut lanes[at];
             let kept = keeps_truths.then_some(Truth { key: truth, epoch: scores.epoch });
             lane.stepper.insert(&Child { genome, key, parents: lane.parents }, kept)?;
             let score = Score { observed: key, truth };

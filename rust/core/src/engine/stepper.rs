@@ -25,6 +25,9 @@ pub trait Stepper {
     /// Asks the cache for the parents' genomes.
     fn prefetch(&self, _parents: [usize; 2]) {}
 
+    /// Asks the cache for what the next insertion will touch.
+    fn prefetch_victim(&self) {}
+
     fn insert(&mut self, child: &Child, truth: Option<Truth>) -> Result<(), Halt>;
 }
 
@@ -215,6 +218,13 @@ impl<R: Replacement, W: Width, const DUELS: bool> Stepper for SpecialisedStepper
     #[inline(always)]
     fn prefetch(&self, parents: [usize; 2]) {
         parents.into_iter().for_each(|slot| self.population.prefetch(slot * self.width.words()));
+    }
+
+    #[inline(always)]
+    fn prefetch_victim(&self) {
+        if self.replacement.needs().has(Needs::WORST) {
+            self.population.indexes.worst.prefetch();
+        }
     }
 
     #[inline(always)]
