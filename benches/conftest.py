@@ -31,6 +31,12 @@ def pytest_terminal_summary(terminalreporter, config):
         terminalreporter.write_line("\n".join(lines))
 
 
+@pytest.fixture(scope="session")
+def list_lines(pytestconfig):
+    """Adds lines to the list at the end."""
+    return pytestconfig.stash.setdefault(TARGETS, []).extend
+
+
 @pytest.fixture
 def target(request, benchmark):
     """Lists a figure beside its limit. Timings are noisy, so a miss is shown and does not fail."""
