@@ -174,8 +174,9 @@ class Algorithm(Value):
     def _check_budget(self, evaluations: int) -> None:
         """A plain algorithm may stop at its first population, as a random search."""
         needed = self.population + self._first_children
-        settings = [name for name in self._chosen() if name in _ACT_AFTER_THE_START]
-        if settings and evaluations < needed:
+        if evaluations >= needed:
+            return
+        if settings := [name for name in self._chosen() if name in _ACT_AFTER_THE_START]:
             raise ValueError(
                 f"evaluations={evaluations:,} leaves no evaluations for children, so {settings[0]} "
                 f"can do nothing; {self} needs {needed:,} or more"

@@ -30,6 +30,8 @@ class Contest:
     samples: dict[str, Sample]
     #: What a reader must know of how the samples were made comparable.
     notes: list[str] = field(default_factory=list)
+    #: The labels for each set of algorithms. Contests share this, since most have the same set.
+    known_labels: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
 
     @property
     def first(self) -> Sample:
@@ -39,7 +41,9 @@ class Contest:
     @cached_property
     def labels(self) -> list[str]:
         """What sets each algorithm apart from the others here."""
-        return list(named(self.samples))
+        if (algorithms := tuple(self.samples)) not in self.known_labels:
+            self.known_labels[algorithms] = list(named(self.samples))
+        return self.known_labels[algorithms]
 
     @property
     def name(self) -> str:
@@ -96,11 +100,12 @@ def contests_of(
             problem = re.sub(r",instance=\d+", "", problem)
         group = groups.setdefault((problem, *map(parameters.get, names)), {})
         group.setdefault(parameters["algorithm"], Sample([], pooled)).records.append(record)
-    return [
-        contest
+    known_labels: dict[tuple[str, ...], list[str]] = {}
+    contests = (
+        Contest(problem, dict(zip(names, values, strict=True)), samples, [], known_labels)
         for (problem, *values), samples in groups.items()
-        for contest in _on_shared(Contest(problem, dict(zip(names, values, strict=True)), samples))
-    ]
+    )
+    return [shared for contest in contests for shared in _on_shared(contest)]
 
 
 def by_within(contests: Iterable[Contest]) -> list[list[Contest]]:

@@ -10,6 +10,7 @@ variance estimates recovery, which keeps their skew, and so holds with few succe
 """
 
 import math
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,7 @@ def _time(times: NDArray[Any], budget: int) -> Estimate:
     return Estimate(centre, max(1.0, centre / factor), min(max(budget, centre), centre * factor))
 
 
+@lru_cache(maxsize=1024)
 def _odds(failures: int, successes: int) -> Estimate:
     """Failures for each success, with Jeffreys' interval, or the exact one where either is 0."""
     if failures == 0 or successes == 0:

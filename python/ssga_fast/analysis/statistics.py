@@ -1,6 +1,7 @@
 """Means, intervals and effect sizes, on plain arrays. Every interval is at 95%."""
 
 import math
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,7 @@ class Estimate(NamedTuple):
     high: float = math.nan
 
 
+@lru_cache(maxsize=1024)
 def t_factor(count: int) -> float:
     """Half an interval's width, in standard errors."""
     return float(special.stdtrit(count - 1, 1 - LEVEL / 2))
@@ -53,6 +55,7 @@ def mean_interval(values: NDArray[Any]) -> Estimate:
     return Estimate(centre, centre - half, centre + half)
 
 
+@lru_cache(maxsize=1024)
 def wilson(rate: float, count: int) -> Estimate:
     """A rate, and Wilson's interval for it."""
     pull = float(special.ndtri(1 - LEVEL / 2)) ** 2 / count

@@ -22,23 +22,25 @@ def parameter_names(records: Sequence[Record]) -> list[str]:
     return names
 
 
-def _repeated(values: list[Any], counts: Sequence[int]) -> Any:
+def _repeated(values: list[Any], counts: NDArray[np.intp]) -> Any:
     """A column in which each value fills its count of rows. `None` is missing."""
-    types = {type(value) for value in values}
-    index = np.repeat(np.arange(len(values), dtype=np.int32), counts)
+    types = set(map(type, values))
     if str in types:
         # Categories keep the order in which they were given, and take two bytes a row.
-        categories = list(dict.fromkeys(value for value in values if value is not None))
-        return pd.Categorical(values, categories).take(index)
+        categories = [value for value in dict.fromkeys(values) if value is not None]
+        code_of = {value: code for code, value in enumerate([None, *categories], -1)}
+        codes = np.fromiter(map(code_of.get, values), np.int32)
+        return pd.Categorical.from_codes(codes, pd.Index(categories)).repeat(counts)
     if float in types or type(None) not in types:
-        return np.array(values, float if float in types else None)[index]
-    return pd.array(values).take(index)
+        return np.array(values, float if float in types else None).repeat(counts)
+    return pd.array(values).repeat(counts)
 
 
 def parameters(
     records: Sequence[Record], names: Sequence[str], counts: Sequence[int]
 ) -> dict[str, Any]:
-    return {name: _repeated([r.parameters.get(name) for r in records], counts) for name in names}
+    rows, repeats = [record.parameters for record in records], np.array(counts, np.intp)
+    return {name: _repeated([row.get(name) for row in rows], repeats) for name in names}
 
 
 def outcome_names(records: Sequence[Record], schema: Schema) -> tuple[str, ...]:

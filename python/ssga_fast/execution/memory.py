@@ -12,10 +12,12 @@ RESERVE_BYTES = 2**27
 
 def threads_that_fit(plan: Plan, given: int | None, local: bool, job_bytes: int) -> int:
     """The threads to use, once sure that the results fit in memory beside a job on each."""
-    default = _core.cores() if local else 1
-    threads = default if given is None else check.integer("threads", given, 1, limits.THREADS)
     wanted = plan.replicates
-    threads = min(threads, len(plan.configurations) * len(wanted))
+    runs = len(plan.configurations) * len(wanted)
+    # Counting the cores reads several files, which is much of a tiny call.
+    default = _core.cores() if local and given is None and runs > 1 else 1
+    threads = default if given is None else check.integer("threads", given, 1, limits.THREADS)
+    threads = min(threads, runs)
     blocks = len(wanted if wanted.step > 1 else _core.aligned(wanted.start, wanted.stop))
     results = sum(len(wanted) * c.row_bytes + blocks * c.block_bytes for c in plan.configurations)
     job = job_bytes if local else 0

@@ -5,9 +5,8 @@ indices. A block is a node of that tree: 2^j replicates that start at a multiple
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +21,7 @@ _INTERRUPTED = STOPPED.index("interrupted")
 _PLAIN_TRACE = 2 + 2 * MEASURES.index("diversity")
 
 
-@dataclass(frozen=True)
-class Recording:
+class Recording(NamedTuple):
     """What is kept beyond the default. It changes no result."""
 
     diversity: bool = False
@@ -43,22 +41,20 @@ class Block:
     """
 
     def __init__(self, rows: Rows, trace: Trace | None) -> None:
-        self.rows, self.trace = rows, trace
+        self._hold(rows)
+        self.trace = trace
+        diversity = trace is not None and len(trace) > _PLAIN_TRACE
+        self.recording = Recording(diversity, "improvements" in rows)
+
+    def _hold(self, rows: Rows) -> None:
+        # A large sweep asks each block for these many times.
+        self.rows = rows
+        self.start: int = rows["replicate"].item(0)
+        self.stop: int = self.start + len(rows["replicate"])
+        self.interrupted: bool = "stopped" in rows and rows["stopped"].item(0) == _INTERRUPTED
 
     def __len__(self) -> int:
-        return len(self.rows["replicate"])
-
-    @property
-    def start(self) -> int:
-        return self.rows["replicate"].item(0)  # type: ignore[no-any-return]
-
-    @property
-    def stop(self) -> int:
-        return self.start + len(self)
-
-    @property
-    def interrupted(self) -> bool:
-        return "stopped" in self.rows and self.rows["stopped"].item(0) == _INTERRUPTED
+        return self.stop - self.start
 
     @property
     def mergeable(self) -> bool:
@@ -66,17 +62,12 @@ class Block:
         return self.trace is not None
 
     @property
-    def recording(self) -> Recording:
-        diversity = self.trace is not None and len(self.trace) > _PLAIN_TRACE
-        return Recording(diversity, "improvements" in self.rows)
-
-    @property
     def nbytes(self) -> int:
         """The memory that it takes."""
         arrays = [*self.rows.values(), *self.rows.get("improvements", ())]
         array_header = 128
         traced = 0 if self.trace is None else self.trace.nbytes
-        return traced + sum(array.nbytes + array_header for array in arrays)
+        return traced + sum([array.nbytes for array in arrays]) + len(arrays) * array_header
 
     def has(self, recording: Recording) -> bool:
         """Whether it recorded at least this much."""
@@ -100,8 +91,8 @@ class Excerpt(Block):
 
     def __init__(self, whole: Block, node: range, retrace: Callable[[Block], Trace]) -> None:
         inside = slice(node.start - whole.start, node.stop - whole.start)
-        self.rows = {name: column[inside] for name, column in whole.rows.items()}
-        self._recording, self._retrace = whole.recording, retrace
+        self._hold({name: column[inside] for name, column in whole.rows.items()})
+        self.recording, self._retrace = whole.recording, retrace
 
     @cached_property
     def trace(self) -> Trace:  # type: ignore[override]
@@ -110,10 +101,6 @@ class Excerpt(Block):
     @property
     def mergeable(self) -> bool:
         return False
-
-    @property
-    def recording(self) -> Recording:
-        return self._recording
 
     def __reduce__(self) -> tuple[Any, ...]:
         # What makes the trace may not pickle.
@@ -155,8 +142,11 @@ def _merged(stretch: list[Block], schema: Schema) -> list[Block]:
     """Adjacent blocks as the largest nodes that they fill."""
     if len(stretch) == 1:
         return stretch
+    nodes = _core.aligned(stretch[0].start, stretch[-1].stop)
+    if len(nodes) == len(stretch):
+        return stretch
     merged = []
-    for start, stop in _core.aligned(stretch[0].start, stretch[-1].stop):
+    for start, stop in nodes:
         parts = [block for block in stretch if start <= block.start < stop]
         if len(parts) == 1:
             merged += parts

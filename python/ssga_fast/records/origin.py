@@ -85,6 +85,10 @@ def count_missing(records: Iterable[Record], requests: Iterable[Request]) -> int
 
 
 def _lacking(ranges: list[range], record: Record | None) -> int:
+    if record and len(ranges) == 1 and ranges[0].step == 1:
+        first, last = record.blocks[0].start, record.blocks[-1].rows["replicate"].item(-1)
+        if first in ranges[0] and last in ranges[0]:
+            return len(ranges[0]) - len(record)
     found = record["replicate"] if record else np.empty(0, np.int64)
     if any(each.step > 1 for each in ranges):
         wanted = np.concatenate([np.arange(each.start, each.stop, each.step) for each in ranges])

@@ -51,7 +51,8 @@ class Record:
         return type(self)(replace(self.description, goal=goal), blocks)
 
     def finished(self) -> Self:
-        return type(self)(self.description, [b for b in self.blocks if not b.interrupted])
+        blocks = [block for block in self.blocks if not block.interrupted]
+        return self if len(blocks) == len(self.blocks) else type(self)(self.description, blocks)
 
     def where(self, keep: Callable[[Self], NDArray[np.bool_]]) -> Self:
         """The rows for which `keep`, which sees one block at a time, is true."""

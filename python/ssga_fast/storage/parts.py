@@ -36,8 +36,11 @@ def encode(records: Sequence[Record], metadata: dict[str, Any]) -> bytes:
     columns |= {name: _outcome(blocks, name) for name in schema.outcomes}
     if schema is SEARCH:
         observed = np.array([d.observed for d in descriptions])[owner]
+        with_truth = [record for record in records if record.description.observed]
         for name in TRUTH:
-            columns[name] = pa.array(np.concatenate([r[name] for r in records]), mask=~observed)
+            values = np.full(len(owner), np.nan)
+            values[observed] = np.concatenate([[], *(record[name] for record in with_truth)])
+            columns[name] = pa.array(values, mask=~observed)
         columns["budget"] = pa.array([d.budget for d in descriptions], pa.int64()).take(owner)
         columns["goal"] = pa.array([d.goal for d in descriptions], pa.float64()).take(owner)
         improvements = {
@@ -64,7 +67,7 @@ def encode(records: Sequence[Record], metadata: dict[str, Any]) -> bytes:
 
 def _outcome(blocks: Sequence[Block], name: str) -> Any:
     arrays = [block.rows[name] for block in blocks]
-    joined = np.concatenate([array.reshape(-1) for array in arrays])
+    joined = np.concatenate(arrays, axis=None)
     if name == "genome":
         lengths = np.repeat([array.shape[1] for array in arrays], list(map(len, arrays)))
         buffers = [None, pa.py_buffer(matrices.offsets(lengths)), pa.py_buffer(joined)]

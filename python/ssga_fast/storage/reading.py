@@ -60,9 +60,9 @@ def _richest(record: Record) -> Record:
     def size(blocks: list[Block]) -> int:
         return sum(map(len, blocks))
 
-    plain = cover(Recording())
     if all(block.recording == Recording() for block in record.blocks):
-        return Record(record.description, plain)
+        return record.coalesced()
+    plain = cover(Recording())
     rows = max(cover(Recording(improvements=True)), plain, key=size)
     traces = max(cover(Recording(diversity=True)), plain, key=size)
     blocks = [Block(a.rows, b.trace) for a, b in zip(rows, traces, strict=True)]
