@@ -59,3 +59,23 @@ def test_race_and_smallest_population_print_what_the_calls_find(cli):
     sized = sg.smallest_population(sg.SteadyState(mutation=None), sg.OneMax(12), 0.4, **options)
     ended = cli(f"smallest-population {shared} --mutation none --success 0.4")
     assert ended.stdout.strip() == str(sized)
+
+
+def test_help_shows_the_defaults_that_a_command_really_has(cli):
+    for command in "optimize", "smallest-population":
+        text = " ".join(cli(f"{command} --help").stdout.split())
+        assert "[default: worst]" in text
+        assert "The population, N. [default: 500]" not in text
+
+
+def test_the_top_genomes_show_an_option_of_none(cli, tmp_path):
+    (tmp_path / "optional.py").write_text(
+        "import ssga_fast as sg\n"
+        "problem = sg.Function(lambda limit: 1 / 3, sg.Space(limit=sg.Choice([None, 5])))\n"
+    )
+    rows = cli("optimize optional:problem --calls 2 --top 2").stdout.splitlines()[-2:]
+    assert {tuple(row.split()[-2:]) for row in rows} == {("0.3333333", "None"), ("0.3333333", "5")}
+
+
+def test_smallest_population_does_not_ignore_a_population(cli):
+    assert "--largest bounds it" in cli("smallest-population --population 50").stderr

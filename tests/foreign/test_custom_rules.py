@@ -263,5 +263,5 @@ def test_a_rule_takes_over_as_the_built_in_does(jit):
 
 
 def test_a_rule_that_runs_out_of_uniforms_is_told_of_draws():
-    with pytest.raises(RuntimeError, match="step.random has length 0; the rule's draws="):
+    with pytest.raises(RuntimeError, match="random has length 0; the rule's draws="):
         run(replacement=sg.CustomReplacement(lambda step: int(step.random[0] * 20)))

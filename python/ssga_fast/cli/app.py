@@ -11,7 +11,7 @@ from typer import Option
 from ssga_fast import _core
 from ssga_fast.cli.compare import compare
 from ssga_fast.cli.groups import register
-from ssga_fast.cli.optimize import optimize
+from ssga_fast.cli.optimize import ALGORITHM_DEFAULTS, optimize
 from ssga_fast.cli.race import race, smallest_population
 from ssga_fast.cli.report import report
 from ssga_fast.cli.reproduce import reproduce
@@ -38,5 +38,9 @@ def root(
         raise typer.Exit
 
 
-for command in (compare, race, smallest_population, optimize, takeover, sweep, report, reproduce):
+register(app, compare)
+register(app, race)
+register(app, smallest_population, replacement="worst", population=None, target="optimum")
+register(app, optimize, **ALGORITHM_DEFAULTS)
+for command in (takeover, sweep, report, reproduce):
     register(app, command)

@@ -14,8 +14,12 @@ import typer
 from typer.core import TyperCommand
 
 
-def register(app: typer.Typer, command: Callable[..., None]) -> None:
-    """Adds the command, with each of its groups spread out into options."""
+def register(app: typer.Typer, command: Callable[..., None], **defaults: object) -> None:
+    """Adds the command, with each of its groups spread out into options.
+
+    `defaults` are those that its `--help` shows in place of a shared option's usual one. `None`
+    hides an option that the command refuses.
+    """
     groups: dict[str, Any] = {}
     headings: dict[str | None, Any] = {}
     parameters: list[inspect.Parameter] = []
@@ -43,7 +47,11 @@ def register(app: typer.Typer, command: Callable[..., None]) -> None:
         def format_options(self, context: Any, formatter: Any) -> None:
             sections: dict[str, list[tuple[str, str]]] = {}
             for option in self.get_params(context):
-                if record := option.get_help_record(context):
+                is_shown = defaults.get(option.name or "", "") is not None
+                if is_shown and (record := option.get_help_record(context)):
+                    if option.name in defaults:
+                        about = record[1].partition("  [default:")[0]
+                        record = record[0], f"{about}  [default: {defaults[option.name]}]"
                     other = "Arguments" if option.param_type_name == "argument" else "Options"
                     own = getattr(option, "rich_help_panel", None)
                     sections.setdefault(own or headings.get(option.name, other), []).append(record)

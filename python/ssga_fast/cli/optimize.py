@@ -18,6 +18,11 @@ from ssga_fast.results import Interrupted
 from ssga_fast.tuning.optimizing import DEFAULT_ALGORITHM
 from ssga_fast.values import Value
 
+ALGORITHM_DEFAULTS = {
+    name: getattr(DEFAULT_ALGORITHM, name)
+    for name in ("population", "selection", "crossover", "replacement", "unique")
+}
+
 
 def optimize(
     problems: ProblemOptions,
@@ -51,8 +56,8 @@ def optimize(
     """Run one algorithm once, and print the best genome.
 
     No genome is evaluated twice, and with --out the same command goes on where it stood. It needs
-    one of --calls, --seconds, --stagnation and --target. Without --algorithm, the defaults here are
-    --population 20 --selection 4 --crossover uniform --replacement worst --unique.
+    one of --calls, --seconds, --stagnation and --target. With --algorithm, the algorithm's
+    defaults are those of its class, and not those below.
     """
     if named is not None:
         problems = replace(problems, problem=[named, *(problems.problem or [])])
@@ -97,9 +102,7 @@ def _defaults(algorithms: AlgorithmOptions) -> dict[str, list[Any]]:
     """A text form means what it does in Python. Without one, options alter `optimize`'s default."""
     if algorithms.algorithm:
         return {"population": [SteadyState().population], "replacement": ["worst"]}
-    names = "population", "selection", "crossover", "replacement", "unique"
-    values = {name: getattr(DEFAULT_ALGORITHM, name) for name in names}
-    return {name: [str(v) if isinstance(v, Value) else v] for name, v in values.items()}
+    return {name: [str(v) if isinstance(v, Value) else v] for name, v in ALGORITHM_DEFAULTS.items()}
 
 
 def _report(found: tuning.Found, top: int, form: Form) -> None:
@@ -107,7 +110,9 @@ def _report(found: tuning.Found, top: int, form: Form) -> None:
     from ssga_fast.cli import output
 
     table = found.top(top)
-    sections = [display.to_text(table.astype(str))] if top > 1 and len(table) else []
+    # As text, no digit is rounded off, and an option of None is not taken for a missing one.
+    shown = table.map(str).assign(fitness=table.fitness.map(display.fitness))
+    sections = [display.to_text(shown)] if top > 1 and len(table) else []
     if form is Form.table:
         print(plain_lines("\n\n".join([str(found), *sections])))
     else:

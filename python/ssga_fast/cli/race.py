@@ -73,6 +73,8 @@ def smallest_population(
 
     The target is the optimum, unless --target gives another.
     """
+    if algorithms.population:
+        raise ValueError("--population is what this command finds; --largest bounds it")
     algorithm = only("algorithm", algorithms.values(replacement=["worst"]))
     problem, rule = only("problem", problems.values(default=None)), budget.keywords()
     with _resumable(out, scheduler, seed=seed, threads=threads) as resources:

@@ -12,6 +12,7 @@ from ssga_fast.algorithms import Algorithm
 from ssga_fast.genomes import as_text, unpack
 from ssga_fast.labels import plural
 from ssga_fast.problems import Choice, Function
+from ssga_fast.tuning.printed import Printed
 from ssga_fast.tuning.state import State
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ _STOPPED = {
 _COLUMNS = ("call", "evaluation", "genome", "fitness", "best", "error")
 
 
-class Found:
+class Found(Printed):
     """What one run has found. In its tables a genome is a string of digits.
 
     Attributes:
@@ -166,6 +167,8 @@ class Found:
         if self.errors:
             failed = f"{plural(self.errors, 'call')} failed, and scored the worst possible"
             lines.append(f"{failed}. The first: {next(iter(self._errors.values()))}")
+        if not self.calls:
+            return ["No genome has a fitness yet."]
         if self.best_genome is None or self.best_observed is None:
             return [*lines, "No finite fitness was found, so there is no best genome."]
         if self.best is None:
