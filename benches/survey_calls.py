@@ -7,12 +7,13 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import numba
 import numpy as np
 import pandas as pd
 import ssga_fast as sg
 from matplotlib.figure import Figure
 from scipy import stats
-from survey_engine import ones, random, running
+from survey_engine import oldest, ones, random, running
 
 folders = map("folder-{}".format, itertools.count())
 
@@ -40,6 +41,9 @@ def drawn(results, **options):
 def warm_up():
     """Loads the libraries that load on first use, so that no case pays for that."""
     results = running(["steady-state", "generational"], sg.OneMax(8), 200, replicates=6)()
+    sg.model(sg.Takeover(9, "random")).quantile(0.5)
+    running("steady-state", sg.Function(numba.njit(ones), 8), 100)()
+    running(sg.SteadyState(replacement=sg.CustomReplacement(numba.njit(oldest))), "onemax:n=8")()
     str(results), results.compare(), results.summary(), drawn(results)
 
 
@@ -48,7 +52,7 @@ def afresh(results):
     return type(results)(results._records, results._origin)
 
 
-def views(name, results):
+def _views(name, results):
     """Each view is set beside pandas or SciPy doing the least that it needs."""
     runs = results.runs
     groups = runs.groupby(["problem", "algorithm"], observed=True).best
@@ -75,7 +79,7 @@ def a_million_rows():
     same_steps = running(algorithms, sg.Trap(16), 150_000)
     yield "run, 10^6 rows", work, [(10, same_steps), lambda: np.ones((10**6, 12))]
     results = work()
-    yield from views("10^6 rows", results)
+    yield from _views("10^6 rows", results)
     quartiles = partial(np.quantile, results.runs.best, [0.25, 0.5, 0.75])
     for kind in "curve", "distribution":
         plot = partial(drawn, results, kind=kind)
@@ -83,7 +87,7 @@ def a_million_rows():
 
 
 def many_configurations():
-    """Beside the same rows in one configuration, and a JSON text and a digest for each."""
+    """Beside the same rows in one configuration."""
     algorithms = sg.grid(sg.SteadyState, population=range(10, 35), replacement=sg.REPLACEMENTS[:4])
     problems = sg.grid(sg.OneMax, n=range(20, 50))
     work = running(algorithms, problems, 200, replicates=20)
@@ -91,7 +95,7 @@ def many_configurations():
     yield "run, 3,000 configurations", work, [together]
     results = work(out="sweep")
     yield "resume, 3,000 configurations", partial(work, out="sweep"), [partial(sg.load, "sweep")]
-    yield from views("3,000 configurations", results)
+    yield from _views("3,000 configurations", results)
     one = results.select(n=20)
     tests = partial(stats.wilcoxon, random.random((4950, 20)), axis=1)
     yield "compare 4,950 pairs", lambda: afresh(one).compare(), [tests]
@@ -138,7 +142,7 @@ def dask():
 
 
 def tuning():
-    """Beside `run` making as many evaluations."""
+    """Beside `run` making as many evaluations, and for `optimize` two writes to a file each."""
     problem, options = sg.NK(40, 3), {"evaluations": 1000, "seed": 1, "threads": 1}
     entrants = sg.grid(sg.SteadyState, population=range(10, 60), replacement=sg.REPLACEMENTS[:4])
     race = partial(sg.race, entrants, problem, replicates=128, **options)
@@ -152,6 +156,6 @@ def tuning():
         function = sg.Function(ones, n)
         optimize = partial(sg.optimize, function, calls=2000, seed=1)
         same = running("steady-state:population=20,crossover=uniform", function, 2000)
-        yield f"optimize, n = {n}", optimize, [same]
-        journalled = partial(lambda optimize: optimize(out=next(folders)), optimize)
-        yield f"optimize with a journal, n = {n}", journalled, [optimize]
+        with Path("journal").open("wb", buffering=0) as journal:
+            writes = [(2000, partial(journal.write, b"0" * size)) for size in (8, n + 30)]
+            yield f"optimize, n = {n}", optimize, [same, *writes]

@@ -15,8 +15,8 @@ import survey_engine
 CASES = [
     case
     for module in (survey_engine, survey_calls)
-    for _, case in inspect.getmembers(module, inspect.isgeneratorfunction)
-    if case.__module__ == module.__name__
+    for name, case in inspect.getmembers(module, inspect.isgeneratorfunction)
+    if case.__module__ == module.__name__ and not name.startswith("_")
 ]
 
 

@@ -47,10 +47,10 @@ def p_value(p: float) -> str:
 
 
 def number(value: Any, decimals: int | None = None) -> str:
-    if pd.isna(value):
-        return DASH
     if isinstance(value, str):
         return value
+    if math.isnan(value) if isinstance(value, float) else pd.isna(value):
+        return DASH
     if abs(value) > 2**53 or (decimals or 0) > 9:
         return f"{value:.6g}"
     if decimals is not None:
@@ -88,14 +88,15 @@ def success_columns(table: pd.DataFrame) -> dict[str, list[str]]:
 
 def is_text(column: pd.Series) -> bool:
     """Whether a column of a shown table holds words, which align left."""
-    return any(re.search("[A-Za-z]{2}|=", number(cell).replace("inf", "")) for cell in column)
+    cells = "\n".join(map(number, column.tolist()))
+    return bool(re.search("[A-Za-z]{2}|=", cells.replace("inf", "")))
 
 
 def to_text(table: pd.DataFrame, keys: int = 0) -> str:
     """With `keys`, a table too wide for the terminal is cut, and each part repeats that many."""
     columns = []
     for name, column in table.head(MOST_ROWS).items():
-        cells = [printable(number(cell)) for cell in (name, *column)]
+        cells = [printable(number(cell)) for cell in (name, *column.tolist())]
         align = str.ljust if is_text(column) else str.rjust
         width = max(map(len, cells))
         columns.append([align(cell, width) for cell in cells])

@@ -35,7 +35,7 @@ def of_runs(
         return Estimate(value)
     odds = _odds(len(failures), len(successes))
     if len(successes) == 0:
-        return Estimate(value, _time(failures, budget).value * odds.low, math.inf)
+        return Estimate(value, statistics.mean(failures) * odds.low, math.inf)
     success = _time(successes, budget)
     if len(failures) == 0:
         cost = budget if can_be_trapped else float(spent.max())

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -36,6 +36,9 @@ class Sample:
     pooled: bool
     #: Which of the replicates count, if not all.
     counted: NDArray[np.bool_] | None = None
+    # Ranking, testing and showing a sample all ask for these.
+    _values: dict[str, NDArray[Any]] = field(default_factory=dict, init=False)
+    _estimates: dict[str, Estimate] = field(default_factory=dict, init=False)
 
     @property
     def description(self) -> Description:
@@ -116,18 +119,25 @@ class Sample:
                 return self.spent / self.solved  # type: ignore[no-any-return]
         if metric == "best_at" and self.description.observed:
             return np.full(len(self.units), math.nan)
-        return self.each(lambda record: record[metric])
+        if metric not in self._values:
+            self._values[metric] = self.each(lambda record: record[metric])
+        return self._values[metric]
 
     def estimate(self, metric: str) -> Estimate:
         """A metric's mean, the expected `"evaluations"` to the goal, or the `"success_rate"`."""
+        if metric not in self._estimates:
+            self._estimates[metric] = self._estimate(metric)
+        return self._estimates[metric]
+
+    def _estimate(self, metric: str) -> Estimate:
         if metric == "success_rate":
-            rate = statistics.mean(self.solved)
-            return statistics.wilson(rate, len(self.solved)) if self.has_goal else Estimate()
+            if not self.has_goal:
+                return Estimate()
+            return statistics.wilson(statistics.mean(self.solved), len(self.solved))
         if metric == "evaluations" and self.has_goal:
-            return self._expected_evaluations
+            return self._expected_evaluations()
         return statistics.mean_interval(self.values(metric))
 
-    @cached_property
     def _expected_evaluations(self) -> Estimate:
         mutates = (
             self.parameters.get("mutation_rate") != 0 and self.parameters["mutation"] != "none"

@@ -57,13 +57,14 @@ def signed_rank(shifts: Floats) -> tuple[Floats, Floats]:
 @lru_cache(maxsize=256)
 def _rank_sum_cdf(ranks: bytes) -> Floats:
     """The lower half of the distribution of a sum that takes each rank with probability 1/2."""
-    ways = np.zeros(sum(ranks) // 2 + 1)
-    ways[0] = 1
-    reach = 1
+    # Two arrays take turns, since NumPy copies what overlaps. Zeros stand for negative sums.
+    zero = max(ranks, default=0)
+    ways, following = np.zeros((2, zero + sum(ranks) // 2 + 1))
+    ways[zero] = 1
     for rank in ranks:
-        reach = min(reach + rank, len(ways))
-        ways[rank:reach] += ways[: max(0, reach - rank)]
-    return np.asarray(ways.cumsum() / 2.0 ** len(ranks))
+        np.add(ways[zero:], ways[zero - rank : -rank], following[zero:])
+        ways, following = following, ways
+    return np.asarray(ways[zero:].cumsum() / 2.0 ** len(ranks))
 
 
 def sign_flip(shifts: Floats) -> Floats:

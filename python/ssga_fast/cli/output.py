@@ -120,11 +120,6 @@ def simulations(results: TakeoverResults, view: OutputOptions, methods: list[str
         figures.save(figures.of_takeovers(results, methods, view.inches_or_name), view.plot)
 
 
-def counts(work: dict[str, int], form: Form, note: str = "This is a dry run.") -> None:
-    lines = (f"{name}: {count:,}" for name, count in work.items())
-    emit(form, pd.DataFrame([work]), note, ["\n".join(lines)])
-
-
 def verdicts(table: pd.DataFrame, form: Form, page: Path) -> None:
     brief = table.drop(columns=["section", "evidence"], errors="ignore")
     claim_last = brief[[*brief.columns[1:], "claim"]]

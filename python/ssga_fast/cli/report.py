@@ -1,5 +1,6 @@
 """`ssga-fast report`."""
 
+import gc
 from pathlib import Path
 from typing import Annotated
 
@@ -20,6 +21,8 @@ def report(
     over: options.Over = None,
 ) -> None:
     """Make an HTML page from stored results, complete or not."""
+    # Records and figures are many small objects, which the collector would search again and again.
+    gc.set_threshold(100_000)
     results = load(directory)
     from ssga_fast.reports import stored
 

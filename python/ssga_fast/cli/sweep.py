@@ -28,17 +28,28 @@ def sweep(
     view.check(plan, ranking)
     if not (dry_run or out):
         raise ValueError("sweep needs --out DIR, the folder for its results, or --dry-run")
+    if dry_run:
+        _print_counts("This is a dry run.", plan.work(part), view.format)
+        return
     from ssga_fast.cli import output
 
-    if dry_run:
-        output.counts(plan.work(part), view.format)
-        return
     results = output.execute(plan, out, scheduler, threads=threads, shard=part)
     if part[1] > 1:
-        output.counts(
-            {"replicates missing": results.missing}, view.format, f"Shard {shard} is done."
-        )
+        missing = {"replicates missing": results.missing}
+        _print_counts(f"Shard {part[0]}/{part[1]} is done.", missing, view.format)
     elif plan.settings.is_takeover:
         output.simulations(results, view, [])
     else:
         output.searches(results, ranking, view)
+
+
+def _print_counts(title: str, counts: dict[str, int], form: options.Form) -> None:
+    if form is options.Form.table:
+        # Loading pandas would take most of a dry run's time.
+        print(title, "", *(f"{name}: {count:,}" for name, count in counts.items()), sep="\n")
+        return
+    import pandas as pd
+
+    from ssga_fast.cli import output
+
+    output.emit(form, pd.DataFrame([counts]), title, [])

@@ -73,7 +73,7 @@ def rules(owner: Value) -> tuple[Any, Any]:
     """The compiled selection and replacement of an algorithm or takeover. A built-in is `None`."""
     selection, replacement = (
         rule._compile() if isinstance(rule, CustomRule) else None
-        for rule in map(owner.parameters.get, ("selection", "replacement"))
+        for rule in (getattr(owner, slot, None) for slot in ("selection", "replacement"))
     )
     return selection, replacement
 
