@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 import ssga_fast as sg
 from scipy import stats
+from ssga_fast.execution.configuration import SearchConfiguration
 
 PROBLEM = sg.NK(24, 2)
 PAIR = sg.grid(sg.SteadyState, population=10, replacement=["random", "worst"])
@@ -50,14 +51,21 @@ def test_the_final_is_a_plain_run_on_replicates_that_no_round_saw(tmp_path):
     assert not set(sg.load(tmp_path / "rounds").runs.replicate) & set(plain.runs.replicate)
 
 
-def test_a_race_resumes_without_running_anything_again(tmp_path):
+def test_a_race_resumes_without_running_anything_again(tmp_path, monkeypatch):
     calls = []
 
+    # A function that read its own count would differ at each call, and be checked by rerunning.
     def ones(bits):
         calls.append(1)
-        if len(calls) == 1000:
-            raise KeyboardInterrupt
         return bits.sum()
+
+    def interrupt(self, replicates, job=SearchConfiguration.job):
+        if len(calls) >= 1000:
+            monkeypatch.undo()
+            raise KeyboardInterrupt
+        return job(self, replicates)
+
+    monkeypatch.setattr(SearchConfiguration, "job", interrupt)
 
     options = {"evaluations": 40, "replicates": 32, "threads": 1}
     with pytest.raises(sg.Interrupted):

@@ -28,7 +28,7 @@ _LISTED = "listed-"
 
 
 class Canvas:
-    """A plot in the making: get one with `of`, draw on its `axes`, and call `finish`."""
+    """A plot in the making: get one with `on`, draw on its `axes`, and call `finish`."""
 
     def __init__(self, axes: list[Axes], names: Names, given: Surface, columns: int = 0) -> None:
         self.axes, self.names = axes, names
@@ -55,7 +55,7 @@ class Canvas:
         self._beside: dict[Axes, float] = {}
 
     @classmethod
-    def of(
+    def on(
         cls,
         ax: Surface,
         panels: int = 1,

@@ -61,7 +61,7 @@ def show(
 ) -> Any:
     if ax is None:
         require_few_panels(len(plot.titles))
-    canvas = Canvas.of(ax, len(plot.titles), width=width, labels=labels, narrowest=plot.narrowest)
+    canvas = Canvas.on(ax, len(plot.titles), width=width, labels=labels, narrowest=plot.narrowest)
     canvas.note(*notes)
     plot.draw(canvas)
     for panel, title in zip(canvas.axes, plot.titles, strict=True):

@@ -49,7 +49,7 @@ def draw(
     """Draws curves by their labels. `takeovers` are their text forms, and `among` the study's."""
     if not curves:
         raise ValueError("there are no finished replicates to plot")
-    canvas = Canvas.of(ax, width=width, labels=labels)
+    canvas = Canvas.on(ax, width=width, labels=labels)
     (panel,) = canvas.axes
     end, unnamed = last_step(list(curves.values()), kind), []
     positions = {takeover: position for position, takeover in enumerate(among)}

@@ -24,7 +24,7 @@ def draw(
     finite = np.flatnonzero(np.isfinite(fitness))
     if len(finite) == 0:
         raise ValueError("no call has a finite fitness, so there is nothing to plot")
-    canvas = Canvas.of(ax, panels=1, width=width, labels=labels)
+    canvas = Canvas.on(ax, panels=1, width=width, labels=labels)
     (axes,) = canvas.axes
     step = -(-len(finite) // MOST_POINTS)
     shown = finite[::step]

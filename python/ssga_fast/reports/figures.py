@@ -122,7 +122,7 @@ def of_takeovers(results: TakeoverResults, methods: Sequence[str], width: Width 
     curves = [results[label] for label in labels]
     figure = Figure()
     with our_style():
-        canvas = Canvas.of(figure, panels=2, width=width, narrowest=18)
+        canvas = Canvas.on(figure, panels=2, width=width, narrowest=18)
         for ax, kind in zip(canvas.axes, ("takeover", "growth"), strict=True):
             end = takeover.last_step(curves, kind)
             for position, (label, curve) in enumerate(zip(labels, curves, strict=True)):

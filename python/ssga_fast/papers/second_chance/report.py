@@ -102,7 +102,7 @@ def _curves(study: Study, problem: str, measure: str) -> Figure:
     """A row for each size and mode, and a column for each pressure."""
     panels = list(itertools.product(_ROWS, PRESSURES))
     with our_style():
-        canvas = Canvas.of(Figure(), len(panels), columns=len(PRESSURES))
+        canvas = Canvas.on(Figure(), len(panels), columns=len(PRESSURES))
         for ax, ((n, mode), pressure) in zip(canvas.axes, panels, strict=True):
             chances = {f"k = {k}": SecondChance(k, pressure, mode) for k in RATES}
             methods: dict[str, Method] = {**chances, **{name: name for name in BASELINES}}
@@ -130,7 +130,7 @@ def _heatmaps(study: Study, problem: str) -> Figure:
     def mean(n: int, method: Method) -> float:
         return study.sample(Case(n, problem, method)).estimate("final_best").value
 
-    canvas = Canvas.of(Figure(), len(_ROWS), columns=len(MODES))
+    canvas = Canvas.on(Figure(), len(_ROWS), columns=len(MODES))
     for ax, (n, mode) in zip(canvas.axes, _ROWS, strict=True):
         means = np.array([[mean(n, SecondChance(k, p, mode)) for k in RATES] for p in PRESSURES])
         scale = cells.Scale("", better=1)

@@ -95,7 +95,7 @@ def _wide(table: pd.DataFrame) -> pd.DataFrame:
 def _figure(page: Page, name: str, curves: Mapping[str, Curve], caption: str) -> None:
     figure, steps = Figure(), np.arange(2001)
     with our_style():
-        canvas = Canvas.of(figure)
+        canvas = Canvas.on(figure)
         (ax,), end = canvas.axes, takeover.last_step(list(curves.values()), "takeover")
         for position, (label, curve) in enumerate(curves.items()):
             dashes = styles.DASHED if "linear" in label else "solid"
