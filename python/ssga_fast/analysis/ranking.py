@@ -154,4 +154,10 @@ def _column_notes(standings: Standings) -> list[str]:
     ]
     if any(time.high > 2 * time.value for time in solved):
         texts.append("Where all runs solved it, the interval still allows for a rare failure.")
+    first = standings.samples[0]
+    if every := first.description.every:
+        if all(tables.joined(s.records, "evaluations").max() <= every for s in standings.samples):
+            texts.append(f"No run met a change: the first comes after {every:,} evaluations.")
+    elif first.description.noisy and any(s.has_goal and s.solved.any() for s in standings.samples):
+        texts.append("Solved runs evaluated a solution, but under noise may return another genome.")
     return texts

@@ -83,7 +83,9 @@ def smallest_population(
         )
     from ssga_fast.cli import output
 
-    output.emit(format, sized.table, sized._headline(), sized._sections(), (), sized._shown)
+    output.emit(
+        format, sized.table, sized._headline(), sized._sections(), sized._notes(), sized._shown
+    )
 
 
 @contextmanager

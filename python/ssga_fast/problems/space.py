@@ -34,7 +34,10 @@ class Space:
         for name, given in parameters.items():
             if not name.isidentifier():
                 raise ValueError(f"a parameter needs a name that Python allows, not {name!r}")
-            parameter = Parameter.parse(given)
+            try:
+                parameter = Parameter.parse(given)
+            except (TypeError, ValueError) as error:
+                raise type(error)(f"{name}: {error}") from None
             start, end = end, end + parameter._width
             self._fields.append((name, parameter, slice(start, end)))
         if end == 0:

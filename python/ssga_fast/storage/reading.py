@@ -12,11 +12,17 @@ from ssga_fast.records.record import by_configuration
 from ssga_fast.storage.authorship import Authorship
 from ssga_fast.storage.folder import Folder, settings_of
 
+#: The one file in the folder of `optimize` or of a `Search`, which is no store.
+JOURNAL = "journal.csv"
+
 
 def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
     """The records, in the order that they were asked for, and where they came from."""
     folder = Folder(directory)
     if (header := folder.header()) is None:
+        if (folder.path / JOURNAL).is_file():
+            remedy = "optimize with a limit of 0 calls shows it again"
+            raise FileNotFoundError(f"{directory} holds one run's journal, not a study; {remedy}")
         inner = (
             path.parent
             for depth in ("*", "*/*")

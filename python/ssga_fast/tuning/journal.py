@@ -13,6 +13,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ssga_fast.storage import JOURNAL
 from ssga_fast.tuning.lock import Lock
 
 COLUMNS = "event,genome,fitness,detail"
@@ -31,8 +32,8 @@ class Journal:
     """The journal in `folder`, or a temporary one. It may be read without being claimed."""
 
     def __init__(self, folder: Path | None) -> None:
-        self.path = None if folder is None else folder.absolute() / "journal.csv"
-        self.name = "the journal" if folder is None else str(folder / "journal.csv")
+        self.path = None if folder is None else folder.absolute() / JOURNAL
+        self.name = "the journal" if folder is None else str(folder / JOURNAL)
         self._lock: Lock | None = None
         self._file: io.FileIO | None = None
         #: Where the last whole record ends, and what must come before the next one.

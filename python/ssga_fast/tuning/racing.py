@@ -14,6 +14,7 @@ from ssga_fast.labels import plural, short_labels
 from ssga_fast.problems import Problem, as_problem
 from ssga_fast.records import RANKING_METRICS, Record
 from ssga_fast.results import Results
+from ssga_fast.tuning.printed import Printed
 from ssga_fast.tuning.rounds import Rounds, inside
 
 if TYPE_CHECKING:
@@ -130,7 +131,7 @@ def _schedule(replicates: int, entrants: int) -> Iterator[tuple[int, int]]:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Race:
+class Race(Printed):
     """What `race` found. Printing it shows the final's ranking.
 
     Attributes:
@@ -219,7 +220,10 @@ class Race:
     def _notes(self) -> list[str]:
         from ssga_fast.analysis.text import printable
 
-        return [*self._ranking.notes, printable(f"First in the final: {self.winner}")]
+        # The text form leaves out defaults, so it may lack the very name that the table gives.
+        label = self.ranking.label[self.ranking.algorithm == self.winner.label].iloc[0]
+        in_full = f", which is {self.winner}" * (label != self.winner.label)
+        return [*self._ranking.notes, printable(f"First in the final: {label}{in_full}")]
 
     def __str__(self) -> str:
         return "\n\n".join([self._headline(), *self._sections(), "\n".join(self._notes())])

@@ -10,6 +10,7 @@ from ssga_fast.api import StrPath
 from ssga_fast.execution.stopping import PosedProblem, StoppingRules
 from ssga_fast.problems import Problem, as_problem
 from ssga_fast.records import Record
+from ssga_fast.tuning.printed import Printed
 from ssga_fast.tuning.rounds import Rounds
 from ssga_fast.tuning.size_search import SizeSearch, Trial
 
@@ -121,7 +122,7 @@ def _with_population(algorithm: Algorithm, size: int) -> Algorithm:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Sizing:
+class Sizing(Printed):
     """What `smallest_population` found. Printing it shows every size tried.
 
     Attributes:
@@ -187,8 +188,14 @@ class Sizing:
         shown = table[["population", "replicates"]]
         return shown.assign(**display.success_columns(table), passed=passed)
 
+    def _notes(self) -> list[str]:
+        table = self.table
+        is_close = (table.success_low <= self.success) & (self.success <= table.success_high)
+        sizes = "; ".join(f"{size:,}" for size in table.population[is_close])
+        return [f"With more replicates, these sizes could pass or fail: {sizes}."] * bool(sizes)
+
     def __str__(self) -> str:
-        return "\n\n".join([self._headline(), *self._sections()])
+        return "\n\n".join([self._headline(), *self._sections(), *self._notes()])
 
     def __repr__(self) -> str:
         return f"<Sizing: population={self.population}, {len(self._records)} sizes tried>"
