@@ -65,8 +65,8 @@ def _views(name, results):
     yield f"print, {name}", lambda: str(afresh(results)), [runs.copy, moments, tests]
     yield f"summary, {name}", lambda: afresh(results).summary(), [runs.copy, moments, median]
     yield f"compare, {name}", lambda: afresh(results).compare(baseline=first), [runs.copy, tests]
-    select = partial(lambda: afresh(results).select(replacement="worst").runs)
-    yield f"select, {name}", select, [runs.copy, lambda: runs[runs.replacement == "worst"]]
+    mask = [runs.copy, lambda: runs[runs.replacement == "worst"]]
+    yield f"select, {name}", lambda: afresh(results).select(replacement="worst").runs, mask
     write = partial(runs.to_parquet, "runs.parquet")
     yield f"save, {name}", lambda: results.save(next(folders)), [write]
     results.save(saved := next(folders))
@@ -77,8 +77,9 @@ def a_million_rows():
     algorithms = sg.grid(sg.SteadyState, population=4, replacement=sg.REPLACEMENTS)
     work = running(algorithms, sg.Trap(16), 12, replicates=125_000)
     same_steps = running(algorithms, sg.Trap(16), 150_000)
-    yield "run, 10^6 rows", work, [(10, same_steps), lambda: np.ones((10**6, 12))]
-    results = work()
+    kept, table = [], partial(np.ones, (10**6, 12))
+    yield "run, 10^6 rows", lambda: kept.append(work()), [(10, same_steps), table]
+    results = kept[0]
     yield from _views("10^6 rows", results)
     quartiles = partial(np.quantile, results.runs.best, [0.25, 0.5, 0.75])
     for kind in "curve", "distribution":
@@ -94,12 +95,14 @@ def many_configurations():
     together = running(algorithms[50], problems[15], 200, replicates=20 * 3000)
     yield "run, 3,000 configurations", work, [together]
     results = work(out="sweep")
+    # A folder's parts stay decoded, so the next case leaves decoding out on both sides.
+    sg.load("sweep")
     yield "resume, 3,000 configurations", partial(work, out="sweep"), [partial(sg.load, "sweep")]
     yield from _views("3,000 configurations", results)
     one = results.select(n=20)
     tests = partial(stats.wilcoxon, random.random((4950, 20)), axis=1)
     yield "compare 4,950 pairs", lambda: afresh(one).compare(), [tests]
-    bare = partial(python("-c", "import pandas, scipy.stats, matplotlib.pyplot"))
+    bare = python("-c", "import pandas, scipy.special, matplotlib.figure")
     parts = [bare, partial(sg.load, "sweep"), (30, bare_figure)]
     yield "report, 3,000 configurations", command("report sweep"), parts
 
@@ -137,8 +140,8 @@ def dask():
     algorithms = sg.grid(sg.SteadyState, population=range(10, 210))
     local = running(algorithms, sg.NK(40, 3), 2000, replicates=20)
     with Client(processes=False, dashboard_address="127.0.0.1:0", threads_per_worker=2) as client:
-        tasks = partial(lambda: client.gather(client.map(abs, range(20), pure=False)))
-        yield "Dask, 200 configurations", partial(local, executor=client), [local, tasks]
+        parts = [local, lambda: client.gather(client.map(abs, range(20), pure=False))]
+        yield "Dask, 200 configurations", partial(local, executor=client), parts
 
 
 def tuning():

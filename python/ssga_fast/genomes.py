@@ -8,6 +8,9 @@ from numpy.typing import NDArray
 
 from ssga_fast import check
 
+#: The digit for each byte of a bool array.
+_DIGITS = b"0".ljust(256, b"1")
+
 
 def as_bits(name: str, given: object, *, copy: bool = True) -> NDArray[np.bool_]:
     """One genome or a 2-D batch, from bools, zeros and ones, or strings of those.
@@ -36,7 +39,7 @@ def as_bits(name: str, given: object, *, copy: bool = True) -> NDArray[np.bool_]
 
 
 def as_text(genome: NDArray[np.bool_]) -> str:
-    return (genome.astype(np.uint8) + ord("0")).tobytes().decode()
+    return genome.astype(bool, copy=False).tobytes().translate(_DIGITS).decode()
 
 
 def unpack(packed: NDArray[np.uint8], n: int) -> NDArray[np.bool_]:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from ssga_fast import _core, check, foreign, limits
 from ssga_fast.foreign.callables import is_same
 from ssga_fast.foreign.fitness import Fitness
+from ssga_fast.genomes import as_text
 from ssga_fast.problems.base import Problem
 from ssga_fast.problems.space import Space
 
@@ -226,7 +227,8 @@ class Function(Problem):
 
 
 def _call_decoded(fn: Callable[..., Any], space: Space, bits: Any, *others: Any) -> Any:
-    return fn(*others, **space.decode(bits))
+    # The engine's genomes are sound, so they skip the checks of `decode`.
+    return fn(*others, **space._decode(as_text(bits)))
 
 
 def _bit_type(given: Any) -> np.dtype[Any]:
