@@ -8,7 +8,7 @@ theme:
   features: [content.code.copy, navigation.sections, search.highlight]
 
 nav:
-  - index.md
+  - Overview: index.md
   - Tutorials:
       - tutorials/choose-a-strategy.md
       - tutorials/a-strategy-of-your-own.md

@@ -10,10 +10,10 @@ import numpy as np
 
 from ssga_fast import check
 from ssga_fast.analysis import tables
-from ssga_fast.analysis.samples import RANKING_METRICS, Sample, named
+from ssga_fast.analysis.samples import Sample, named
 from ssga_fast.labels import plural
 from ssga_fast.problems.nk import PER_REPLICATE
-from ssga_fast.records import Record
+from ssga_fast.records import RANKING_METRICS, Record
 
 #: One column of `runs`, or several.
 Columns = str | Sequence[str] | None

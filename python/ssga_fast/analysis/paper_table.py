@@ -112,6 +112,12 @@ class Table:
         Args:
             caption: LaTeX for a caption, which the notes follow. It makes the table a float.
             label: The name for `\ref`. It also makes a float.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> results = sg.run("steady-state", sg.OneMax(8), generations=1, replicates=3)
+            >>> print(results.table().to_latex(caption="Best fitness.").splitlines()[0])
+            \begin{table*}
         """
 
         def cell(value: str, rest: str, bold: bool) -> str:
@@ -131,7 +137,14 @@ class Table:
         return "\n".join([*start, r"\smallskip", markup.tabular(grid, left), r"\end{table*}", ""])
 
     def to_markdown(self) -> str:
-        """The table as Markdown, followed by its notes."""
+        """The table as Markdown, followed by its notes.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> results = sg.run("steady-state", sg.OneMax(8), generations=1, replicates=3)
+            >>> results.table().to_markdown().splitlines()[0]
+            '| algorithm | onemax:n=8 |'
+        """
 
         def cell(value: str, rest: str, bold: bool) -> str:
             return f"{f'**{value}**' if bold else value} {rest}".rstrip()
@@ -141,7 +154,14 @@ class Table:
         return "\n".join([table, "", *map(markup.markdown, self.notes), ""])
 
     def to_csv(self) -> str:
-        """`data` as CSV, in which no name can run as a spreadsheet's formula."""
+        """`data` as CSV, in which no name can run as a spreadsheet's formula.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> results = sg.run("steady-state", sg.OneMax(8), generations=1, replicates=3)
+            >>> results.table().to_csv().split(",")[:3]
+            ['label', 'algorithm', 'problem']
+        """
         warn(self._caveats)
         data = self.data
         return display.to_csv(data.assign(label=data.label.map(self._rename)))

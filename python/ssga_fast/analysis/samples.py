@@ -13,12 +13,8 @@ from ssga_fast import check
 from ssga_fast.analysis import expected, statistics
 from ssga_fast.analysis.statistics import Estimate
 from ssga_fast.labels import short_labels
-from ssga_fast.records import METRICS, TRUTH, Description, Record
+from ssga_fast.records import ALL_METRICS, Description, Record
 
-#: Every metric that some problem has.
-ALL_METRICS = (*METRICS, *TRUTH)
-#: Those that algorithms can be ranked by.
-RANKING_METRICS = (*ALL_METRICS, "success_rate")
 #: The metrics of which no value is the better, and why.
 NO_MERIT = {
     "best_at": "a run that stagnates finds its best early too",

@@ -27,6 +27,11 @@ class Pressure:
         never_picked: The expected share of the members that N independent selections all miss.
         table: A row for each `rank`, from 1 for the fittest, with its `probability` in one
             selection.
+
+    Examples:
+        >>> import ssga_fast as sg
+        >>> round(sg.pressure("linear-rank:pressure=2", population=2).never_picked, 3)
+        0.5
     """
 
     selection: Selection

@@ -13,7 +13,10 @@ if TYPE_CHECKING:
 
 
 class TakeoverTime(ABC):
-    """The distribution of the step at which the best class fills the population, if it does."""
+    """The distribution of the step at which the best class fills the population, if it does.
+
+    `TakeoverModel` and `TakeoverResults` both have these members.
+    """
 
     @property
     @abstractmethod

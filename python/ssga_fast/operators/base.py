@@ -16,7 +16,13 @@ class Operator(Value):
 
     @classmethod
     def parse(cls, given: object) -> Self:
-        """The operator that `given` is, or is a text form or a shorthand of."""
+        """The operator that `given` is, or is a text form or a shorthand of.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.Tournament.parse(4), sg.BitFlip.parse("2/n")
+            (Tournament(size=4), BitFlip(rate='2/n'))
+        """
         if isinstance(given, cls):
             return given
         if isinstance(given, str) and (custom := cls._custom_class(given.strip())):

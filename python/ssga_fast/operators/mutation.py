@@ -65,7 +65,13 @@ class BitFlip(Mutation):
             self._set(rate=check.real("rate", self.rate, 0, 1))
 
     def probability(self, n: int) -> float:
-        """The probability of a flip for each bit, in a genome of `n` bits."""
+        """The probability of a flip for each bit, in a genome of `n` bits.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.BitFlip().probability(50)
+            0.02
+        """
         rate = "1/n" if self.rate is None else self.rate
         return _expected_flips(rate) / n if isinstance(rate, str) else rate
 

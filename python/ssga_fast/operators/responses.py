@@ -51,7 +51,13 @@ class SecondChance(Operator):
         )
 
     def replacements(self, population: int) -> int:
-        """`fraction` of the population, rounded half up."""
+        """`fraction` of the population, rounded half up.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.SecondChance().replacements(100)
+            75
+        """
         return fraction_count(self.fraction, population, least=0)
 
 
@@ -116,5 +122,11 @@ class Immigrants(Operator):
         )
 
     def replacements(self, population: int) -> int:
-        """`fraction` of the population, rounded half up, and at least 1."""
+        """`fraction` of the population, rounded half up, and at least 1.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.Immigrants(fraction=0.01).replacements(10)
+            1
+        """
         return fraction_count(self.fraction, population)

@@ -55,7 +55,17 @@ class Space:
         return {name: parameter for name, parameter, _ in self._fields}
 
     def decode(self, genome: ArrayLike) -> dict[str, Any]:
-        """The values that one genome stands for, by name."""
+        """The values that one genome stands for, by name.
+
+        Args:
+            genome: Bools, zeros and ones, or a string of those.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> space = sg.Space(depth=sg.Integer(1, 8))
+            >>> space.decode("011")
+            {'depth': 3}
+        """
         bits = as_bits("genome", genome)
         if bits.shape != (self.n,):
             raise ValueError(f"decode takes one genome of {self.n} bits, not shape {bits.shape}")
@@ -65,7 +75,17 @@ class Space:
         return {name: each._value(each._decode(digits[at])) for name, each, at in self._fields}
 
     def encode(self, /, **values: Any) -> NDArray[np.bool_]:
-        """A genome for these values, such as for `initial=`. A real goes to its nearest step."""
+        """A genome for these values, such as for `initial=`. A real goes to its nearest step.
+
+        Args:
+            **values: A value for each parameter, by its name.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> space = sg.Space(depth=sg.Integer(1, 8))
+            >>> space.encode(depth=3).tolist()
+            [False, True, True]
+        """
         if values.keys() != self.parameters.keys():
             wanted, given = ", ".join(self.parameters), ", ".join(values) or "nothing"
             raise ValueError(f"encode needs {wanted}, not {given}")
@@ -78,7 +98,13 @@ class Space:
 
     @classmethod
     def parse(cls, given: object) -> "Space":
-        """The space that `given` is, or is the text form of, or holds as a table of text forms."""
+        """The space that `given` is, or is the text form of, or holds as a table of text forms.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.Space.parse("depth=integer:low=1,high=8;kernel=choice:options=linear/rbf").n
+            4
+        """
         if isinstance(given, Space):
             return given
         if isinstance(given, Mapping):

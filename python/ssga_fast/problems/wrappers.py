@@ -46,7 +46,16 @@ class Wrapper(Problem):
         return self.problem.can_be_negative
 
     def evaluate(self, bits: ArrayLike) -> Any:
-        """The wrapped problem's fitness: without this noise, and before the first change."""
+        """The wrapped problem's fitness: without this noise, and before the first change.
+
+        Args:
+            bits: One genome or a 2-D batch, as bools, zeros and ones, or strings of those.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.Noisy(sg.OneMax(4), sd=9).evaluate("0111")
+            3.0
+        """
         return self.problem.evaluate(bits)
 
     @cached_property

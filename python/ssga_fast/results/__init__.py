@@ -2,9 +2,9 @@
 
 from ssga_fast.labels import plural
 from ssga_fast.records import Origin, Record
-from ssga_fast.results.model import TakeoverModel, model
 from ssga_fast.results.search import Results
 from ssga_fast.results.takeover import TakeoverResults
+from ssga_fast.results.takeover_model import TakeoverModel, model
 
 __all__ = ["Interrupted", "Results", "TakeoverModel", "TakeoverResults", "model", "results_of"]
 

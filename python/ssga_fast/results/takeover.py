@@ -16,8 +16,8 @@ from ssga_fast.labels import short_labels
 from ssga_fast.models import TakeoverTime, methods
 from ssga_fast.records import Record
 from ssga_fast.results.base import BaseResults
-from ssga_fast.results.model import TakeoverModel
 from ssga_fast.results.takeover_curves import TakeoverCurves
+from ssga_fast.results.takeover_model import TakeoverModel
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -116,6 +116,11 @@ class Found(Printed):
 
         Calls that scored the worst possible are left out. A noisy fitness is shown as it was
         observed, so these rows hold the luckiest calls.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.optimize(sg.OneMax(3), calls=8, seed=1).top(2).fitness.tolist()
+            [3.0, 2.0]
         """
         count = check.integer("count", count, 1, limits.ROWS)
         _, packed, fitness, _ = self._calls
@@ -139,6 +144,11 @@ class Found(Printed):
             ax: The matplotlib axes to draw on. By default, those of a new figure.
             width: `"column"`, `"page"` or inches, for a figure to print.
             labels: A dict that renames what is shown.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.optimize(sg.OneMax(20), calls=50, seed=1).plot().get_xlabel()
+            'calls'
         """
         from ssga_fast.plots import tuning
 

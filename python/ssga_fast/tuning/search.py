@@ -100,6 +100,11 @@ class Search:
         Args:
             count: The most genomes to give. `None` gives all that are waiting, or else as many
                 as were last asked for, which at first is one.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.Search(n=24, seed=1).ask(5).shape
+            (5, 24)
         """
         if count is not None:
             count = check.integer("count", count, 1, LARGEST_ASK)
@@ -114,6 +119,13 @@ class Search:
         Args:
             genomes: One genome or several, as bools, zeros and ones, or strings of those.
             fitness: A number for each. Tell `-inf`, or `inf` when minimising, for a failure.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> search = sg.Search(n=24, seed=1)
+            >>> search.tell(search.ask(2), [0.5, 1.5])
+            >>> search.result.best
+            1.5
         """
         told, values = self._digits(genomes), self._numbers(fitness)
         if len(told) != len(values):
@@ -132,7 +144,13 @@ class Search:
         return self._found(None)
 
     def close(self) -> None:
-        """Lets another search write to the folder. So does the end of a `with` block."""
+        """Lets another search write to the folder. So does the end of a `with` block.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> search = sg.Search(n=8)
+            >>> search.close()
+        """
         self._journal.release()
 
     def __enter__(self) -> Self:

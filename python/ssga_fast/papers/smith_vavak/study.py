@@ -12,7 +12,7 @@ from ssga_fast.models import methods
 from ssga_fast.operators import REPLACEMENTS
 from ssga_fast.papers.verdicts import Quantity
 from ssga_fast.results import TakeoverResults
-from ssga_fast.results.model import TakeoverModel, model
+from ssga_fast.results.takeover_model import TakeoverModel, model
 from ssga_fast.values import grid
 
 POPULATIONS = (50, 100, 500)
