@@ -116,3 +116,20 @@ def test_an_export_holds_only_numbers_that_iohanalyzer_reads(tmp_path):
     for path in tmp_path.glob("*/*.json"):
         json.loads(path.read_text(), parse_constant=pytest.fail)
     assert {"inf" in path.read_text() for path in tmp_path.glob("*/*/*.dat")} == {False}
+
+
+def test_the_best_of_a_space_is_decoded_or_the_error_says_why_not(tmp_path):
+    space = sg.Space(x=sg.Integer(0, 15), sign=sg.Choice([1, -1]))
+    problem = sg.Function(lambda x, sign: abs(sign * x + 6), space, minimize=True)
+    options = {"evaluations": 300, "seed": 1}
+    for _ in "computed", "resumed":
+        found = sg.run("steady-state", problem, out=tmp_path, **options)
+        assert found.best_parameters == {"x": 6, "sign": -1}
+    others = {
+        "space.decode": sg.load(tmp_path),
+        "masks": sg.run("steady-state", sg.Changing(problem, 100), **options),
+        "no function of a Space": sg.run("steady-state", sg.OneMax(5), **options),
+    }
+    for message, results in others.items():
+        with pytest.raises(ValueError, match=message):
+            _ = results.best_parameters

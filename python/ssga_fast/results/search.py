@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from ssga_fast.analysis.text import warn
 from ssga_fast.genomes import unpack
+from ssga_fast.problems import Function
 from ssga_fast.problems.nk import PER_REPLICATE
 from ssga_fast.results.comparing import Comparing, Over
 
@@ -90,6 +91,29 @@ class Results(Comparing):
         gains = [np.fmax(sign * record["best"], -np.inf) for record in self._records]
         at = int(np.argmax([each.max() for each in gains]))
         return unpack(self._records[at]["genome"][gains[at].argmax()], description.n)
+
+    @property
+    def best_parameters(self) -> dict[str, Any]:
+        """For a function of a `Space`, the values that `best_genome` stands for.
+
+        A store keeps no `Space`, so after `load` use `space.decode(results.best_genome)`.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> peak = sg.Function(lambda x: -abs(x - 5), sg.Space(x=sg.Integer(0, 15)))
+            >>> sg.run("steady-state", peak, generations=2, seed=1).best_parameters
+            {'x': 5}
+        """
+        genome, description = self.best_genome, self._records[0].description
+        if not description.values:
+            raise ValueError("stored results keep no Space; use space.decode(results.best_genome)")
+        problem = description.values[1]
+        landscape = problem.landscape
+        if not (isinstance(landscape, Function) and landscape.space):
+            raise ValueError(f"{problem} is no function of a Space; use best_genome")
+        if problem.every != landscape.every:
+            raise ValueError(f"{problem} masks a genome, so it stands for no fixed values")
+        return landscape.space.decode(genome)
 
     @property
     def trace(self) -> "pd.DataFrame":
