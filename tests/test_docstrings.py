@@ -51,3 +51,11 @@ def test_a_public_name_has_an_example_and_its_members_are_described(name):
         and not inspect.getdoc(attribute)
     ]
     assert undescribed == []
+    without_example = [
+        member
+        for member, attribute in members
+        if not member.startswith("_")
+        and inspect.isfunction(attribute)
+        and ">>>" not in inspect.getdoc(attribute)
+    ]
+    assert without_example == []

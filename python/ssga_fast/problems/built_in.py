@@ -207,4 +207,5 @@ class Trap(BuiltIn):
 
     @cached_property
     def optimum(self) -> float:
+        """The best possible fitness, which is that of all ones or of all zeros."""
         return float(self.evaluate([[0] * self.n, [1] * self.n]).max())

@@ -56,6 +56,7 @@ class FileProblem(Problem):
 
     @cached_property
     def label(self) -> str:
+        """The file's name, without the suffix of any compression."""
         return _plain_name(Path(self.path))
 
     @property

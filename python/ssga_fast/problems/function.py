@@ -119,6 +119,11 @@ class Function(Problem):
         Args:
             bits: Bools, zeros and ones, or strings of those. They are repaired first.
             epoch: The epoch, for a function that changes.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.Function(sum, n=3).evaluate(["101", "111"]).tolist()
+            [2.0, 3.0]
         """
         genomes = self._genomes(bits, copy=True)
         batch, epoch = np.atleast_2d(genomes), check.integer("epoch", epoch, 0, limits.EVALUATIONS)
@@ -144,6 +149,7 @@ class Function(Problem):
 
     @cached_property
     def label(self) -> str:
+        """The `name`, with `every` if the fitness changes."""
         return self.name if self.every is None else f"{self.name}:every={self.every}"
 
     def __repr__(self) -> str:

@@ -60,6 +60,7 @@ class Wrapper(Problem):
 
     @cached_property
     def label(self) -> str:
+        """The text form, with the wrapped problem in parentheses."""
         own = {name: value for name, value in self._chosen().items() if name != "problem"}
         tail = "".join(f",{name}={text.write_value(value)}" for name, value in own.items())
         return f"{self.kind}:problem=({self.problem}){tail}"
