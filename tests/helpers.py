@@ -47,7 +47,7 @@ def assert_frequencies(samples, chances):
     assert stats.chi2.sf(statistic, max(1, seen.sum() - 1)) > FIVE_SIGMA
 
 
-def evaluated(algorithm, n, fitness=lambda batch: np.zeros(len(batch)), **options):
+def evaluated(algorithm, n, fitness=lambda batch: np.zeros(len(batch)), minimize=False, **options):
     """Every batch that the fitness was given, with the results."""
     batches = []
 
@@ -55,7 +55,7 @@ def evaluated(algorithm, n, fitness=lambda batch: np.zeros(len(batch)), **option
         batches.append(batch.copy())
         return fitness(batch)
 
-    results = sg.run(algorithm, sg.Function(spy, n, vectorized=True), seed=1, **options)
+    results = sg.run(algorithm, sg.Function(spy, n, minimize, vectorized=True), seed=1, **options)
     return batches, results
 
 

@@ -1,8 +1,7 @@
 """The table of `Results.table`: a statistic by two sets of columns, as a paper prints it."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
@@ -21,21 +20,13 @@ from ssga_fast.analysis.contests import (
 from ssga_fast.analysis.criteria import title
 from ssga_fast.analysis.samples import Sample, named
 from ssga_fast.analysis.standings import Standings, default_metric
-from ssga_fast.analysis.statistics import LEVEL, Estimate
+from ssga_fast.analysis.statistics import LEVEL
+from ssga_fast.analysis.table_cells import Cell, decimals_of, texts_of
 from ssga_fast.analysis.text import plain, printable, warn
 from ssga_fast.labels import problem_labels
 from ssga_fast.records import Record
 
 Key = tuple[Any, ...]
-
-
-class Cell(NamedTuple):
-    contest: Contest
-    sample: Sample
-    metric: str
-    estimate: Estimate
-    rank: int
-    bold: bool
 
 
 class Table:
@@ -230,12 +221,12 @@ class Table:
         # Rows with the same first key stand together.
         firsts = {first: at for at, first in enumerate(dict.fromkeys(row[0] for row in rows))}
         rows.sort(key=lambda row: firsts[row[0]])
-        decimals = _decimals(list(self._cells.values()))
+        decimals = decimals_of(list(self._cells.values()))
 
         def entry(found: Cell | None) -> str:
             if found is None:
                 return cell(display.DASH, "", False)
-            return cell(*_texts(found, decimals[found.contest.problem, found.metric]), found.bold)
+            return cell(*texts_of(found, decimals[found.contest.problem, found.metric]), found.bold)
 
         grid = [
             [text(name) for name in (*map(self._rename, self._rows), *map(self._heading, columns))]
@@ -268,30 +259,6 @@ def _algorithm_labels(contests: Sequence[Contest]) -> dict[str, str]:
 def _problem_labels(contests: Sequence[Contest]) -> dict[str, str]:
     parameters = {c.problem: c.parameters_of(c.first) for c in contests}
     return dict(zip(parameters, problem_labels(list(parameters.values())), strict=True))
-
-
-def _decimals(cells: Sequence[Cell]) -> dict[tuple[str, str], int]:
-    """The decimals to show, which are the same throughout a problem."""
-    estimates: dict[tuple[str, str], list[Estimate]] = {}
-    for cell in cells:
-        estimates.setdefault((cell.contest.problem, cell.metric), []).append(cell.estimate)
-    return {
-        key: 0
-        if key[1] == "evaluations"
-        else display.decimals_for(*list(zip(*each, strict=True))[1:])
-        for key, each in estimates.items()
-    }
-
-
-def _texts(cell: Cell, decimals: int) -> tuple[str, str]:
-    """The value, and its interval with the share solved if any run failed."""
-    value, low, high = (display.number(each, decimals) for each in cell.estimate)
-    rest = "" if math.isnan(cell.estimate.low) else f"[{low}, {high}]"
-    if cell.metric == "evaluations" and (rate := cell.sample.solved.mean()) < 1:
-        # Neither 0% nor 100% may be a rounded figure.
-        share = "0" if rate == 0 else "<1" if rate < 0.01 else str(min(99, round(100 * rate)))
-        rest = f"{rest} ({share}% solved)".strip()
-    return value, rest
 
 
 def _notes(contest: Contest, standings: Standings) -> list[str]:
