@@ -4,6 +4,7 @@ A case is a generator in `survey_engine.py` or `survey_calls.py`. It prepares it
 `(name, work, parts)`. Each part is a call, or a `(count, call)` that counts so many times.
 """
 
+import gc
 import inspect
 import resource
 import time
@@ -48,6 +49,10 @@ def ranking(list_lines):
 @pytest.fixture(scope="module", autouse=True)
 def _libraries_loaded():
     survey_calls.warm_up()
+    # A full collection of the libraries' objects would fall on whichever case it met.
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: case.__name__)
