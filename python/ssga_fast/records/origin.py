@@ -15,6 +15,8 @@ from ssga_fast.records.schema import SCHEMAS, TAKEOVER, Schema
 
 #: Runs some of a record's replicates with today's code. `None` says that it cannot be rebuilt.
 Rerun = Callable[[Record, range], Record | None]
+#: The one file in the folder of `optimize` or of a `Search`, which is no store.
+JOURNAL = "journal.csv"
 
 
 @dataclass(frozen=True)

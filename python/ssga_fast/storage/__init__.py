@@ -1,7 +1,7 @@
 """Results on disk. docs/reference/storage.md gives the format."""
 
-from ssga_fast.storage.reading import JOURNAL, read
+from ssga_fast.storage.reading import read
 from ssga_fast.storage.saving import save
 from ssga_fast.storage.store import Store
 
-__all__ = ["JOURNAL", "Store", "read", "save"]
+__all__ = ["Store", "read", "save"]

@@ -8,12 +8,10 @@ from dataclasses import replace
 
 from ssga_fast.records import Block, Origin, Record, Recording, coalesce
 from ssga_fast.records.namesakes import with_distinct_labels
+from ssga_fast.records.origin import JOURNAL
 from ssga_fast.records.record import by_configuration
 from ssga_fast.storage.authorship import Authorship
 from ssga_fast.storage.folder import Folder, settings_of
-
-#: The one file in the folder of `optimize` or of a `Search`, which is no store.
-JOURNAL = "journal.csv"
 
 
 def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:

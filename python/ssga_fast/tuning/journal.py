@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ssga_fast.storage import JOURNAL
+from ssga_fast.records.origin import JOURNAL
 from ssga_fast.tuning.lock import Lock
 
 COLUMNS = "event,genome,fitness,detail"
