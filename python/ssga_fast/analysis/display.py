@@ -138,7 +138,8 @@ def to_html(table: pd.DataFrame, bold: pd.DataFrame | None = None) -> str:
     rows = zip(table.head(MOST_ROWS).itertuples(index=False), marks, strict=False)
     body = "".join(row("td", *each) for each in rows)
     # These classes keep a notebook from reading text between dollar signs as mathematics.
-    start = '<table class="tex2jax_ignore mathjax_ignore">'
+    # A wide table scrolls, and does not break its intervals over lines.
+    start = '<table class="tex2jax_ignore mathjax_ignore" style="white-space: nowrap">'
     head = row("th", table.columns, never)
     return f"{start}<thead>{head}</thead><tbody>{body}</tbody></table>" + paragraphs(
         rest(len(table), "row")
