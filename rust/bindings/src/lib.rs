@@ -63,6 +63,14 @@ mod _core {
     };
     use ssga_core::engine::recorder;
 
+    /// The first array loads NumPy's C interface, and would panic if Ctrl-C came at that moment.
+    #[pymodule_init]
+    fn load_numpy(module: &pyo3::Bound<pyo3::types::PyModule>) -> pyo3::PyResult<()> {
+        module.py().import("numpy")?;
+        numpy::PyArray1::<u8>::zeros(module.py(), 0, false);
+        Ok(())
+    }
+
     #[pymodule_export]
     const MEASURES: [&str; 4] = recorder::MEASURES;
 

@@ -273,6 +273,13 @@ mod tests {
         }
     }
 
+    /// A stand-in would be slot 1, and tournaments read their entrants' keys unchecked.
+    #[test]
+    #[should_panic(expected = "population >= 2")]
+    fn the_only_member_cannot_be_excluded() {
+        drawn(1, 1.0, 32, 1).exclude(0, 0, &mut SEED.streams(Purpose::Victim, 2));
+    }
+
     proptest! {
         #![proptest_config(seeded())]
         #[test]
