@@ -28,6 +28,18 @@ def _close_figures():
         pyplot.close("all")
 
 
+@pytest.fixture(autouse=True)
+def _forget_scratch_modules(tmp_path_factory, monkeypatch):
+    """Two tests may each write a module of the same name."""
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    known = set(sys.modules)
+    yield
+    scratch = str(tmp_path_factory.getbasetemp())
+    for name in sys.modules.keys() - known:
+        if str(getattr(sys.modules[name], "__file__", "")).startswith(scratch):
+            del sys.modules[name]
+
+
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
     """Runs the command in this process and a scratch folder. Returns its status and output."""
@@ -36,7 +48,6 @@ def cli(capsys, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("signal.signal", lambda *_: None)
     monkeypatch.setattr("warnings.formatwarning", None)
-    monkeypatch.setattr(sys, "path", list(sys.path))
 
     def call(*arguments):
         words = [

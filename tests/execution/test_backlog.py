@@ -36,10 +36,11 @@ def test_each_replicate_is_assigned_once_and_groups_stay_whole(start, count, gro
         assert all(len(span) % group == 0 for span in spans[:-1])
 
 
-def test_steady_state_runs_on_a_costly_problem_come_in_groups_of_64():
+def test_steady_state_runs_on_a_costly_problem_come_in_whole_batches():
     (configuration,) = configurations(problems=sg.NK(1000, 4), evaluations=50_000)
     taken = assignments([Task(configuration, [range(256)])], workers=2)
-    assert [len(one.replicates) for one in taken] == [64] * 4
+    # The batch of an NK kernel is 64 genomes with AVX-512, and else 32.
+    assert [len(one.replicates) for one in taken] in ([64] * 4, [32] * 8)
 
 
 def test_the_configurations_of_one_landscape_stay_together():

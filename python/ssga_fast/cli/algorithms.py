@@ -14,7 +14,7 @@ from ssga_fast.cli.catalogue import AxisValue, Combinations, choices
 from ssga_fast.cli.options import axis, each_in_ranges, whole
 from ssga_fast.operators import Roulette
 from ssga_fast.problems import Function, Problem
-from ssga_fast.values.base import check_names
+from ssga_fast.values.signatures import check_names
 
 Texts = list[str] | None
 
@@ -46,7 +46,8 @@ class AlgorithmOptions:
         Each `--algorithm` takes the options that it has a parameter for and does not set itself.
         """
         typed = options.given(**vars(self) | {"unique": [True] * self.unique})
-        axes = {"population": [500], "replacement": ["paper"]} | defaults | typed
+        axes: dict[str, list[Any]] = {"population": [500], "replacement": ["paper"]}
+        axes |= defaults | typed
         combinations, unused = Combinations[Algorithm](), set(typed) - {"algorithm"}
         for form in each_in_ranges(axes.pop("algorithm", ["steady-state"])):
             kind, fixed = Algorithm._read(form)

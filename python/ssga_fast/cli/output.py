@@ -68,7 +68,7 @@ def emit(
 def _marked_up(table: pd.DataFrame, form: Form) -> str:
     is_latex = form is Form.latex
     escape = markup.latex if is_latex else markup.markdown
-    rows = [table.columns, *table.itertuples(index=False)]
+    rows: list[Any] = [table.columns, *table.itertuples(index=False)]
     cells = [[escape(display.number(cell)) for cell in row] for row in rows]
     left = [display.is_text(column) for _, column in table.items()]
     return markup.tabular(cells, left) if is_latex else markup.pipe_table(cells, left)

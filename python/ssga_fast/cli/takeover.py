@@ -1,7 +1,7 @@
 """`ssga-fast takeover`."""
 
 from dataclasses import dataclass
-from typing import Annotated, ClassVar
+from typing import Annotated, Any, ClassVar
 
 from typer import Option
 
@@ -35,7 +35,8 @@ class TakeoverOptions:
     ] = None
 
     def values(self) -> list[Takeover]:
-        given = {"population": [500], "replacement": ["paper"]} | options.given(**vars(self))
+        given: dict[str, list[Any]] = {"population": [500], "replacement": ["paper"]}
+        given |= options.given(**vars(self))
         axes = {name: choices(name, values) for name, values in given.items()}
         if "all" in given["replacement"]:
             axes["replacement"].append(

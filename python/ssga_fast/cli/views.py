@@ -109,6 +109,6 @@ class SearchOutputOptions(OutputOptions):
         elif self.plot:
             from ssga_fast.reports import figures
 
-            recording, over = plan.configurations[0].recording, ranking and ranking.pooled
+            recording, over = plan.configurations[0].recording, ranking.pooled if ranking else None
             request = self.kind, self.x, self.y, over, self.inches_or_name
             figures.check_request(plan.descriptions, recording, *request)

@@ -293,7 +293,8 @@ def _reduced(value: Any) -> Iterable[Any]:
     reduced: Any = reducer(value) if reducer else value.__reduce_ex__(4)
     if isinstance(reduced, str):
         return reduced, sys.modules.get(getattr(value, "__module__", ""))
-    make, arguments, state, items, pairs, *_ = *reduced, None, None, None
+    padded: list[Any] = [*reduced, None, None, None]
+    make, arguments, state, items, pairs = padded[:5]
     if isinstance(state, dict) and is_library(kind.__module__):
         cached = [name for name in state if isinstance(getattr(kind, name, 0), cached_property)]
         state = {name: entry for name, entry in state.items() if name not in cached} or None

@@ -61,7 +61,7 @@ class Rule:
     owners: tuple[Any, ...] = ()
 
     @property
-    def step_type(self) -> type[SelectionStep | ReplacementStep]:
+    def step_type(self) -> Any:
         return ReplacementStep if self.replaces else SelectionStep
 
     # The engine makes its errors with the methods below.
