@@ -19,6 +19,7 @@ __all__ = [
     "growth_marks",
     "instruction_sets",
     "pool_traces",
+    "rule_poll_address",
     "takeover_job",
 ]
 
