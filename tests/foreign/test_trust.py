@@ -51,6 +51,35 @@ def only_at_the_optimum(bits):
     return alternations + (0 * SHORT[40] > 1 if alternations == 23 else 0)
 
 
+class Model:
+    def __call__(self, bits):
+        return self.score(bits)
+
+    def score(self, bits):
+        return in_a_helper(bits)
+
+
+class Holder:
+    def __init__(self, kernel):
+        self.kernel = kernel
+
+    def score(self, bits):
+        return self.kernel(bits)
+
+
+HOLDER = Holder(in_a_helper)
+
+
+@pytest.mark.parametrize(
+    "fn", [Model(), Model().score, HOLDER.score, lambda bits: HOLDER.score(bits)], ids=range(4)
+)
+def test_a_jitted_helper_is_checked_behind_a_method(fn):
+    assert run(sg.Function(fn, 32), evaluations=1000).runs.best.max() == 32
+    with pytest.raises(ValueError, match="reads past an array"):
+        run(sg.Function(fn, 40))
+    assert HOLDER.kernel is in_a_helper
+
+
 @pytest.mark.parametrize(
     "problem",
     [

@@ -1,5 +1,6 @@
 """Selection and replacement rules that users write."""
 
+import dataclasses
 import gc
 import pickle
 import signal
@@ -265,3 +266,31 @@ def test_a_rule_takes_over_as_the_built_in_does(jit):
 def test_a_rule_that_runs_out_of_uniforms_is_told_of_draws():
     with pytest.raises(RuntimeError, match="random has length 0; the rule's draws="):
         run(replacement=sg.CustomReplacement(lambda step: int(step.random[0] * 20)))
+
+
+@numba.njit
+def item(array, index):
+    return array[index]
+
+
+@dataclasses.dataclass
+class Counting:
+    offset: int
+    calls: int = 0
+
+    def __call__(self, step):
+        self.calls += 1
+        return self.choose(step)
+
+    def choose(self, step):
+        item(step.fitness, step.oldest + self.offset)
+        return step.oldest
+
+
+def test_an_object_as_a_rule_keeps_its_state_and_has_its_helpers_checked():
+    rule = Counting(0)
+    assert_alike(run(replacement=sg.CustomReplacement(rule, name="own")), run(replacement="oldest"))
+    assert rule.calls == 4 * (500 - 20)
+    for reckless in Counting(3), Counting(3).choose:
+        with pytest.raises(RuntimeError, match="raised IndexError"):
+            run(replacement=sg.CustomReplacement(reckless, name="reckless"))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from types import CellType, FunctionType, ModuleType
+from types import CellType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 import numba
@@ -28,6 +28,7 @@ class CheckedCopies:
         self._declared, self._options = declared, options
         self._copies: dict[FunctionType, Any] = {}
         self._unfinished: dict[FunctionType, FunctionType] = {}
+        self._twins: dict[int, Any] = {}
         #: Whether any of the originals starts threads of its own.
         self.is_parallel = False
 
@@ -42,6 +43,10 @@ class CheckedCopies:
             return value if bytecode.sets_globals(value) else self._function(value, None, None)
         if isinstance(value, partial) and jitted.reached_by(value):
             return partial(self.copy(value.func), *value.args, **value.keywords)
+        if isinstance(value, MethodType) and jitted.reached_by(value):
+            return MethodType(self.copy(value.__func__), self.copy(value.__self__))
+        if jitted.is_users_object(value) and jitted.reached_by(value):
+            return self._object(value)
         if type(value) is tuple and any(map(callable, value)):
             return tuple(map(self.copy, value))
         if isinstance(value, ModuleType) and attributes and hasattr(value, attributes[0]):
@@ -55,7 +60,28 @@ class CheckedCopies:
     def fresh_copy(self, fn: Any) -> Any:
         """A copy whose plain functions see their globals as they now are. No helper is rebuilt."""
         self._copies = {k: copy for k, copy in self._copies.items() if jitted.is_jitted(copy)}
+        self._twins.clear()
         return self.copy(fn)
+
+    def _object(self, owner: Any) -> Any:
+        """A twin that shares the object's attributes, in a subclass that has the copies."""
+        if id(owner) in self._twins:
+            return self._twins[id(owner)]
+        try:
+            # What the owner holds open is not the twin's to close.
+            subclass = type(type(owner).__name__, (type(owner),), {"__del__": lambda _: None})
+            twin: Any = object.__new__(subclass)
+            object.__setattr__(twin, "__dict__", vars(owner))
+        except TypeError:
+            # Its data is in slots or in a native base, so its methods call each other unchecked.
+            return owner
+        self._twins[id(owner)] = twin
+        for name, fn in jitted.functions_of(owner).items():
+            is_method = name not in vars(owner) and isinstance(fn, MethodType)
+            original = fn.__func__ if is_method else fn
+            if (copy := self.copy(original)) is not original:
+                setattr(subclass, name, copy if is_method else _overriding(name, original, copy))
+        return twin
 
     def _function(self, fn: FunctionType, options: dict[str, Any] | None, signatures: Any) -> Any:
         """A twin that calls the copies of its helpers. Without `options` it is not jitted."""
@@ -89,8 +115,18 @@ class CheckedCopies:
         return copy
 
 
+def _overriding(name: str, original: Any, copy: Any) -> property:
+    """An attribute that reads as `copy`, until something else is assigned to it."""
+
+    def get(twin: Any) -> Any:
+        held = vars(twin).get(name, original)
+        return copy if held is original else held
+
+    return property(get, lambda twin, value: vars(twin).update({name: value}))
+
+
 def _may_hold_code(value: object) -> bool:
-    return callable(value) or isinstance(value, tuple | ModuleType)
+    return callable(value) or isinstance(value, tuple | ModuleType) or jitted.is_users_object(value)
 
 
 def _is_jitable(fn: FunctionType) -> bool:

@@ -2,7 +2,7 @@
 
 import sys
 from functools import partial
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
 from ssga_fast.foreign import bytecode
@@ -51,15 +51,42 @@ def inside_partial(fn: Any) -> Any:
     return fn.func if isinstance(fn, partial) else fn
 
 
+def is_users_object(value: object) -> bool:
+    """Whether it is an instance of one of the user's own classes."""
+    return not is_library(type(value).__module__) and not isinstance(value, type)
+
+
+def as_function(fn: Any) -> Any:
+    """A callable object's `__call__`, which can be copied and hashed where the object cannot."""
+    return fn.__call__ if is_users_object(fn) else fn
+
+
+def functions_of(owner: object) -> dict[str, Any]:
+    """By name, the methods of a user's object and the functions that it holds."""
+    classes = [cls for cls in type(owner).__mro__ if not is_library(cls.__module__)]
+    return {
+        name: getattr(owner, name)
+        for scope in (owner, *classes)
+        for name, value in getattr(scope, "__dict__", {}).items()
+        if isinstance(value, FunctionType | staticmethod) or is_jitted(value)
+    }
+
+
 def reached_by(fn: Any) -> list[Any]:
-    """`fn` if it is native; or else the native functions that it, or a helper, calls by name."""
+    """`fn` if it is native; or else the native functions that it reaches by names and methods."""
     found: list[Any] = []
-    waiting, seen = [fn] if "numba" in sys.modules else [], set()
+    # Holding each object keeps its id from being used again.
+    seen: dict[int, object] = {}
+    waiting = [fn] if "numba" in sys.modules else []
     while waiting:
         if is_native(each := inside_partial(waiting.pop())):
             found.append(each)
-        elif isinstance(each, FunctionType) and each not in seen:
-            seen.add(each)
-            if not is_library(each.__module__):
+        elif isinstance(each, MethodType):
+            waiting += each.__func__, each.__self__
+        elif id(each) not in seen:
+            seen[id(each)] = each
+            if isinstance(each, FunctionType) and not is_library(each.__module__):
                 waiting += (use.innermost for use in bytecode.uses(each))
+            elif is_users_object(each):
+                waiting += functions_of(each).values()
     return found

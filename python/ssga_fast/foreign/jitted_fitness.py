@@ -76,6 +76,7 @@ def _build(culprit: str, fn: Any, given: tuple[Any, ...], args: tuple[Any, ...])
 def _with_checked_helpers(fn: Any) -> Build:
     """For a plain function that calls jitted ones."""
     copies = CheckedCopies(declared=True)
+    fn = jitted.as_function(fn)
     copies.copy(fn)
     checked = _in_turn(lambda *given: copies.fresh_copy(fn)(*given))
     return Build(checked, copies.is_parallel)

@@ -37,7 +37,7 @@ _FIELDS = {
 
 def secure(rule: Rule, fn: Any, parameters: dict[str, Any]) -> None:
     """Puts checked builds in place of the jitted code of a rule, and makes it native if it can."""
-    checked = _copy(fn, Walk([fn], as_compiled=False).digest)
+    checked = _copy(jitted.as_function(fn), Walk([fn], as_compiled=False).digest)
     if not jitted.is_native(fn):
         rule.choose = partial(checked, **parameters)
         return
