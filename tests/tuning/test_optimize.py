@@ -3,6 +3,8 @@ import os
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -139,6 +141,49 @@ def test_a_changed_function_or_args_is_refused_until_vouched_for(tmp_path):
     assert (tmp_path / "journal.csv").read_bytes() == before
     assert go(np.dot, [1, 2, 3], calls=4, vouch=True).calls == 4
     assert go(np.dot, [1, 2, 3], calls=6).calls == 6
+
+
+FOLDER = "data"
+
+
+@pytest.mark.parametrize(
+    "read",
+    [
+        lambda: np.loadtxt("data/weights.txt"),
+        lambda: np.loadtxt(f"{FOLDER}/weights.txt"),
+        lambda: np.array((Path(FOLDER) / "weights.txt").read_text().split(), float),
+        partial(lambda path: np.loadtxt(path), Path("data", "weights.txt")),
+        partial(np.loadtxt, "data/weights.txt"),
+    ],
+    ids=["text", "formatted", "joined", "path", "library"],
+)
+def test_a_changed_data_file_is_refused_until_vouched_for(read, tmp_path, monkeypatch):
+    def go(weights, calls, **options):
+        Path("data/weights.txt").write_text(weights)
+        problem = sg.Function(lambda bits: bits @ read(), 4)
+        return sg.optimize(problem, SMALL, calls=calls, out="run", **options).calls
+
+    monkeypatch.chdir(tmp_path)
+    Path("data").mkdir()
+    assert (go("1 2 3 4", 2), go("1 2 3 4", 3)) == (2, 3)
+    with pytest.raises(ValueError, match=r"the file 'data/weights.txt' has changed.*vouch=True"):
+        go("1 2 3 5", 4)
+    assert (go("1 2 3 4\n", 3, vouch=True), go("1 2 3 4\n", 5)) == (3, 5)
+
+
+def test_a_file_that_the_function_writes_is_no_data_file(tmp_path):
+    log = tmp_path / "log"
+    log.write_text("start\n")
+
+    def logged(bits):
+        with log.open("a") as file:
+            print(bits.sum(), file=file)
+        return bits.sum()
+
+    for limit in 3, 6, 9:
+        sg.optimize(sg.Function(logged, 20), calls=limit, out=tmp_path)
+    assert len(log.read_text().split()) == 10
+    assert "\nfiles," not in (tmp_path / "journal.csv").read_text()
 
 
 def test_another_built_in_problem_is_refused(tmp_path):

@@ -13,7 +13,7 @@ import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 from types import (
     BuiltinFunctionType,
     CodeType,
@@ -36,7 +36,11 @@ _DOUBT = "?"
 _ATOMS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes})
 #: A function that uses one of these names reads something that no walk can see.
 _READERS = ("read", "load", "genfromtxt", "fromfile", "check_output", "Popen", "urlopen")
+#: A longer list is data, and not the names of files.
+_TEXTS_OF_A_LIST = 1000
 _WRITERS = {"write", "writer", "print", "dump"}
+#: One that uses these may read a file, or only write to it.
+_OPENERS = {"open", "connect", "File", "memmap"}
 #: What Python itself keeps in a class or a module.
 _BOOKKEEPING = {
     *("__annotations__", "__builtins__", "__cached__", "__dataclass_fields__", "__dict__"),
@@ -78,6 +82,10 @@ class Walk:
         noisy: Whether to leave out the state of random generators.
         as_compiled: Whether jitted functions run as numba last built them, and not as written.
         limit: The most objects to visit.
+
+    Attributes:
+        reads_outside: Whether the code seems to read something that no walk can see.
+        opens_files: Whether it may read a file. `texts` and `source_folders` may then name it.
     """
 
     def __init__(
@@ -88,7 +96,9 @@ class Walk:
         limit: int = OBJECTS,
     ) -> None:
         self._noisy, self._as_compiled, self._limit = noisy, as_compiled, limit
-        self.is_complete, self.reads_outside = True, False
+        self.is_complete, self.reads_outside, self.opens_files = True, False, False
+        self.texts: dict[str, None] = {}
+        self.source_folders: set[Path] = set()
         self._hash = hashlib.sha256()
         # Holding each object keeps its id from being used again.
         seen: dict[int, tuple[int, object]] = {}
@@ -98,6 +108,7 @@ class Walk:
             if type(value) in _ATOMS or _is_flat(value):
                 # Later versions of the format show which equal values are one object.
                 self._hash.update(marshal.dumps(value, 2))
+                self._keep_texts(value)
             elif id(value) in seen and type(value) is not tuple:
                 self._hash.update(b"@%d;" % seen[id(value)][0])
             else:
@@ -111,6 +122,10 @@ class Walk:
                 waiting += reversed(parts)
         self.is_complete &= not waiting
         self.digest = self._hash.hexdigest()[:32]
+
+    def _keep_texts(self, flat: Any) -> None:
+        atoms = flat[:_TEXTS_OF_A_LIST] if type(flat) in (list, tuple) else [flat]
+        self.texts.update((atom, None) for atom in atoms if type(atom) is str)
 
     def _parts(self, value: Any) -> Iterable[Any]:
         """What decides how a value behaves."""
@@ -130,6 +145,7 @@ class Walk:
         if kind is MethodType:
             return value.__func__, value.__self__
         if kind is BuiltinFunctionType:
+            self.opens_files |= value.__name__.startswith(_READERS)
             return value.__qualname__, value.__self__, sys.modules.get(value.__module__)
         if isinstance(value, type):
             return _class(value)
@@ -150,6 +166,7 @@ class Walk:
     def _function(self, fn: FunctionType) -> Iterator[Any]:
         module = fn.__globals__.get("__name__")
         if is_library(module):
+            self.opens_files |= fn.__name__.startswith(_READERS)
             yield _named(module, fn.__code__.co_qualname)
             # A decorator's wrapper holds the user's function.
             wrapped = getattr(fn, "__wrapped__", None)
@@ -160,8 +177,11 @@ class Walk:
         codes = [*bytecode.nested(fn.__code__)]
         names = {name for code in codes for name in code.co_names}
         texts = {text for code in codes for text in code.co_consts if isinstance(text, str)}
-        self.reads_outside |= any(name.startswith(_READERS) for name in names)
-        self.reads_outside |= "open" in names and names.isdisjoint(_WRITERS)
+        reads = any(name.startswith(_READERS) for name in names)
+        self.reads_outside |= reads or ("open" in names and names.isdisjoint(_WRITERS))
+        self.opens_files |= reads or not names.isdisjoint(_OPENERS)
+        if "__file__" in names:
+            self.source_folders.add(Path(fn.__code__.co_filename).parent)
         if names & {"environ", "getenv"}:
             yield sorted(item for item in os.environ.items() if item[0] in texts)
             self.reads_outside = True
@@ -212,6 +232,8 @@ class Walk:
             shared = [getattr(draw, "__self__", None) for draw in (random.random, np.random.random)]
             if self._noisy or value in shared:
                 return [kind]
+        if isinstance(value, PurePath):
+            self._keep_texts(str(value))
         if isinstance(value, property):
             return value.fget, value.fset
         if isinstance(value, cached_property):

@@ -15,6 +15,7 @@ from ssga_fast.labels import plural
 from ssga_fast.problems import Noisy, Problem
 from ssga_fast.tuning.calls import LocalCaller, RemoteCaller, one_line
 from ssga_fast.tuning.found import Found
+from ssga_fast.tuning.identity import Identity
 from ssga_fast.tuning.search import CALLS, Scored, Search, bits_of
 
 #: The further calls whose mean is a noisy function's best.
@@ -75,9 +76,10 @@ class Loop:
         until: StopConditions,
         tolerant: bool,
         problem: Problem,
+        identity: Identity | None,
     ) -> None:
         self._search, self._caller, self._until = search, caller, until
-        self._tolerant, self._problem = tolerant, problem
+        self._tolerant, self._problem, self._identity = tolerant, problem, identity
         self._engine = search._state().engine
         # The bar's thread reads these copies, since the engine is not to be shared.
         self._calls, self._best = self._engine.calls, self._engine.best
@@ -136,6 +138,8 @@ class Loop:
         return "seconds" if time.monotonic() >= until.deadline else None
 
     def _tell(self, scored: list[Scored]) -> None:
+        if self._identity:
+            self._identity.before_telling()
         self._search._tell(scored)
         self._calls, self._best = self._engine.calls, self._engine.best
 

@@ -1,10 +1,8 @@
 """`optimize`: one run on an expensive fitness, which never loses or repeats a call."""
 
-import hashlib
-import json
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, Literal
 
 from ssga_fast import check, limits
@@ -16,6 +14,7 @@ from ssga_fast.problems import Function, Problem, as_problem
 from ssga_fast.results import Interrupted
 from ssga_fast.tuning.calls import caller_for
 from ssga_fast.tuning.found import Found
+from ssga_fast.tuning.identity import Identity
 from ssga_fast.tuning.loop import Loop, StopConditions, optional_count
 from ssga_fast.tuning.search import Search
 from ssga_fast.tuning.state import LARGEST_ASK
@@ -99,9 +98,9 @@ def optimize(
     with (
         caller_for(problem.landscape, workers, executor) as caller,
         _search_for(problem, algorithm, seed, out) as search,
-        _same_problem(search, problem, vouch, stored=out is not None),
+        nullcontext() if out is None else Identity(search, problem, vouch) as identity,
     ):
-        loop = Loop(search, caller, until, tolerant, problem)
+        loop = Loop(search, caller, until, tolerant, problem, identity)
         try:
             share = loop.share_done if calls is not None or seconds is not None else None
             with progress_bar(progress, share, loop.status):
@@ -113,14 +112,16 @@ def optimize(
                 problem._check_bounds(found.best_genome[None])
             return found
         except KeyboardInterrupt:
-            raise _Interrupted(search._found("interrupted")) from None
+            raise SearchInterrupted(search._found("interrupted")) from None
         except Exception as error:
             # An exception of the user's own may be frozen, or use this name already.
             vars(error).setdefault("results", search._found("error"))
             raise
 
 
-class _Interrupted(Interrupted):
+class SearchInterrupted(Interrupted):
+    """Ctrl-C during `optimize`. Its `results` is a `Found`."""
+
     def __init__(self, found: Any) -> None:
         super().__init__(found)
 
@@ -141,35 +142,3 @@ def _search_for(
         seed=seed,
         out=out,
     )
-
-
-@contextmanager
-def _same_problem(search: Search, problem: Problem, vouch: bool, stored: bool) -> Iterator[None]:
-    """Refuses a journal that holds the scores of another fitness, and notes this one in it."""
-    if not stored:
-        yield
-        return
-    state, before = search._state(), _digest(problem)
-    if before not in state.problems:
-        if state.engine.calls and not vouch:
-            raise ValueError(
-                f"{problem} is not the fitness that {search._journal.name} was written with: its "
-                "code, its args or a value that it reads has changed. If it still gives the same "
-                "scores, say so once with vouch=True (--vouch). Otherwise use another folder"
-            )
-        search._accept(before)
-    try:
-        yield
-    finally:
-        # A function may change its own state, such as a cache, and is then still the same one.
-        with suppress(OSError):
-            if search._state().engine.calls and (after := _digest(problem)) != before:
-                search._accept(after)
-
-
-def _digest(problem: Problem) -> str:
-    landscape = problem.landscape
-    code = landscape._fingerprint() if isinstance(landscape, Function) else None
-    if landscape is problem and code:
-        return code
-    return hashlib.sha256(json.dumps([problem._description, code]).encode()).hexdigest()

@@ -1,5 +1,6 @@
 """`Search`: one run that asks for each fitness, and keeps all that it is told."""
 
+import json
 import math
 import numbers
 import sys
@@ -193,6 +194,11 @@ class Search:
         state, self._current = self._state(), None
         state.accept(problem)
         self._commit(state, record("problem", detail=problem))
+
+    def _note_files(self, digests: dict[str, str]) -> None:
+        state, self._current = self._state(), None
+        state.files = digests
+        self._commit(state, record("files", detail=json.dumps(digests)))
 
     def _commit(self, state: State, *records: str) -> None:
         """Ends a step. One that fails on the way leaves no state, so the journal's is rebuilt."""

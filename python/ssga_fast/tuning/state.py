@@ -31,6 +31,8 @@ class State:
     estimates: dict[str, list[float]] = field(default_factory=dict)
     #: The digests under which the fitness is known.
     problems: set[str] = field(default_factory=set)
+    #: The digest of each data file that the fitness names, by its path.
+    files: dict[str, str] = field(default_factory=dict)
 
     def ask(self, count: int, repair: Mend | None) -> None:
         self.batch = count
@@ -88,9 +90,11 @@ def replay(
                 state.estimate(genome, float(fitness))
             elif event == "problem":
                 state.accept(detail)
+            elif event == "files":
+                state.files = dict(json.loads(detail))
             else:
                 raise ValueError(f"{check.quote(event)} is no event")
-        except ValueError as error:
+        except (ValueError, TypeError) as error:
             raise ValueError(
                 f"cannot replay line {number:,} of {journal.name}: {error}. The file was edited or "
                 "damaged, or a rule of your own has changed. The lines before it are sound"
