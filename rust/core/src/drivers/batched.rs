@@ -38,18 +38,27 @@ pub fn round(
     if scores.len() < count { Err(Halt::Stopped) } else { Ok(()) }
 }
 
-/// One replicate's genomes are evaluated where they lie.
+/// One replicate's genomes are evaluated where they lie, round after round until something is due.
 fn alone(replicate: &mut Replicate, scorer: &mut Scorer) -> Result<(), Halt> {
-    let count = ready(replicate, scorer.watch)?.min(scorer.stride);
-    let length = count * replicate.population.members.words;
-    let (genomes, mut environment) = replicate.waiting();
-    let scores = scorer.score(&mut genomes[..length], count, environment.as_mut_slice());
-    replicate.accept(scores)?;
-    if scores.len() < count { Err(Halt::Stopped) } else { Ok(()) }
+    let mut allowed = scorer.stride;
+    loop {
+        let count = ready(replicate, scorer.watch)?.min(scorer.stride);
+        let length = count * replicate.population.members.words;
+        let (genomes, mut environment) = replicate.waiting();
+        let scores = scorer.score(&mut genomes[..length], count, environment.as_mut_slice());
+        replicate.accept(scores)?;
+        if scores.len() < count {
+            return Err(Halt::Stopped);
+        }
+        allowed = allowed.saturating_sub(count);
+        if allowed == 0 || !replicate.is_settled() {
+            return Ok(());
+        }
+    }
 }
 
 /// How many genomes can be evaluated now, after breeding if none waited.
-#[inline]
+#[inline(always)]
 fn ready(replicate: &mut Replicate, watch: &Watch) -> Result<usize, Halt> {
     if replicate.waiting_count() == 0 {
         replicate.breed(watch)?;

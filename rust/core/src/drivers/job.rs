@@ -118,7 +118,7 @@ impl Job<'_> {
         let words = words(self.plan.experiment.bits);
         let block_words = match pace.reach {
             // Short blocks keep many replicates in the cache.
-            _ if indices.end - indices.start > 1 => 1,
+            _ if indices.end - indices.start > 1 => self.tuning.block_words / 2,
             // Guesses reach no further than the block does.
             Some(_) => (self.tuning.block_words * words).min(1 << 16),
             None => self.tuning.block_words,

@@ -4,15 +4,14 @@ use crate::engine::recorder::Recorder;
 use crate::engine::replicate::{Parts, Replicate};
 use crate::engine::stepper::{Stepper, Stepping, with_stepping};
 use crate::fitness::{Environment, Score, Scorer};
-use crate::population::Truth;
+use crate::population::{Scores, Truth};
 use crate::replacement::Child;
 use crate::support::genome::{Width, with_width};
 use crate::support::isa::Isa;
 use crate::support::watch::Halt;
 
-/// More populations than this overflow the cache, so it is asked for their indexes some lanes ahead.
-const CACHED_LANES: usize = 64;
-const PREFETCH_AHEAD: usize = 4;
+/// So many words of genomes and keys fit a second-level cache, where prefetching only costs time.
+const CACHED_WORDS: usize = 1 << 16;
 
 /// Takes some steps. The replicates must have spent equally many evaluations. `children` is
 /// scratch space.
@@ -32,7 +31,8 @@ pub fn stretch(
     }
     let words = lanes[0].population.members.words;
     children.resize(lanes.len() * words, 0);
-    let stretch = Stretch { steps, children, scorer, isa };
+    let is_cached = lanes.len() * lanes[0].population.len() * (1 + words) <= CACHED_WORDS;
+    let stretch = Stretch { steps, children, is_cached, scorer, isa };
     let (taken, ending) = with_width!(words, width => stretch.take(&mut lanes, width));
     replicates.iter_mut().for_each(|replicate| replicate.stepped(taken));
     ending
@@ -42,6 +42,7 @@ struct Stretch<'a, 'b> {
     steps: usize,
     /// A child of each replicate.
     children: &'a mut [u64],
+    is_cached: bool,
     scorer: &'a mut Scorer<'b>,
     isa: Isa,
 }
@@ -102,40 +103,68 @@ impl Stretch<'_, '_> {
         environments: &mut [&mut Environment],
         width: impl Width,
     ) -> Result<bool, Halt> {
-        // Every selection comes first, so that the loads of many populations overlap.
-        for lane in lanes.iter_mut() {
-            lane.parents = lane.stepper.select(step)?;
-            lane.stepper.prefetch(lane.parents);
-        }
-        for (lane, child) in lanes.iter_mut().zip(self.children.chunks_exact_mut(width.words())) {
-            lane.stepper.vary(step, lane.parents, child);
+        match self.is_cached {
+            true => breed_all::<false>(step, lanes, self.children, width)?,
+            false => breed_all::<true>(step, lanes, self.children, width)?,
         }
         let scores = self.scorer.score(self.children, lanes.len(), environments);
         if scores.len() < lanes.len() {
             return Err(Halt::Stopped);
         }
-        let (mut solved, keeps_truths) = (false, !environments.is_empty());
-        let children = self
-            .children
-            .chunks_exact(width.words())
-            .zip(scores.observed.iter().zip(scores.truths));
-        for (at, (genome, (&key, &truth))) in children.enumerate().take(lanes.len()) {
-            if let Some(later) =
-                lanes.get(at + PREFETCH_AHEAD).filter(|_| lanes.len() > CACHED_LANES)
-            {
-                later.stepper.prefetch_victim();
-            }
-            let lane = &mut lanes[at];
-            let kept = keeps_truths.then_some(Truth { key: truth, epoch: scores.epoch });
-            lane.stepper.insert(&Child { genome, key, parents: lane.parents }, kept)?;
-            let score = Score { observed: key, truth };
-            if score.beats(lane.record) {
-                let unsolved = lane.recorder.run.solved_at.is_none();
-                lane.recorder.break_record(genome, score, step + 1);
-                lane.record = lane.recorder.record;
-                solved |= unsolved && lane.recorder.run.solved_at.is_some();
-            }
+        match environments {
+            [] => insert_all::<false>(step, lanes, self.children, scores, width),
+            _ => insert_all::<true>(step, lanes, self.children, scores, width),
         }
-        Ok(solved)
     }
+}
+
+#[inline(always)]
+fn breed_all<const PREFETCH: bool>(
+    step: usize,
+    lanes: &mut [Lane<impl Stepper>],
+    children: &mut [u64],
+    width: impl Width,
+) -> Result<(), Halt> {
+    // Every selection comes first, so that the loads of many populations overlap.
+    for lane in lanes.iter_mut() {
+        lane.parents = lane.stepper.select(step)?;
+        if PREFETCH {
+            lane.stepper.prefetch(lane.parents);
+        }
+    }
+    for (lane, child) in lanes.iter_mut().zip(children.chunks_exact_mut(width.words())) {
+        lane.stepper.vary(step, lane.parents, child);
+        if PREFETCH {
+            lane.stepper.prefetch_victim();
+        }
+    }
+    Ok(())
+}
+
+/// Returns whether a replicate has just reached its goal.
+#[inline(always)]
+fn insert_all<const UNCERTAIN: bool>(
+    step: usize,
+    lanes: &mut [Lane<impl Stepper>],
+    children: &[u64],
+    scores: Scores,
+    width: impl Width,
+) -> Result<bool, Halt> {
+    let (count, words) = (lanes.len(), width.words());
+    let (observed, children) = (&scores.observed[..count], &children[..count * words]);
+    let truths = if UNCERTAIN { &scores.truths[..count] } else { observed };
+    let mut solved = false;
+    for (at, lane) in lanes.iter_mut().enumerate() {
+        let genome = &children[at * words..][..words];
+        let score = Score { observed: observed[at], truth: truths[at] };
+        let kept = UNCERTAIN.then_some(Truth { key: score.truth, epoch: scores.epoch });
+        lane.stepper.insert(&Child { genome, key: score.observed, parents: lane.parents }, kept)?;
+        if score.beats(if UNCERTAIN { lane.record } else { Score::exact(lane.record.truth) }) {
+            let unsolved = lane.recorder.run.solved_at.is_none();
+            lane.recorder.break_record(genome, score, step + 1);
+            lane.record = lane.recorder.record;
+            solved |= unsolved && lane.recorder.run.solved_at.is_some();
+        }
+    }
+    Ok(solved)
 }

@@ -3,7 +3,7 @@
 use super::lookahead::Reach;
 use crate::engine::Plan;
 use crate::problems::Source;
-use crate::spec::{Scheme, Selection};
+use crate::spec::{Experiment, Replacement, Scheme, Selection};
 use crate::support::genome::words;
 use crate::support::isa::Isa;
 
@@ -13,6 +13,8 @@ const LANES: usize = 64;
 const VECTORIZED_BATCH: usize = 256;
 /// The memory of the replicates that run together.
 const GROUP_BYTES: u64 = 1 << 28;
+/// The genomes and keys that one core can expect to keep in its caches.
+const CACHE_BYTES: usize = 1 << 22;
 /// Replicates that run together finish together, so a kill loses them all. This bounds that loss.
 const GROUP_NANOSECONDS: f64 = 5e9;
 /// The time between looks at the watch.
@@ -74,7 +76,9 @@ impl Pace {
         let mut pace = Self { reach, nanoseconds: Some(breeding + evaluation), ..alone };
         pace.stride = stride(breeding + each(1)).max(LANES);
         // Sharing a batch costs a copy, and the populations no longer fit the nearest cache.
-        let shared = |replicates: usize| each(replicates * algorithm.brood()) + 4.0 + breeding;
+        let shared = |replicates: usize| {
+            each(replicates * algorithm.brood()) + 4.0 + breeding + cache_misses(plan, replicates)
+        };
         let seconds_allow =
             GROUP_NANOSECONDS / (plan.schedule.evaluations() as f64 * (breeding + each(LANES)));
         // Half as many populations fit the cache better, if the kernel is as quick on half a batch.
@@ -85,7 +89,8 @@ impl Pace {
             .min(seconds_allow as usize);
         // Jobs come in powers of two.
         let most = 1 << most.max(1).ilog2();
-        let fewest = (2..=most).find(|&replicates| shared(replicates) < evaluation);
+        let pays = |&replicates: &usize| shared(replicates) < evaluation;
+        let fewest = (2..=most).find(pays).filter(|_| pays(&most));
         if let (Source::Fixed(_), Some(fewest_together)) = (source, fewest) {
             pace = Self {
                 together: most,
@@ -97,6 +102,21 @@ impl Pace {
         }
         pace
     }
+}
+
+/// What a steady-state step loses, in nanoseconds, where a group's populations overflow the caches.
+fn cache_misses(plan: &Plan, replicates: usize) -> f64 {
+    let Experiment { algorithm, bits, .. } = &plan.experiment;
+    let Scheme::SteadyState { replacement, .. } = algorithm.scheme else { return 0.0 };
+    if replicates * algorithm.population * 8 * (1 + words(*bits)) <= CACHE_BYTES {
+        return 0.0;
+    }
+    // The loads of tournaments overlap. Those on the way to a victim wait for each other.
+    let victim = match replacement {
+        Replacement::Worst { .. } => algorithm.population.ilog2() as usize,
+        _ => 3 * replacement.entrants(),
+    };
+    (2 * algorithm.selection.entrants() + victim) as f64
 }
 
 /// The memory of each replicate that runs with others.

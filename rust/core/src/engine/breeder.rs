@@ -41,6 +41,7 @@ impl Breeder {
     }
 
     /// Breeds a step of `count` children, or a whole generation, after `evaluations` were spent.
+    #[inline(always)]
     pub fn breed(
         &mut self,
         population: &mut Population,
@@ -57,6 +58,7 @@ impl Breeder {
         }
     }
 
+    #[inline(always)]
     pub fn waiting(&mut self) -> &mut [u64] {
         match self {
             Self::SteadyState(scheme) => scheme.waiting(),
@@ -73,6 +75,7 @@ impl Breeder {
     }
 
     /// Takes the scores of the first children that wait.
+    #[inline(always)]
     pub fn accept(&mut self, population: &mut Population, scores: Scores) -> Result<(), Halt> {
         let words = population.members.words;
         match self {

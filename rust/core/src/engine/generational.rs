@@ -71,17 +71,35 @@ impl Generational {
     }
 
     /// The children that wait for their fitness.
+    #[inline]
     pub fn waiting(&mut self) -> &mut [u64] {
         &mut self.candidates.genomes[self.scored * self.candidates.words..]
     }
 
+    #[inline]
     pub fn waiting_count(&self) -> usize {
         self.candidates.len() - self.scored
     }
 
     /// Breeds a generation, after `evaluations` have been spent.
+    #[inline]
     pub fn breed(
         &mut self,
+        population: &mut Population,
+        evaluations: u64,
+        watch: &Watch,
+    ) -> Result<(), Halt> {
+        with_width!(self.candidates.words, width => self.isa.run_on(
+            self,
+            #[inline(always)]
+            |scheme| scheme.breed_at(width, population, evaluations, watch),
+        ))
+    }
+
+    #[inline(always)]
+    fn breed_at(
+        &mut self,
+        width: impl Width,
         population: &mut Population,
         evaluations: u64,
         watch: &Watch,
@@ -90,7 +108,7 @@ impl Generational {
         for (slot, &elite) in self.slots.iter().enumerate() {
             self.candidates.copy_member(slot, &population.members, elite as usize);
         }
-        let (mut slot, words) = (self.elites, self.candidates.words);
+        let (mut slot, words) = (self.elites, width.words());
         while slot < self.candidates.len() {
             watch.check()?;
             let pairs = self.variation.ready().min((self.candidates.len() - slot).div_ceil(2));
@@ -100,10 +118,7 @@ impl Generational {
             let children = &mut self.candidates.genomes[slot * words..end * words];
             let (masks, parents, genomes) =
                 (self.variation.masks(), &self.slots, &population.members.genomes);
-            with_width!(words, width => self.isa.run(
-                #[inline(always)]
-                || mate(width, masks, parents, genomes, children),
-            ));
+            mate(width, masks, parents, genomes, children);
             if let Some(hypermutation) = &mut self.hypermutation {
                 let clock = evaluations + (slot - self.elites) as u64..;
                 let children = children.chunks_exact_mut(words).zip(masks.1.chunks_exact(words));
@@ -119,6 +134,7 @@ impl Generational {
     }
 
     /// Scores the first of the children that wait. After the last, the survivors take over.
+    #[inline]
     pub fn accept(&mut self, population: &mut Population, scores: Scores) {
         self.candidates.score(self.scored, scores);
         self.scored += scores.len();

@@ -104,26 +104,28 @@ impl Recorder {
     }
 
     /// Looks for records among the next evaluations, which are not yet counted.
-    #[inline]
+    #[inline(always)]
     pub fn observe(&mut self, genomes: &[u64], words: usize, scores: Scores) {
-        // Most generations break no record, which vector code finds out quickly.
-        let barren = scores.len() > 8 && {
-            let best = |keys| {
+        // Vector code finds the best quickly. Most generations break no record, and no score after
+        // the best does.
+        let mut best = Score::exact(Key::MAX);
+        if scores.len() > 16 {
+            let greatest = |keys| {
                 self.isa.run(
                     #[inline(always)]
                     || fittest(keys),
                 )
             };
-            let observed = best(scores.observed);
+            let observed = greatest(scores.observed);
             let same = std::ptr::eq(scores.observed, scores.truths);
-            !Score { observed, truth: if same { observed } else { best(scores.truths) } }
-                .beats(self.record)
-        };
-        for at in (0..scores.len()).take_while(|_| !barren) {
-            let score = Score { observed: scores.observed[at], truth: scores.truths[at] };
-            if score.beats(self.record) {
-                self.break_record(&genomes[at * words..][..words], score, at + 1);
-            }
+            best = Score { observed, truth: if same { observed } else { greatest(scores.truths) } };
+        }
+        let each = scores.observed.iter().zip(scores.truths);
+        let mut each = each.map(|(&observed, &truth)| Score { observed, truth }).enumerate();
+        while best.beats(self.record)
+            && let Some((at, score)) = each.find(|(_, score)| score.beats(self.record))
+        {
+            self.break_record(&genomes[at * words..][..words], score, at + 1);
         }
     }
 

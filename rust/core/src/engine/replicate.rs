@@ -128,7 +128,7 @@ impl Replicate {
     }
 
     /// Breeds one more step or generation, if that may be done before those that wait are scored.
-    #[inline]
+    #[inline(always)]
     pub fn breed(&mut self, watch: &Watch) -> Result<bool, Halt> {
         let (waiting, spent) = (self.breeder.waiting_count() as u64, self.evaluations());
         let overlaps = matches!(self.breeder, Breeder::SteadyState(_))
@@ -159,7 +159,7 @@ impl Replicate {
     }
 
     /// Takes the scores of the first genomes that wait, at most `room`. Call `settle` next.
-    #[inline]
+    #[inline(always)]
     pub fn accept(&mut self, scores: Scores) -> Result<(), Halt> {
         let (members, words) = (&mut self.population.members, words(self.plan.experiment.bits));
         let genomes = waiting(&self.phase, &mut self.events, &mut self.breeder, members);
@@ -205,6 +205,12 @@ impl Replicate {
             Phase::Event(..) | Phase::Breeding | Phase::Finished => return Ok(()),
         };
         self.pause(next_event, scorer)
+    }
+
+    /// Whether it is breeding, and `settle` would do nothing.
+    #[inline]
+    pub fn is_settled(&self) -> bool {
+        matches!(self.phase, Phase::Breeding) && self.children < self.next_pause && !self.must_end()
     }
 
     #[inline]
@@ -299,6 +305,7 @@ impl Replicate {
     }
 }
 
+#[inline(always)]
 fn waiting<'a>(
     phase: &Phase,
     events: &'a mut [Box<dyn Event>],

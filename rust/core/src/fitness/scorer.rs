@@ -35,7 +35,7 @@ impl<'a> Scorer<'a> {
 
     /// Scores the genomes, or the first of them if the fitness gives up. Each of `environments` has
     /// an equal share of them, in order, unless there is none.
-    #[inline]
+    #[inline(always)]
     pub fn score(
         &mut self,
         genomes: &mut [u64],

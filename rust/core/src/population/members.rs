@@ -65,8 +65,9 @@ impl Members {
     }
 
     /// Gives the members from `first` on their scores.
+    #[inline]
     pub fn score(&mut self, first: usize, scores: Scores) {
-        self.keys[first..][..scores.len()].copy_from_slice(scores.observed);
+        copy(&mut self.keys[first..][..scores.len()], scores.observed);
         if !self.truths.is_empty() {
             self.truths[first..][..scores.len()].copy_from_slice(scores.truths);
             self.epochs[first..][..scores.len()].fill(scores.epoch);

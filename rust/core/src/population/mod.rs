@@ -118,7 +118,14 @@ impl Population {
     }
 
     /// Builds the indexes anew.
+    #[inline]
     pub fn survey(&mut self) {
+        if self.indexes.needs != Needs::RING {
+            self.rebuild_indexes();
+        }
+    }
+
+    fn rebuild_indexes(&mut self) {
         let Self { members, indexes } = self;
         let (ages, needs) = (&indexes.ages, indexes.needs);
         if needs.has(Needs::BEST) {

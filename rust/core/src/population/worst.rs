@@ -6,9 +6,10 @@ use crate::support::key::Key;
 
 /// The queues serve while the keys allow it, and then the tree.
 #[derive(Default)]
+#[repr(C)] // What a step reads of both lies together.
 pub struct Worst {
-    queues: Option<WorstQueues>,
     tree: WorstTree,
+    queues: Option<WorstQueues>,
 }
 
 impl Worst {

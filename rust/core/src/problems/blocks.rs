@@ -24,7 +24,9 @@ impl BlockEdges {
         #[inline(always)]
         move |genome| {
             let (mut ones, mut full_blocks, mut carry) = (0, 0, 0);
-            for (&word, &[first, last]) in genome.iter().zip(edges) {
+            for (&word, &[first, last]) in
+                genome[..width.words()].iter().zip(&edges[..width.words()])
+            {
                 // Adding one to a block carries into its last bit only if all before it are set.
                 let sum = u128::from(word & !last) + u128::from(first) + carry;
                 carry = sum >> 64;

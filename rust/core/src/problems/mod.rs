@@ -154,9 +154,10 @@ fn one_by_one(
     keys: &mut [Key],
     fitness: impl Fn(&[u64]) -> Key,
 ) {
-    isa.run(
+    isa.run_on(
+        keys,
         #[inline(always)]
-        move || {
+        move |keys| {
             let (words, genomes) = (width.words(), &genomes[..keys.len() * width.words()]);
             for (at, key) in keys.iter_mut().enumerate() {
                 *key = fitness(&genomes[at * words..][..words]);

@@ -188,6 +188,7 @@ impl<'a> Tournaments<'a> {
     }
 
     /// The winners of the first tournaments, in a population that stands still.
+    #[inline]
     pub fn winners(self, keys: &[Key], winners: &mut [u32]) {
         #[inline(always)]
         fn play_all(tournaments: Tournaments, keys: &[Key], winners: &mut [u32]) {

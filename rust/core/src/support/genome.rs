@@ -126,9 +126,9 @@ pub(crate) fn distance(one: &[u64], other: &[u64]) -> u32 {
     }
 }
 
-/// Copies a genome, without a call of memcpy for one word.
+/// Copies words, without a call of memcpy for one.
 #[inline(always)]
-pub(crate) fn copy(to: &mut [u64], from: &[u64]) {
+pub(crate) fn copy<T: Copy>(to: &mut [T], from: &[T]) {
     match (to, from) {
         ([to], [from]) => *to = *from,
         (to, from) => to.copy_from_slice(from),

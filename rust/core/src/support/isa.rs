@@ -70,7 +70,7 @@ impl Isa {
 
     /// The same, but the compiler knows that no store reaches `state`, and keeps it in registers.
     #[inline(always)]
-    pub(crate) fn run_on<S, T>(self, state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
+    pub(crate) fn run_on<S: ?Sized, T>(self, state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
         match self.level {
             Level::Portable => portable(state, kernel),
             #[cfg(target_arch = "x86_64")]
@@ -107,7 +107,7 @@ pub(crate) fn prefetch<T>(items: &[T], index: usize) {
 }
 
 #[inline(never)]
-fn portable<S, T>(state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
+fn portable<S: ?Sized, T>(state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
     kernel(state)
 }
 
@@ -139,13 +139,13 @@ mod x86 {
     }
 
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
-    pub fn avx2<S, T>(state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
+    pub fn avx2<S: ?Sized, T>(state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
         kernel(state)
     }
 
     #[target_feature(enable = "avx2,bmi1,bmi2,lzcnt,popcnt")]
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vpopcntdq")]
-    pub fn avx512<S, T>(state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
+    pub fn avx512<S: ?Sized, T>(state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
         kernel(state)
     }
 }

@@ -59,9 +59,12 @@ impl Scale {
     /// The mean value, summed in an order that no instruction set changes.
     #[inline(always)]
     pub(crate) fn mean(self, keys: &[Key]) -> f64 {
-        // Telling the scales apart here leaves plain loops, and spares counts a division.
+        // Telling the scales apart here leaves plain loops.
         let sum = match self {
-            Self::Integer { divisor: 1.0 } => sum(keys, whole),
+            // Such a division rounds nothing, so it can wait until the end.
+            Self::Integer { divisor } if (divisor as u64).is_power_of_two() => {
+                exact_sum(keys).unwrap_or_else(|| sum(keys, whole)) / divisor
+            }
             Self::Integer { divisor } => sum(keys, |key| whole(key) / divisor),
             Self::Float { minimize: false } => sum(keys, float),
             Self::Float { minimize: true } => sum(keys, |key| float(-key)),
@@ -97,6 +100,14 @@ fn sum(keys: &[Key], value: impl Fn(Key) -> f64) -> f64 {
     }
     let halves: [f64; LANES / 2] = std::array::from_fn(|lane| sums[lane] + sums[lane + LANES / 2]);
     halves.into_iter().chain(rest.iter().map(|&key| value(key))).sum()
+}
+
+/// The sum of keys from 0 up, if no float would round it. Integers add up faster.
+#[inline(always)]
+fn exact_sum(keys: &[Key]) -> Option<f64> {
+    let (total, bits) =
+        keys.iter().fold((0, 0), |(total, bits), &key| (key.wrapping_add(total), bits | key));
+    (bits.saturating_mul(keys.len() as Key) < 1 << 53).then_some(total as f64)
 }
 
 /// The greatest key.

@@ -4,8 +4,9 @@ mod everyone;
 mod fittest;
 
 use crate::population::Members;
-use crate::support::key::Key;
+use crate::support::key::{Key, fittest};
 use std::cmp::Reverse;
+use std::hint::select_unpredictable as select;
 
 pub trait Survival: Send {
     /// Makes the next population from `candidates`: the elites, then the children in birth order.
@@ -21,20 +22,28 @@ pub fn new(population: usize, elites: usize, offspring: usize) -> Box<dyn Surviv
 }
 
 /// Sets `places` to those of the `count` fittest keys, the fittest first, the earlier among equals.
+#[inline(always)]
 pub fn fittest_first(keys: &[Key], count: usize, places: &mut Vec<u32>) {
-    let rank = |&place: &u32| (Reverse(keys[place as usize]), place);
     places.clear();
     match count {
         0 => {}
+        // Vector code takes too long to start for so few.
+        1 if keys.len() <= 16 => {
+            let fitter = |best: (Key, u32), (&key, place)| select(key > best.0, (key, place), best);
+            places.push(keys.iter().zip(0..).fold((Key::MIN, 0), fitter).1);
+        }
         1 => {
-            let best = keys.iter().max();
-            places.extend(keys.iter().position(|key| Some(key) == best).map(|place| place as u32));
+            let best = fittest(keys);
+            places.extend(keys.iter().position(|&key| key == best).map(|place| place as u32));
         }
-        _ => {
-            places.extend(0..keys.len() as u32);
-            places.select_nth_unstable_by_key(count - 1, rank);
-            places.truncate(count);
-            places.sort_unstable_by_key(rank);
-        }
+        _ => sort_fittest(keys, count, places),
     }
+}
+
+fn sort_fittest(keys: &[Key], count: usize, places: &mut Vec<u32>) {
+    let rank = |&place: &u32| (Reverse(keys[place as usize]), place);
+    places.extend(0..keys.len() as u32);
+    places.select_nth_unstable_by_key(count - 1, rank);
+    places.truncate(count);
+    places.sort_unstable_by_key(rank);
 }

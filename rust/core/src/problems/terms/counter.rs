@@ -7,7 +7,7 @@ use crate::support::isa::Isa;
 use std::array::from_fn;
 
 /// Counts that are kept side by side, to fill a vector.
-const COLUMNS: usize = 4;
+const COLUMNS: usize = 8;
 type Row = [u64; COLUMNS];
 
 /// The masks that [`Counter::add`] takes at a time fill whole pairs of rows.
@@ -16,19 +16,22 @@ const MOST_DIGITS: usize = 32;
 
 pub struct Counter {
     digits: [Row; MOST_DIGITS],
+    /// The digits that a column's count may have, and those of their sum.
     used: usize,
+    digits_in_all: usize,
 }
 
 /// How many masks are left of so many once they are counted.
 pub fn counted_masks(masks: usize) -> usize {
-    COLUMNS * (1 + masks.div_ceil(COLUMNS).ilog2() as usize)
+    1 + masks.ilog2() as usize
 }
 
 impl Counter {
     /// A counter for at most so many masks in all.
     #[inline(always)]
     pub fn new(masks: usize) -> Self {
-        Self { digits: [[0; COLUMNS]; MOST_DIGITS], used: counted_masks(masks) / COLUMNS }
+        let (used, digits_in_all) = (counted_masks(masks.div_ceil(COLUMNS)), counted_masks(masks));
+        Self { digits: [[0; COLUMNS]; MOST_DIGITS], used, digits_in_all }
     }
 
     /// Counts the first `count` masks, and overwrites them. The rest must fill up a [`PAIR`].
@@ -57,17 +60,19 @@ impl Counter {
         }
     }
 
-    /// Masks and their weights, which give the same totals as all that were counted at `weight`.
+    /// A mask for each digit of the counts, and the weights that give the same totals as all the
+    /// masks that were counted at `weight`.
     #[inline(always)]
-    pub fn weighted(&self, weight: f64) -> (&[u64], [f64; COLUMNS * MOST_DIGITS]) {
-        const PLACES: [f64; COLUMNS * MOST_DIGITS] = {
-            let (mut places, mut at) = ([0.0; COLUMNS * MOST_DIGITS], 0);
-            while at < places.len() {
-                places[at] = (1u64 << (at / COLUMNS)) as f64;
-                at += 1;
+    pub fn weighted(&self, weight: f64) -> ([u64; MOST_DIGITS], [f64; MOST_DIGITS]) {
+        let (mut masks, mut carries) = ([0; MOST_DIGITS], [0; COLUMNS]);
+        // Each column after the first has a full adder, which adds it to those before.
+        for (mask, row) in masks.iter_mut().zip(&self.digits[..self.digits_in_all]) {
+            *mask = row[0];
+            for (&column, carry) in row.iter().zip(&mut carries).skip(1) {
+                let odd = column ^ *carry;
+                (*mask, *carry) = (*mask ^ odd, column & *carry | odd & *mask);
             }
-            places
-        };
-        (self.digits[..self.used].as_flattened(), from_fn(|at| PLACES[at] * weight))
+        }
+        (masks, from_fn(|digit| (1u64 << digit) as f64 * weight))
     }
 }

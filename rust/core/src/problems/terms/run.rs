@@ -9,7 +9,7 @@ use super::weigh::weigh;
 use crate::support::isa::Isa;
 
 /// The masks that are found before they are used. They fit the first-level cache.
-pub const MASKS: usize = 128 * PAIR;
+pub const MASKS: usize = 64 * PAIR;
 
 /// Nanoseconds to read a literal's plane, to count a mask, and to add its weight to 64 lanes.
 pub const READ: f64 = 0.3;
@@ -114,7 +114,7 @@ impl Run {
                     counter.add(isa, masks, count);
                 }
                 let (masks, weights) = counter.weighted(*weight);
-                weigh(isa, masks, &weights, lanes, totals);
+                weigh(isa, &masks[..counted_masks(self.terms)], &weights, lanes, totals);
             }
         }
     }
