@@ -126,6 +126,9 @@ VERSIONED = {
     "tables": lambda: steady(tables(), replicates=64, generations=20),
     "small-population-nk1000": lambda: steady("nk:n=1000,k=4", "worst", 1, 5000, population=10),
     "small-population-nk": lambda: steady(NK, "worst", 1, 50_000, population=10),
+    "large-population-nk": lambda: steady(NK, "worst", 64, 1, population=20_000),
+    "long-onemax": lambda: steady("onemax:n=1000", replicates=64),
+    "default-generational": lambda: search(sg.Generational(500), "trap:n=100", 100, 64),
     "evaluate-nk": lambda: evaluation(sg.NK(64, 6)),
 }
 

@@ -226,6 +226,9 @@ impl<'a> Tournaments<'a> {
             let duel = &self.entrants.as_chunks::<2>().0[tournament];
             return fittest(duel, keys, seeded, mirror);
         }
+        if self.size == 1 {
+            return seeded.unwrap_or(self.entrants[tournament] as usize);
+        }
         let upset = self.upsets.get(tournament).copied().unwrap_or(0);
         return fittest(self.entrants(tournament), keys, seeded, mirror ^ upset);
 

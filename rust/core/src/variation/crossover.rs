@@ -44,7 +44,8 @@ impl Swaps {
         isa.run(
             #[inline(always)]
             move || {
-                let span = |coin, start, end: u64| if coin < chance { start | end << 32 } else { 0 };
+                let span =
+                    |coin, start, end: u64| if coin < chance { start | end << 32 } else { 0 };
                 let end = 64 * words as u64;
                 match kind {
                     Kind::OnePoint => streams.fill(spans, |[word]| {
@@ -61,22 +62,31 @@ impl Swaps {
                 }
                 if let Some(streams) = bit_streams {
                     streams.fill(masks, |[word]| word);
-                    with_width!(words, width => paint(width, spans, masks, |bits, span| bits & span));
+                    with_width!(words, width => clear_uncrossed(width, spans, masks));
                 } else {
-                    with_width!(words, width => paint(width, spans, masks, |_, span| span));
+                    with_width!(words, width => paint(width, spans, masks));
                 }
             },
         );
     }
 }
 
-/// Sets each word of each mask from its old value and its part of the span.
+/// Empties the masks of the matings that have no span.
 #[inline(always)]
-fn paint(width: impl Width, spans: &[u64], masks: &mut [u64], blend: impl Fn(u64, u64) -> u64) {
+fn clear_uncrossed(width: impl Width, spans: &[u64], masks: &mut [u64]) {
+    for (mask, &span) in masks.chunks_exact_mut(width.words()).zip(spans) {
+        let kept = u64::from(span != 0).wrapping_neg();
+        mask.iter_mut().for_each(|word| *word &= kept);
+    }
+}
+
+/// Sets each mask to its span.
+#[inline(always)]
+fn paint(width: impl Width, spans: &[u64], masks: &mut [u64]) {
     for (mask, &span) in masks.chunks_exact_mut(width.words()).zip(spans) {
         let (start, end) = halves(span);
         for (word, bits) in mask.iter_mut().enumerate() {
-            *bits = blend(*bits, from_position(start, word) ^ from_position(end, word));
+            *bits = from_position(start, word) ^ from_position(end, word);
         }
     }
 }

@@ -16,9 +16,8 @@ const MOST_DIGITS: usize = 32;
 
 pub struct Counter {
     digits: [Row; MOST_DIGITS],
-    /// The digits that a column's count may have, and those of their sum.
+    /// The digits of the greatest count.
     used: usize,
-    digits_in_all: usize,
 }
 
 /// How many masks are left of so many once they are counted.
@@ -30,8 +29,7 @@ impl Counter {
     /// A counter for at most so many masks in all.
     #[inline(always)]
     pub fn new(masks: usize) -> Self {
-        let (used, digits_in_all) = (counted_masks(masks.div_ceil(COLUMNS)), counted_masks(masks));
-        Self { digits: [[0; COLUMNS]; MOST_DIGITS], used, digits_in_all }
+        Self { digits: [[0; COLUMNS]; MOST_DIGITS], used: counted_masks(masks) }
     }
 
     /// Counts the first `count` masks, and overwrites them. The rest must fill up a [`PAIR`].
@@ -66,7 +64,7 @@ impl Counter {
     pub fn weighted(&self, weight: f64) -> ([u64; MOST_DIGITS], [f64; MOST_DIGITS]) {
         let (mut masks, mut carries) = ([0; MOST_DIGITS], [0; COLUMNS]);
         // Each column after the first has a full adder, which adds it to those before.
-        for (mask, row) in masks.iter_mut().zip(&self.digits[..self.digits_in_all]) {
+        for (mask, row) in masks.iter_mut().zip(&self.digits[..self.used]) {
             *mask = row[0];
             for (&column, carry) in row.iter().zip(&mut carries).skip(1) {
                 let odd = column ^ *carry;
@@ -74,5 +72,33 @@ impl Counter {
             }
         }
         (masks, from_fn(|digit| (1u64 << digit) as f64 * weight))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{fastest, seeded};
+    use proptest::{collection::vec, prelude::*};
+
+    proptest! {
+        #![proptest_config(seeded())]
+        #[test]
+        fn counts_each_lane_however_the_masks_are_cut(parts in vec(vec(any::<u64>(), 1..40), 1..9)) {
+            // Lane 0 has every mask, and so the greatest count.
+            let all: Vec<u64> = parts.concat().iter().map(|mask| mask | 1).collect();
+            let mut counter = Counter::new(all.len());
+            for part in &parts {
+                let mut masks: Vec<u64> = part.iter().map(|mask| mask | 1).collect();
+                masks.resize(part.len().next_multiple_of(PAIR), !0);
+                counter.add(fastest(), &mut masks, part.len());
+            }
+            let (masks, weights) = counter.weighted(3.0);
+            for lane in 0..64 {
+                let has = |mask: u64| (mask >> lane & 1) as f64;
+                let total: f64 = masks.iter().zip(weights).map(|(&mask, weight)| has(mask) * weight).sum();
+                prop_assert_eq!(total, all.iter().map(|&mask| 3.0 * has(mask)).sum::<f64>());
+            }
+        }
     }
 }
