@@ -2,7 +2,7 @@
 
 use super::lookahead::Lookahead;
 use super::pace::{Pace, Workload};
-use super::{batched, fused, lock_step};
+use super::{batched, bursts, fused, lock_step};
 use crate::custom::Rules;
 use crate::engine::Plan;
 use crate::engine::moments::Moments;
@@ -116,12 +116,13 @@ impl Job<'_> {
         outcome: &mut Outcome,
     ) -> Result<(), Halt> {
         let words = words(self.plan.experiment.bits);
-        let block_words = match pace.reach {
-            // Short blocks keep many replicates in the cache.
-            _ if indices.end - indices.start > 1 => self.tuning.block_words / 2,
+        let count = (indices.end - indices.start) as usize;
+        let block_words = match (pace.burst(count), count, pace.reach) {
             // Guesses reach no further than the block does.
-            Some(_) => (self.tuning.block_words * words).min(1 << 16),
-            None => self.tuning.block_words,
+            (2.., ..) | (_, 1, Some(_)) => (self.tuning.block_words * words).min(1 << 16),
+            (_, 1, None) => self.tuning.block_words,
+            // Short blocks keep many replicates in the cache.
+            _ => self.tuning.block_words / 2,
         };
         let (scale, tuning) = (fitness.scale(), Tuning { block_words, ..self.tuning });
         let start = |index| Replicate::new(self.plan, index, scale, tuning, self.rules);
@@ -131,9 +132,8 @@ impl Job<'_> {
             lookahead.map(|(problem, reach)| Lookahead::new(problem, words, reach, tuning.isa));
         let scorer = Scorer::new(fitness, words, pace.stride, self.watch);
         let mut group =
-            Group { job: self, scorer, lookahead, batch: Vec::new(), child: vec![0; words] };
-        let ending =
-            group.run(&mut replicates, indices.end - self.replicates.start, pace.fewest_together);
+            Group { job: self, pace, scorer, lookahead, batch: Vec::new(), child: vec![0; words] };
+        let ending = group.run(&mut replicates, indices.end - self.replicates.start);
         for (index, replicate) in indices.zip(replicates) {
             // In a group that was cut short, only those that stopped early have finished. Counting
             // them would bias every statistic.
@@ -149,6 +149,7 @@ impl Job<'_> {
 /// Drives replicates that run together.
 struct Group<'a> {
     job: &'a Job<'a>,
+    pace: Pace,
     scorer: Scorer<'a>,
     lookahead: Option<Lookahead<'a>>,
     batch: Vec<u64>,
@@ -156,14 +157,15 @@ struct Group<'a> {
 }
 
 impl Group<'_> {
-    /// Runs them to their ends, when the job will have `done` replicates. Once fewer than `fewest`
+    /// Runs them to their ends, when the job will have `done` replicates. Once too few
     /// are left, each goes on alone.
-    fn run(&mut self, replicates: &mut [Replicate], done: u64, fewest: usize) -> Result<(), Halt> {
+    fn run(&mut self, replicates: &mut [Replicate], done: u64) -> Result<(), Halt> {
         let mut running: Vec<_> = replicates.iter_mut().collect();
         let share = 1.0 / self.job.plan.schedule.evaluations() as f64;
         while !running.is_empty() {
             self.job.watch.check()?;
-            let together = if running.len() < fewest { 1 } else { running.len() };
+            let together =
+                if running.len() < self.pace.fewest_together { 1 } else { running.len() };
             self.advance(&mut running[..together])?;
             for replicate in &mut running[..together] {
                 replicate.settle(&mut self.scorer)?;
@@ -183,10 +185,12 @@ impl Group<'_> {
     /// Does a short stretch of work.
     fn advance(&mut self, replicates: &mut [&mut Replicate]) -> Result<(), Halt> {
         let (scorer, isa) = (&mut self.scorer, self.job.tuning.isa);
+        let burst = self.pace.burst(replicates.len());
         if replicates[0].parts().is_none() {
             return batched::round(replicates, scorer, &mut self.batch);
         }
         match (replicates, &mut self.lookahead) {
+            (replicates, _) if burst > 1 => bursts::stretch(replicates, burst, scorer, isa),
             ([replicate], Some(lookahead)) => {
                 lookahead.stretch(replicate, scorer.stride, &mut self.child)
             }

@@ -21,14 +21,7 @@ pub fn stretch(
     children: &mut Vec<u64>,
     isa: Isa,
 ) -> Result<(), Halt> {
-    let mut steps = scorer.stride.div_ceil(replicates.len());
-    let mut lanes = Vec::with_capacity(replicates.len());
-    for replicate in replicates.iter_mut() {
-        steps = steps.min(replicate.room());
-        let parts = replicate.parts().expect("single steps come next");
-        steps = steps.min(parts.scheme.ready());
-        lanes.push(parts);
-    }
+    let (mut lanes, steps) = common_stretch(replicates, scorer.stride);
     let words = lanes[0].population.members.words;
     children.resize(lanes.len() * words, 0);
     let is_cached = lanes.len() * lanes[0].population.len() * (1 + words) <= CACHED_WORDS;
@@ -36,6 +29,23 @@ pub fn stretch(
     let (taken, ending) = with_width!(words, width => stretch.take(&mut lanes, width));
     replicates.iter_mut().for_each(|replicate| replicate.stepped(taken));
     ending
+}
+
+/// What the replicates' next steps work on, and how many steps all are ready for. Together they take
+/// about `stride` at most.
+pub fn common_stretch<'a>(
+    replicates: &'a mut [&mut Replicate],
+    stride: usize,
+) -> (Vec<Parts<'a>>, usize) {
+    let mut steps = stride.div_ceil(replicates.len());
+    let mut lanes = Vec::with_capacity(replicates.len());
+    for replicate in replicates.iter_mut() {
+        steps = steps.min(replicate.room());
+        let parts = replicate.parts().expect("single steps come next");
+        steps = steps.min(parts.scheme.ready());
+        lanes.push(parts);
+    }
+    (lanes, steps)
 }
 
 struct Stretch<'a, 'b> {
@@ -94,7 +104,7 @@ impl Stretch<'_, '_> {
         (taken, ending)
     }
 
-    /// One step in every lane. Returns whether a replicate has just reached its goal.
+    /// One step in every lane. Returns whether a replicate must stop at its target.
     #[inline(always)]
     fn step(
         &mut self,
@@ -141,7 +151,7 @@ fn breed_all<const PREFETCH: bool>(
     Ok(())
 }
 
-/// Returns whether a replicate has just reached its goal.
+/// Returns whether a replicate must stop at its target.
 #[inline(always)]
 fn insert_all<const UNCERTAIN: bool>(
     step: usize,
@@ -160,10 +170,9 @@ fn insert_all<const UNCERTAIN: bool>(
         let kept = UNCERTAIN.then_some(Truth { key: score.truth, epoch: scores.epoch });
         lane.stepper.insert(&Child { genome, key: score.observed, parents: lane.parents }, kept)?;
         if score.beats(if UNCERTAIN { lane.record } else { Score::exact(lane.record.truth) }) {
-            let unsolved = lane.recorder.run.solved_at.is_none();
             lane.recorder.break_record(genome, score, step + 1);
             lane.record = lane.recorder.record;
-            solved |= unsolved && lane.recorder.run.solved_at.is_some();
+            solved |= lane.recorder.is_at_target();
         }
     }
     Ok(solved)

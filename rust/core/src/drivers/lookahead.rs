@@ -162,7 +162,7 @@ impl<'a> Lookahead<'a> {
                 batch.push(guess, 0);
                 places.push(ahead);
             }
-            if places.len() == self.most_in_batch || !scheme.foresee(population, ahead, guess) {
+            if places.len() == self.most_in_batch || !scheme.foresee(population, ahead, 1, guess) {
                 break;
             }
             xor(guess, &self.mask);

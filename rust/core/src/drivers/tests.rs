@@ -117,7 +117,7 @@ proptest! {
         let (plan, rules, watch) = (&Arc::new(Plan::new(experiment).unwrap()), &Rules::default(), &Watch::default());
         let job = |tuning| Job { plan, rules, replicates: 3..9, tuning, watch };
         let usual = job(Tuning::new(isa));
-        let alone = Pace { together: 1, reach: None, ..Pace::new(plan, Workload::BuiltIn(&source), isa) };
+        let alone = Pace { together: 1, bursts: [1; _], reach: None, ..Pace::new(plan, Workload::BuiltIn(&source), isa) };
         let expected = usual.run_at(alone, &source);
         prop_assert_eq!(expected.blocks.iter().map(|block| block.runs.len()).sum::<usize>(), 6);
         for run in expected.blocks.iter().flat_map(|block| &block.runs) {
@@ -129,7 +129,8 @@ proptest! {
         }
         let grouped = Pace { together: 5, fewest_together: 3, stride: 1 + block_words % 40, ..alone };
         let ahead = Pace { reach: Some(Reach { batch: 1 + block_words % 9, nanoseconds: 200.0 }), ..alone };
-        for pace in [grouped, ahead] {
+        let bursts = [2 + (block_words % 23) as u8; _];
+        for pace in [grouped, ahead, Pace { bursts, ..grouped }, Pace { bursts, together: 6, ..alone }] {
             prop_assert_eq!(&text(usual.run_at(pace, &source)), &expected);
         }
 

@@ -63,6 +63,7 @@ pub(crate) struct Recorder {
     offline_sum: f64,
     offline_count: u64,
     goal: Option<f64>,
+    stops_at_goal: bool,
     keeps_improvements: bool,
     truth_is_known: bool,
     /// The problem's own.
@@ -96,11 +97,18 @@ impl Recorder {
             offline_sum: 0.0,
             offline_count: 0,
             goal: experiment.goal,
+            stops_at_goal: experiment.stop_at_goal,
             keeps_improvements: experiment.improvements,
             truth_is_known: !experiment.noisy_function,
             scale,
             isa,
         }
+    }
+
+    /// Whether it has reached a goal at which it is to stop.
+    #[inline]
+    pub fn is_at_target(&self) -> bool {
+        self.run.solved_at.is_some() && self.stops_at_goal
     }
 
     /// Looks for records among the next evaluations, which are not yet counted.

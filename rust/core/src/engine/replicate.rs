@@ -97,10 +97,6 @@ impl Replicate {
         self.recorder.run.evaluations
     }
 
-    fn at_target(&self) -> bool {
-        self.recorder.run.solved_at.is_some() && self.plan.experiment.stop_at_goal
-    }
-
     /// How many evaluations may come next in one go: at least one. It begins their epoch.
     #[inline]
     pub fn room(&mut self) -> usize {
@@ -215,14 +211,15 @@ impl Replicate {
 
     #[inline]
     fn must_end(&self) -> bool {
-        self.evaluations() == self.budget || (self.at_target() && self.breeder.waiting_count() == 0)
+        self.evaluations() == self.budget
+            || (self.recorder.is_at_target() && self.breeder.waiting_count() == 0)
     }
 
     /// Lets the events from `first` on happen, until one waits for evaluations. Then it records.
     fn pause(&mut self, first: usize, scorer: &mut Scorer) -> Result<(), Halt> {
         let generation = self.children / self.plan.experiment.algorithm.children();
         let now = Moment { generation, evaluations: self.evaluations() };
-        let granted = if self.at_target() { 0 } else { self.budget - now.evaluations };
+        let granted = if self.recorder.is_at_target() { 0 } else { self.budget - now.evaluations };
         for (index, event) in self.events.iter_mut().enumerate().skip(first) {
             match event
                 .begin(&mut self.population, now, scorer.watch)?
@@ -245,8 +242,10 @@ impl Replicate {
         let stagnates_in =
             experiment.stagnation.map_or(u64::MAX, |patience| self.improved_in + patience);
         let stopped = match self.must_end() {
-            true if self.at_target() => Some(Stopped::Target),
-            _ if generation >= stagnates_in && !self.at_target() => Some(Stopped::Stagnation),
+            true if self.recorder.is_at_target() => Some(Stopped::Target),
+            _ if generation >= stagnates_in && !self.recorder.is_at_target() => {
+                Some(Stopped::Stagnation)
+            }
             true => Some(Stopped::Budget),
             false => None,
         };

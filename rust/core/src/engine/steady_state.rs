@@ -136,15 +136,23 @@ impl SteadyState {
     }
 
     /// Guesses a child that is yet to be bred, from the population as it stands and without
-    /// spending a draw. `ahead` is 0 for the next, while one waits. False if there is no telling.
-    pub fn foresee(&mut self, population: &View, ahead: usize, child: &mut [u64]) -> bool {
+    /// spending a draw. `ahead` is 0 for the next, and `waiting` others are bred but not inserted.
+    /// False if there is no telling.
+    #[inline]
+    pub fn foresee(
+        &mut self,
+        population: &View,
+        ahead: usize,
+        waiting: usize,
+        child: &mut [u64],
+    ) -> bool {
         let Some(entrants) = self.selection.entrants() else { return false };
         let (tournaments, (swaps, flips)) = (entrants.upcoming(), self.variation.masks());
         let start = ahead * child.len();
         if start >= swaps.len() || 2 * ahead >= tournaments.len() {
             return false;
         }
-        let rival = self.replacement.rival(population, 1 + ahead);
+        let rival = self.replacement.rival(population, waiting + ahead);
         let parent = |which| {
             population.genome(tournaments.winner(2 * ahead + which, population.keys(), rival))
         };

@@ -22,6 +22,10 @@ pub trait Stepper {
 
     fn vary(&mut self, step: usize, parents: [usize; 2], child: &mut [u64]);
 
+    /// Guesses the child of a step that so many others come before, from the population as it stands.
+    /// It spends no draw.
+    fn guess(&mut self, step: usize, ahead: usize, child: &mut [u64]);
+
     /// Asks the cache for the parents' genomes.
     fn prefetch(&self, _parents: [usize; 2]) {}
 
@@ -137,6 +141,11 @@ impl Stepper for GeneralStepper<'_> {
     }
 
     #[inline(always)]
+    fn guess(&mut self, _step: usize, ahead: usize, child: &mut [u64]) {
+        self.engine.foresee(&self.population, ahead, 0, child);
+    }
+
+    #[inline(always)]
     fn insert(&mut self, child: &Child, truth: Option<Truth>) -> Result<(), Halt> {
         self.engine.insert(&mut self.population, child, truth)
     }
@@ -186,6 +195,21 @@ impl<R: Replacement, const DUELS: bool> Stepping for Specialised<R, DUELS> {
     }
 }
 
+impl<R: Replacement, W, const DUELS: bool> SpecialisedStepper<'_, R, W, DUELS> {
+    /// The parents of a step that so many others come before.
+    #[inline(always)]
+    fn winners(&self, step: usize, ahead: usize) -> [usize; 2] {
+        let (keys, rival) =
+            (self.population.keys(), self.replacement.rival(&self.population, ahead));
+        assert!(step < self.steps);
+        // SAFETY: there are two tournaments for each of `steps`.
+        let pair = unsafe {
+            (if DUELS { self.tournaments.of_size(2) } else { self.tournaments }).pair(step)
+        };
+        [pair.winner(0, keys, rival), pair.winner(1, keys, rival)]
+    }
+}
+
 impl<R: Replacement, W: Width, const DUELS: bool> Stepper for SpecialisedStepper<'_, R, W, DUELS> {
     #[inline(always)]
     fn steps(&self) -> usize {
@@ -194,13 +218,12 @@ impl<R: Replacement, W: Width, const DUELS: bool> Stepper for SpecialisedStepper
 
     #[inline(always)]
     fn select(&mut self, step: usize) -> Result<[usize; 2], Halt> {
-        let (keys, rival) = (self.population.keys(), self.replacement.rival(&self.population, 0));
-        assert!(step < self.steps);
-        // SAFETY: there are two tournaments for each of `steps`.
-        let pair = unsafe {
-            (if DUELS { self.tournaments.of_size(2) } else { self.tournaments }).pair(step)
-        };
-        Ok([pair.winner(0, keys, rival), pair.winner(1, keys, rival)])
+        Ok(self.winners(step, 0))
+    }
+
+    #[inline(always)]
+    fn guess(&mut self, step: usize, ahead: usize, child: &mut [u64]) {
+        self.vary(step, self.winners(step, ahead), child);
     }
 
     #[inline(always)]

@@ -25,8 +25,10 @@ impl Ages {
     }
 
     /// The slot that is the oldest after so many more turns of the ring.
+    #[inline(always)]
     pub fn oldest_after(&self, turns: usize) -> usize {
-        (self.oldest + turns) % self.size
+        let slot = self.oldest + turns;
+        if slot < self.size { slot } else { slot % self.size }
     }
 
     /// Makes the oldest member of a ring the youngest, and returns its slot.
