@@ -96,8 +96,8 @@ impl<'a> Scorer<'a> {
         environment: &Environment,
     ) -> Result<(), Halt> {
         let (epoch, size) = (environment.epoch(), members.len());
-        // Without a branch for each member, this is quick, and it usually holds.
-        if members.epochs.iter().fold(0, |stale, &known| stale | (known ^ epoch)) == 0 {
+        // Usually all are up to date, and comparing slices is the quickest way to see it.
+        if members.epochs[0] == epoch && members.epochs[1..] == members.epochs[..size - 1] {
             return Ok(());
         }
         for first in (0..size).step_by(self.stride) {

@@ -13,8 +13,14 @@ pub struct Boltzmann {
     wheel: Totals<Sum>,
     /// The fitness that weighs 1. It moves to the best whenever the weights leave a float's range.
     reference: f64,
+    /// Recent merits and their weights, by a hash of the merit. Children often tie with others.
+    recent: [(f64, f64); RECENT],
     draws: Draws,
 }
+
+const RECENT: usize = 64;
+/// NaN equals no merit.
+const NONE_RECENT: [(f64, f64); RECENT] = [(f64::NAN, 0.0); RECENT];
 
 #[inline(always)]
 fn weight(merit: f64, reference: f64, temperature: f64) -> f64 {
@@ -24,7 +30,14 @@ fn weight(merit: f64, reference: f64, temperature: f64) -> f64 {
 impl Boltzmann {
     pub fn new(temperature: f64, setup: Setup) -> Self {
         let (merits, wheel) = (Merits::new(setup.population), Totals::new(setup.population));
-        Self { temperature, merits, wheel, reference: 0.0, draws: setup.draws(0) }
+        Self {
+            temperature,
+            merits,
+            wheel,
+            reference: 0.0,
+            recent: NONE_RECENT,
+            draws: setup.draws(0),
+        }
     }
 
     /// Takes in the members that changed since the last pick.
@@ -36,7 +49,12 @@ impl Boltzmann {
         }
         while let Some(slot) = population.indexes.changes.take_one() {
             let merit = self.merits.read(population, slot)?;
-            self.wheel.set(slot, weight(merit, self.reference, self.temperature));
+            let hash = merit.to_bits().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - RECENT.ilog2());
+            let recent = &mut self.recent[hash as usize];
+            if recent.0 != merit {
+                *recent = (merit, weight(merit, self.reference, self.temperature));
+            }
+            self.wheel.set(slot, recent.1);
         }
         if !(1e-200..1e200).contains(&self.wheel.total()) && self.merits.feasible() > 0.0 {
             self.lay_out_wheel();
@@ -48,6 +66,7 @@ impl Boltzmann {
     fn lay_out_wheel(&mut self) {
         let merits = self.merits.values().iter().copied();
         self.reference = merits.clone().fold(f64::MIN, f64::max);
+        self.recent = NONE_RECENT;
         self.wheel.set_all(merits.map(|merit| weight(merit, self.reference, self.temperature)));
     }
 }
