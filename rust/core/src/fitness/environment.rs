@@ -39,7 +39,10 @@ pub struct Environment {
     mask: Vec<u64>,
     /// The problem's own.
     scale: Scale,
-    /// Of the true fitness of every evaluation.
+    /// Whether the fitness is a count, which adds up faster as an integer.
+    counts: bool,
+    /// Of the true fitness of every evaluation. One of the two stays 0.
+    whole_sum: i128,
     sum: f64,
     sd: f64,
     normals: Option<Box<Draws<f64>>>,
@@ -70,6 +73,8 @@ impl Environment {
         Self {
             mask: vec![0; words(bits)],
             scale,
+            counts: matches!(scale, Scale::Integer { divisor: 1.0 }),
+            whole_sum: 0,
             sum: 0.0,
             sd,
             normals: (sd > 0.0).then(|| Draws::new(seed.streams(Purpose::Noise, 0), isa).into()),
@@ -101,7 +106,7 @@ impl Environment {
 
     /// The mean true fitness of all evaluations, given their count.
     pub fn online(&self, evaluations: u64) -> f64 {
-        self.sum / evaluations as f64 * SUM_UNIT
+        (self.sum + self.whole_sum as f64 / SUM_UNIT) / evaluations as f64 * SUM_UNIT
     }
 
     pub fn mask(&self) -> &[u64] {
@@ -137,7 +142,10 @@ impl Environment {
     /// genome as it was read.
     #[inline(always)]
     pub fn observe(&mut self, truth: Key, read: Key) -> Key {
-        self.sum += self.scale.value(truth) * (1.0 / SUM_UNIT);
+        match self.counts {
+            true => self.whole_sum += i128::from(truth),
+            false => self.sum += self.scale.value(truth) * (1.0 / SUM_UNIT),
+        }
         let Some(normals) = &mut self.normals else { return read };
         let normal = normals.next_by_block(
             #[inline(always)]

@@ -3,6 +3,7 @@
 use super::{Takeover, marks_until};
 use crate::support::marks::aligned;
 use crate::support::random::Seed;
+use crate::support::rarely;
 use crate::support::watch::{Halt, Watch};
 use std::ops::Range;
 
@@ -92,16 +93,25 @@ impl<'a> Ledger<'a> {
     pub fn follow(&mut self, run: &mut Run, steps: u64, copies_before: impl Fn(usize) -> u32) {
         let first = run.steps;
         run.steps += steps;
-        while run.next_mark < run.steps {
-            let copies = copies_before((run.next_mark - first) as usize).into();
-            let totals = &mut self.blocks[run.block].copies;
-            match totals.get_mut(run.marks_passed) {
-                Some(total) => *total += copies,
-                None => totals.push(copies),
-            }
-            run.marks_passed += 1;
-            run.next_mark = self.marks[run.marks_passed];
+        if run.next_mark >= run.steps {
+            return;
         }
+        // Local copies stay in registers.
+        let Run { steps: end, mut next_mark, mut marks_passed, .. } = *run;
+        let (totals, marks) = (&mut self.blocks[run.block].copies, &self.marks[..]);
+        while next_mark < end {
+            let copies = copies_before((next_mark - first) as usize).into();
+            match totals.get_mut(marks_passed) {
+                Some(total) => *total += copies,
+                None => {
+                    rarely();
+                    totals.push(copies);
+                }
+            }
+            marks_passed += 1;
+            next_mark = marks[marks_passed];
+        }
+        (run.next_mark, run.marks_passed) = (next_mark, marks_passed);
     }
 
     /// Fills in the row of a run that stops with so many copies.

@@ -12,7 +12,8 @@ pub struct Swaps {
     /// `None` when children always copy their parents.
     crossover: Option<Crossover>,
     bits: usize,
-    /// For each mating, where the swapped span starts (low half) and ends (high half).
+    /// For each mating, where the swapped span starts (low half) and ends (high half). After
+    /// one cut it runs to the genome's end, so only its start is kept.
     spans: Buffer<u64>,
     span_streams: Streams,
     bit_streams: Option<Streams>,
@@ -50,7 +51,7 @@ impl Swaps {
                 match kind {
                     Kind::OnePoint => streams.fill(spans, |[word]| {
                         let (coin, cut) = halves(word);
-                        span(coin, 1 + below(cut, inner_cuts), end)
+                        if coin < chance { 1 + below(cut, inner_cuts) } else { end }
                     }),
                     Kind::TwoPoint => streams.fill(spans, |[coin, cuts]| {
                         let (one, other) = halves(cuts);
@@ -63,8 +64,13 @@ impl Swaps {
                 if let Some(streams) = bit_streams {
                     streams.fill(masks, |[word]| word);
                     with_width!(words, width => clear_uncrossed(width, spans, masks));
+                } else if matches!(kind, Kind::OnePoint) {
+                    with_width!(words, width => paint(width, spans, masks, from_position));
                 } else {
-                    with_width!(words, width => paint(width, spans, masks));
+                    with_width!(words, width => paint(width, spans, masks, |span, word| {
+                        let (start, end) = halves(span);
+                        from_position(start, word) ^ from_position(end, word)
+                    }));
                 }
             },
         );
@@ -80,13 +86,12 @@ fn clear_uncrossed(width: impl Width, spans: &[u64], masks: &mut [u64]) {
     }
 }
 
-/// Sets each mask to its span.
+/// Sets each word of each mask to its `part` of the span.
 #[inline(always)]
-fn paint(width: impl Width, spans: &[u64], masks: &mut [u64]) {
+fn paint(width: impl Width, spans: &[u64], masks: &mut [u64], part: impl Fn(u64, usize) -> u64) {
     for (mask, &span) in masks.chunks_exact_mut(width.words()).zip(spans) {
-        let (start, end) = halves(span);
         for (word, bits) in mask.iter_mut().enumerate() {
-            *bits = from_position(start, word) ^ from_position(end, word);
+            *bits = part(span, word);
         }
     }
 }
