@@ -90,7 +90,7 @@ class Backlog:
         size = int(seconds / pace) if pace else 1
         if task in self._measured:
             # A few replicates that reached their target early say little about the rest.
-            trusted = 8 * self._measured[task][0]
+            trusted = self._measured[task][0] * (8 if configuration.cost.may_end_early else 128)
             size = min(size, max(trusted, int(seconds / weight(configuration))))
         fewest, most = configuration.cost.fewest, configuration.cost.most
         # An idle worker is worse than a group that is not full.

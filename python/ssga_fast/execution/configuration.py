@@ -32,6 +32,8 @@ class Cost(NamedTuple):
     job_bytes: int
     #: Whether its jobs must run on the calling thread.
     needs_gil: bool
+    #: Whether a replicate may end long before another does.
+    may_end_early: bool = True
 
 
 class Configuration(ABC):
@@ -126,6 +128,7 @@ class SearchConfiguration(Configuration):
             job_bytes=experiment.job_bytes(problem) + self._problem_bytes,
             needs_gil=not getattr(self.landscape, "native", True)
             or any(rule._needs_gil for rule in rules),
+            may_end_early=self.stopping.target is not None or self.stopping.stagnation is not None,
         )
 
 

@@ -35,6 +35,7 @@ class Use(NamedTuple):
         return value
 
 
+@lru_cache(maxsize=1024)
 def _instructions(code: CodeType) -> list[dis.Instruction]:
     return [each for each in dis.get_instructions(code) if each.opname not in _LAYOUT]
 

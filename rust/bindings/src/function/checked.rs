@@ -65,7 +65,10 @@ impl<'a, C: Caller> Checked<'a, C> {
         }
         self.audit.enter(epoch, genome)?;
         let fitness = self.caller.score(genome, epoch)?;
-        self.accept(genome, epoch, fitness)
+        if let Some(hash) = self.repeats.sampled(genome, epoch) {
+            self.inspect(hash, genome, epoch, fitness)?;
+        }
+        Ok(float_key(fitness, self.function.minimize))
     }
 
     /// Counts the keys that it sets in `done`.
@@ -84,20 +87,17 @@ impl<'a, C: Caller> Checked<'a, C> {
         let mut scores = std::mem::take(&mut self.scores);
         scores.clear();
         let called = self.caller.score_batch(genomes, epoch, &mut scores);
-        for ((genome, key), &fitness) in genomes.chunks_exact(words).zip(keys).zip(&scores) {
-            *key = self.accept(genome, epoch, fitness)?;
-            *done += 1;
+        let minimize = self.function.minimize;
+        keys.iter_mut().zip(&scores).for_each(|(key, &score)| *key = float_key(score, minimize));
+        let mut at = 0;
+        while let Some((skipped, hash)) =
+            self.repeats.first_sampled(&genomes[at * words..scores.len() * words], words, epoch)
+        {
+            (*done, at) = (at + skipped, at + skipped + 1);
+            self.inspect(hash, &genomes[*done * words..][..words], epoch, scores[*done])?;
         }
-        self.scores = scores;
+        (*done, self.scores) = (scores.len(), scores);
         called
-    }
-
-    #[inline(always)]
-    fn accept(&mut self, genome: &[u64], epoch: u64, fitness: f64) -> PyResult<Key> {
-        if let Some(hash) = self.repeats.sampled(genome, epoch) {
-            self.inspect(hash, genome, epoch, fitness)?;
-        }
-        Ok(float_key(fitness, self.function.minimize))
     }
 
     #[inline(never)]
@@ -127,7 +127,7 @@ impl<C: Caller> Fitness for Checked<'_, C> {
         Scale::Float { minimize: self.function.minimize }
     }
 
-    #[inline]
+    #[inline(always)]
     fn key(&mut self, genome: &mut [u64], epoch: u64) -> Option<Key> {
         self.watch.check().ok()?;
         self.try_key(genome, epoch).map_err(|error| self.give_up(error)).ok()

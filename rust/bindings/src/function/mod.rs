@@ -15,7 +15,7 @@ use pyo3::prelude::*;
 use python::{Plain, Vectorized};
 use ssga_core::drivers::job::{Job, Outcome};
 use ssga_core::drivers::pace::Workload;
-use ssga_core::support::genome::{unpack, words};
+use ssga_core::support::genome::{unpack_uninit, words};
 
 /// The attributes of a `foreign.fitness.Fitness`.
 pub struct Function {
@@ -103,14 +103,11 @@ impl Function {
     unsafe fn fill(&self, rows: *mut bool, genomes: &[u64]) {
         let genomes = genomes.chunks_exact(words(self.bits));
         let length = genomes.len() * self.bits;
-        // SAFETY: the bytes are zeroed before a slice is made of them, and stay 0 or 1.
-        let bytes = unsafe {
-            rows.write_bytes(0, length);
-            std::slice::from_raw_parts_mut(rows.cast(), length)
-        };
+        // SAFETY: the caller's promise. Each byte becomes 0 or 1.
+        let bytes = unsafe { std::slice::from_raw_parts_mut(rows.cast(), length) };
         genomes
             .zip(bytes.chunks_exact_mut(self.bits))
-            .for_each(|(genome, row)| unpack(genome, row));
+            .for_each(|(genome, row)| unpack_uninit(genome, row));
     }
 
     /// The exception that a method of the prepared function returns.

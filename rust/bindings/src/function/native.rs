@@ -40,6 +40,7 @@ impl<'a> Native<'a> {
 }
 
 impl Caller for Native<'_> {
+    #[inline(never)]
     fn repair(&mut self, genome: &mut [u64]) -> PyResult<()> {
         let Some(repair) = self.repair else { return Ok(()) };
         unpack(genome, &mut self.bytes);

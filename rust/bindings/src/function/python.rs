@@ -2,9 +2,9 @@
 
 use super::{Caller, Function};
 use numpy::{PyArray1, PyArrayMethods, PyReadonlyArray1};
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyFloat;
+use pyo3::{ffi, intern};
 use ssga_core::support::genome::{pack, words};
 use std::time::{Duration, Instant};
 
@@ -62,9 +62,25 @@ impl<'a, 'py> Plain<'a, 'py> {
         self.turns.take(py);
         py.check_signals()?;
         let score = function.score.bind(py);
-        let returned =
-            if function.changing { score.call1((given(), epoch)) } else { score.call1((given(),)) };
+        let returned = if function.changing {
+            score.call1((given(), epoch))
+        } else {
+            call_with(score, &given())
+        };
         returned.map_err(|error| function.error(py, "raised", (error, given())))
+    }
+}
+
+/// Unlike `call1` under the stable ABI, this makes no tuple.
+fn call_with<'py>(
+    callable: &Bound<'py, PyAny>,
+    argument: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let end = std::ptr::null_mut::<ffi::PyObject>();
+    // SAFETY: both objects are alive, the list ends with null, and the result is a new reference.
+    unsafe {
+        let returned = ffi::PyObject_CallFunctionObjArgs(callable.as_ptr(), argument.as_ptr(), end);
+        Bound::from_owned_ptr_or_err(callable.py(), returned)
     }
 }
 
@@ -116,9 +132,11 @@ impl<'a, 'py> Vectorized<'a, 'py> {
             let floats = prepared.call_method1(intern!(py, "as_floats"), (&returned, count))?;
             scores.extend(floats.cast::<PyArray1<f64>>()?.to_vec()?);
         }
-        let Some(row) = scores[start..].iter().position(|score| score.is_nan()) else {
+        // A scan that cannot end early is vectorised.
+        if !scores[start..].iter().fold(false, |any, score| any | score.is_nan()) {
             return Ok(());
-        };
+        }
+        let row = scores[start..].iter().take_while(|score| !score.is_nan()).count();
         scores.truncate(start + row);
         let genome = function.array(py, &genomes[row * words..][..words]);
         Err(function.error(py, "row_refusal", (returned, count, row, genome)))

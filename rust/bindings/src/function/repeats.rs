@@ -52,6 +52,20 @@ impl Repeats {
         (hash & self.skipped == 0).then_some(hash)
     }
 
+    /// The place and the hash of the first to look up, among genomes that lie end to end.
+    pub(super) fn first_sampled(
+        &self,
+        genomes: &[u64],
+        words: usize,
+        epoch: u64,
+    ) -> Option<(usize, u64)> {
+        let sampled = |(place, genome)| Some((place, self.sampled(genome, epoch)?));
+        match words {
+            1 => genomes.chunks_exact(1).enumerate().find_map(sampled),
+            _ => genomes.chunks_exact(words).enumerate().find_map(sampled),
+        }
+    }
+
     /// Notes a score. Returns the genome's earlier one, if they differ by more than rounding.
     #[inline]
     pub(super) fn contradicted(&mut self, hash: u64, score: f64) -> Option<f64> {

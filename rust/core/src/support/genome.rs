@@ -1,6 +1,7 @@
 //! Genomes are packed: bit `i` is bit `i % 64` of word `i / 64`, and bits past the end are zero.
 
 use super::isa::Isa;
+use std::mem::MaybeUninit;
 
 /// How many words a genome takes. Short genomes get loops that are compiled for their length.
 pub(crate) trait Width: Copy {
@@ -162,8 +163,15 @@ pub fn pack(bits: impl ExactSizeIterator<Item = bool>) -> Vec<u64> {
 }
 
 /// Writes a byte, 0 or 1, for each bit.
-#[inline]
+#[inline(always)]
 pub fn unpack(genome: &[u64], bits: &mut [u8]) {
+    // SAFETY: the two types are laid out alike, and only initialised bytes are written.
+    unpack_uninit(genome, unsafe { &mut *(std::ptr::from_mut(bits) as *mut [MaybeUninit<u8>]) });
+}
+
+/// The same, into memory that need not be initialised. Afterwards all of it is.
+#[inline(always)]
+pub fn unpack_uninit(genome: &[u64], bits: &mut [MaybeUninit<u8>]) {
     static SPREAD: [[u8; 8]; 256] = {
         let mut table = [[0; 8]; 256];
         let mut at = 0;
@@ -173,13 +181,18 @@ pub fn unpack(genome: &[u64], bits: &mut [u8]) {
         }
         table
     };
-    let bytes: &[u8] = bytemuck::cast_slice(genome);
-    let (octets, rest) = bits.as_chunks_mut::<8>();
-    for (octet, &byte) in octets.iter_mut().zip(bytes) {
-        *octet = SPREAD[usize::from(byte)];
+    let spread = |byte: u8| SPREAD[usize::from(byte)].map(MaybeUninit::new);
+    let (words, rest) = bits.as_chunks_mut::<64>();
+    let (whole, last) = genome.split_at(words.len());
+    for (bits, word) in words.iter_mut().zip(whole) {
+        for (octet, byte) in bits.as_chunks_mut().0.iter_mut().zip(word.to_le_bytes()) {
+            *octet = spread(byte);
+        }
     }
-    for (at, bit) in rest.iter_mut().enumerate() {
-        *bit = (bytes[octets.len()] >> at) & 1;
+    if !rest.is_empty() {
+        let ((octets, rest), bytes) = (rest.as_chunks_mut(), last[0].to_le_bytes());
+        octets.iter_mut().zip(bytes).for_each(|(octet, byte)| *octet = spread(byte));
+        rest.iter_mut().zip(spread(bytes[octets.len()])).for_each(|(bit, value)| *bit = value);
     }
 }
 
