@@ -67,12 +67,32 @@ class Holder:
         return self.kernel(bits)
 
 
+class Derived(Model):
+    __slots__ = ()
+
+    def __call__(self, bits):
+        return super().__call__(bits)
+
+    @classmethod
+    def of_class(cls, bits):
+        return in_a_helper(bits)
+
+
 HOLDER = Holder(in_a_helper)
+KERNELS = {"only": in_a_helper}
+BEHIND = {
+    "object": Model(),
+    "method": Model().score,
+    "attribute": HOLDER.score,
+    "global": lambda bits: HOLDER.score(bits),
+    "super": Derived(),
+    "classmethod": Derived.of_class,
+    "nested": Holder(Model()).score,
+    "dict": lambda bits: KERNELS["only"](bits),
+}
 
 
-@pytest.mark.parametrize(
-    "fn", [Model(), Model().score, HOLDER.score, lambda bits: HOLDER.score(bits)], ids=range(4)
-)
+@pytest.mark.parametrize("fn", BEHIND.values(), ids=BEHIND)
 def test_a_jitted_helper_is_checked_behind_a_method(fn):
     assert run(sg.Function(fn, 32), evaluations=1000).runs.best.max() == 32
     with pytest.raises(ValueError, match="reads past an array"):

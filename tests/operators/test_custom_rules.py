@@ -1,6 +1,7 @@
 """Selection and replacement rules that users write."""
 
 import dataclasses
+import enum
 import gc
 import pickle
 import signal
@@ -294,3 +295,30 @@ def test_an_object_as_a_rule_keeps_its_state_and_has_its_helpers_checked():
     for reckless in Counting(3), Counting(3).choose:
         with pytest.raises(RuntimeError, match="raised IndexError"):
             run(replacement=sg.CustomReplacement(reckless, name="reckless"))
+
+
+TURNS = 0
+
+
+def take_turn():
+    global TURNS
+    TURNS += 1
+
+
+class Alternating(enum.Enum):
+    RULE = 1
+
+    def choose(self, step):
+        take_turn()
+        is_turn = TURNS % 2 and self is Alternating.RULE
+        return item(step.younger, step.oldest) if is_turn else step.oldest
+
+
+def test_a_rule_with_jitted_helpers_sees_the_real_globals_and_objects():
+    def plain(step):
+        take_turn()
+        return step.younger[step.oldest] if TURNS % 2 else step.oldest
+
+    rules = (sg.CustomReplacement(fn, name="own") for fn in (Alternating.RULE.choose, plain))
+    assert_alike(*(run(replacement=rule) for rule in rules))
+    assert "__call__" not in vars(type(item))

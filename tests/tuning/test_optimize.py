@@ -1,5 +1,6 @@
 import math
 import os
+import shutil
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -169,6 +170,44 @@ def test_a_changed_data_file_is_refused_until_vouched_for(read, tmp_path, monkey
     with pytest.raises(ValueError, match=r"the file 'data/weights.txt' has changed.*vouch=True"):
         go("1 2 3 5", 4)
     assert (go("1 2 3 4\n", 3, vouch=True), go("1 2 3 4\n", 5)) == (3, 5)
+
+
+@pytest.mark.parametrize(
+    "spoil", [Path.unlink, lambda path: path.write_text("")], ids=["gone", "empty"]
+)
+def test_a_data_file_is_followed_through_folders_until_it_is_lost(spoil, tmp_path, monkeypatch):
+    def scale(bits):
+        path = Path("~/data").expanduser() / "latest" / "scale.txt"
+        return bits.sum() * float((path.exists() and path.read_text()) or 1)
+
+    monkeypatch.setenv("HOME", str(tmp_path))
+    (tmp_path / "data/latest").mkdir(parents=True)
+    (tmp_path / "data/latest/scale.txt").write_text("2")
+    sg.optimize(sg.Function(scale, 20), calls=3, out=tmp_path / "run")
+    spoil(tmp_path / "data/latest/scale.txt")
+    with pytest.raises(ValueError, match=r"the file .* has changed"):
+        sg.optimize(sg.Function(scale, 20), calls=6, out=tmp_path / "run")
+
+
+def test_a_file_that_is_written_late_is_no_data_file_after_a_kill(tmp_path):
+    best = tmp_path / "best.txt"
+
+    def keeping(bits):
+        time.sleep(0.03)
+        if bits.sum() > int(best.read_text()):
+            best.write_text(str(bits.sum()))
+        return bits.sum()
+
+    def copy_as_if_killed(found):
+        if found.calls == 8:
+            shutil.copytree(tmp_path / "run", tmp_path / "killed")
+        elif found.calls == 4:
+            best.write_text("0")
+
+    best.write_text("99")
+    problem = sg.Function(keeping, 20)
+    sg.optimize(problem, calls=9, seed=1, out=tmp_path / "run", callback=copy_as_if_killed)
+    assert sg.optimize(problem, calls=10, out=tmp_path / "killed").calls == 10
 
 
 def test_a_file_that_the_function_writes_is_no_data_file(tmp_path):

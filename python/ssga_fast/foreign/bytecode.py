@@ -124,11 +124,6 @@ def uses(fn: FunctionType) -> Iterator[Use]:
                 yield Use(name, attributes, scope[name])
 
 
-def sets_globals(fn: FunctionType) -> bool:
-    instructions = (each for code in nested(fn.__code__) for each in _instructions(code))
-    return any(each.opname == "STORE_GLOBAL" for each in instructions)
-
-
 def imports(fn: FunctionType) -> Iterator[str]:
     """The modules that a function imports as it runs, and what it takes from them."""
     for code in nested(fn.__code__):

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
-from types import CellType, FunctionType, MethodType, ModuleType
+from types import CellType, FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -28,7 +27,6 @@ class CheckedCopies:
         self._declared, self._options = declared, options
         self._copies: dict[FunctionType, Any] = {}
         self._unfinished: dict[FunctionType, FunctionType] = {}
-        self._twins: dict[int, Any] = {}
         #: Whether any of the originals starts threads of its own.
         self.is_parallel = False
 
@@ -38,15 +36,6 @@ class CheckedCopies:
             return self._function(value.py_func, jitted.options(value), jitted.declared(value))
         if isinstance(value, FunctionType) and _is_jitable(value):
             return self._function(value, {}, None)
-        if isinstance(value, FunctionType) and jitted.reached_by(value):
-            # A copy would set globals of its own.
-            return value if bytecode.sets_globals(value) else self._function(value, None, None)
-        if isinstance(value, partial) and jitted.reached_by(value):
-            return partial(self.copy(value.func), *value.args, **value.keywords)
-        if isinstance(value, MethodType) and jitted.reached_by(value):
-            return MethodType(self.copy(value.__func__), self.copy(value.__self__))
-        if jitted.is_users_object(value) and jitted.reached_by(value):
-            return self._object(value)
         if type(value) is tuple and any(map(callable, value)):
             return tuple(map(self.copy, value))
         if isinstance(value, ModuleType) and attributes and hasattr(value, attributes[0]):
@@ -57,34 +46,8 @@ class CheckedCopies:
                 return module
         return value
 
-    def fresh_copy(self, fn: Any) -> Any:
-        """A copy whose plain functions see their globals as they now are. No helper is rebuilt."""
-        self._copies = {k: copy for k, copy in self._copies.items() if jitted.is_jitted(copy)}
-        self._twins.clear()
-        return self.copy(fn)
-
-    def _object(self, owner: Any) -> Any:
-        """A twin that shares the object's attributes, in a subclass that has the copies."""
-        if id(owner) in self._twins:
-            return self._twins[id(owner)]
-        try:
-            # What the owner holds open is not the twin's to close.
-            subclass = type(type(owner).__name__, (type(owner),), {"__del__": lambda _: None})
-            twin: Any = object.__new__(subclass)
-            object.__setattr__(twin, "__dict__", vars(owner))
-        except TypeError:
-            # Its data is in slots or in a native base, so its methods call each other unchecked.
-            return owner
-        self._twins[id(owner)] = twin
-        for name, fn in jitted.functions_of(owner).items():
-            is_method = name not in vars(owner) and isinstance(fn, MethodType)
-            original = fn.__func__ if is_method else fn
-            if (copy := self.copy(original)) is not original:
-                setattr(subclass, name, copy if is_method else _overriding(name, original, copy))
-        return twin
-
-    def _function(self, fn: FunctionType, options: dict[str, Any] | None, signatures: Any) -> Any:
-        """A twin that calls the copies of its helpers. Without `options` it is not jitted."""
+    def _function(self, fn: FunctionType, options: dict[str, Any], signatures: Any) -> Any:
+        """A jitted twin that calls the copies of its helpers."""
         if fn in self._unfinished:
             vars(self._unfinished[fn])["is_recursive"] = True
         if fn in self._copies:
@@ -95,10 +58,8 @@ class CheckedCopies:
         scope, closure = dict(fn.__globals__), tuple((cells | replaced).values())
         twin = FunctionType(fn.__code__, scope, fn.__name__, self.copy(fn.__defaults__), closure)
         twin.__kwdefaults__, twin.__module__ = fn.__kwdefaults__, fn.__module__
-        copy: Any = twin
-        if options is not None:
-            self.is_parallel |= bool(options.get("parallel"))
-            copy = numba.jit(**options | _CHECKED | self._options)(twin)
+        self.is_parallel |= bool(options.get("parallel"))
+        copy = numba.jit(**options | _CHECKED | self._options)(twin)
         # It is noted before its helpers are copied, since they may call it back.
         self._copies[fn] = self._copies[twin] = copy
         self._unfinished[fn] = twin
@@ -115,18 +76,8 @@ class CheckedCopies:
         return copy
 
 
-def _overriding(name: str, original: Any, copy: Any) -> property:
-    """An attribute that reads as `copy`, until something else is assigned to it."""
-
-    def get(twin: Any) -> Any:
-        held = vars(twin).get(name, original)
-        return copy if held is original else held
-
-    return property(get, lambda twin, value: vars(twin).update({name: value}))
-
-
 def _may_hold_code(value: object) -> bool:
-    return callable(value) or isinstance(value, tuple | ModuleType) or jitted.is_users_object(value)
+    return callable(value) or isinstance(value, tuple | ModuleType)
 
 
 def _is_jitable(fn: FunctionType) -> bool:

@@ -2,8 +2,9 @@
 
 import hashlib
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 
 from ssga_fast.foreign.fingerprints import Walk
@@ -15,22 +16,28 @@ MOST_TEXTS, MOST_FOLDERS = 10_000, 10
 
 
 def named_by(*values: object) -> list[str]:
-    """The files whose path, or whose folder and name, this code reaches, if it reads any file."""
+    """The files whose path, whole or in parts, this code reaches, if it reads any file."""
     walk = Walk(values)
     if not walk.opens_files:
         return []
-    texts = [*walk.texts][:MOST_TEXTS]
-    folders = [text for text in texts if text.strip("./") and os.path.isdir(text)]  # noqa: PTH112
-    folders = [*folders[:MOST_FOLDERS], *map(str, walk.source_folders)]
-    inside = (f"{folder}/{text.lstrip('/')}" for folder in folders for text in texts)
-    # Unlike pathlib's, this test takes any text, however long.
-    return [*filter(os.path.isfile, dict.fromkeys([*texts, *inside]))]
+    texts = [
+        text for text in islice(walk.texts, MOST_TEXTS) if text.strip("./") and "\0" not in text
+    ]
+    # Unlike pathlib's functions, these take any text, however long.
+    paths = [*map(os.path.expanduser, texts)]
+    folders = [*map(str, walk.source_folders), *filter(os.path.isdir, paths)]
+    # The list grows as it is read, since a name may be that of a further folder.
+    for folder in islice(folders, MOST_FOLDERS):
+        inside = [f"{folder}/{text.lstrip('/')}" for text in texts]
+        folders += filter(os.path.isdir, inside)
+        paths += inside
+    return [*filter(os.path.isfile, dict.fromkeys(paths))]
 
 
 def digests(paths: Iterable[str]) -> dict[str, str]:
     """By path, for those that can be read."""
     found = {}
-    for path, (size, date) in _stamps(paths):
+    for path, (size, date) in stamps(paths).items():
         with suppress(OSError), Path(path).open("rb") as file:
             is_large = size > HASHED_BYTES
             content = date if is_large else hashlib.file_digest(file, "sha256").hexdigest()[:32]
@@ -38,9 +45,12 @@ def digests(paths: Iterable[str]) -> dict[str, str]:
     return found
 
 
-def _stamps(paths: Iterable[str]) -> Iterator[tuple[str, tuple[int, int]]]:
+def stamps(paths: Iterable[str]) -> dict[str, tuple[int, int]]:
+    """By path, the size and the date, which are quick to look up."""
+    found = {}
     for path in paths:
         with suppress(OSError):
             # An empty file holds no data, and the system's own, as in /proc, say that they are.
             if (status := Path(path).stat()).st_size:
-                yield path, (status.st_size, status.st_mtime_ns)
+                found[path] = status.st_size, status.st_mtime_ns
+    return found

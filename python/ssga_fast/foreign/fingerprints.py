@@ -188,7 +188,9 @@ class Walk:
         if names & {"eval", "exec", "globals", "__import__", "import_module"}:
             self.is_complete = False
         for use in bytecode.uses(fn):
-            yield use.name, _used(use)
+            # A script's path depends on the folder that it was started from.
+            is_script = use.name == "__file__" and isinstance(use.value, str)
+            yield use.name, os.path.normpath(use.value) if is_script else _used(use)
         for name in bytecode.imports(fn):
             if is_library(name):
                 yield _named(name)
@@ -234,6 +236,7 @@ class Walk:
                 return [kind]
         if isinstance(value, PurePath):
             self._keep_texts(str(value))
+            value = kind(os.path.normpath(value)) if ".." in value.parts else value
         if isinstance(value, property):
             return value.fget, value.fset
         if isinstance(value, cached_property):

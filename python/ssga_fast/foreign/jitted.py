@@ -1,12 +1,18 @@
 """Looks into numba's functions, without importing numba."""
 
+import gc
 import sys
+from collections import deque
+from collections.abc import Iterable
 from functools import partial
 from types import FunctionType, MethodType
 from typing import Any
 
 from ssga_fast.foreign import bytecode
 from ssga_fast.foreign.libraries import is_library
+
+#: The search for jitted helpers passes over longer containers, which are data, and ends in time.
+MOST_ITEMS, MOST_OBJECTS = 200, 5000
 
 
 def is_jitted(value: object) -> bool:
@@ -47,46 +53,32 @@ def revision(fn: Any) -> tuple[Any, ...]:
     return tuple(build.library for build in fn.overloads.values())
 
 
-def inside_partial(fn: Any) -> Any:
-    return fn.func if isinstance(fn, partial) else fn
-
-
-def is_users_object(value: object) -> bool:
-    """Whether it is an instance of one of the user's own classes."""
-    return not is_library(type(value).__module__) and not isinstance(value, type)
-
-
-def as_function(fn: Any) -> Any:
-    """A callable object's `__call__`, which can be copied and hashed where the object cannot."""
-    return fn.__call__ if is_users_object(fn) else fn
-
-
-def functions_of(owner: object) -> dict[str, Any]:
-    """By name, the methods of a user's object and the functions that it holds."""
-    classes = [cls for cls in type(owner).__mro__ if not is_library(cls.__module__)]
-    return {
-        name: getattr(owner, name)
-        for scope in (owner, *classes)
-        for name, value in getattr(scope, "__dict__", {}).items()
-        if isinstance(value, FunctionType | staticmethod) or is_jitted(value)
-    }
-
-
 def reached_by(fn: Any) -> list[Any]:
-    """`fn` if it is native; or else the native functions that it reaches by names and methods."""
+    """`fn` if it is native; or else the native functions that it leads to, the nearest first."""
     found: list[Any] = []
     # Holding each object keeps its id from being used again.
     seen: dict[int, object] = {}
-    waiting = [fn] if "numba" in sys.modules else []
-    while waiting:
-        if is_native(each := inside_partial(waiting.pop())):
-            found.append(each)
-        elif isinstance(each, MethodType):
-            waiting += each.__func__, each.__self__
-        elif id(each) not in seen:
+    waiting = deque([fn] if "numba" in sys.modules else [])
+    while waiting and len(seen) < MOST_OBJECTS:
+        if id(each := waiting.popleft()) not in seen:
             seen[id(each)] = each
-            if isinstance(each, FunctionType) and not is_library(each.__module__):
-                waiting += (use.innermost for use in bytecode.uses(each))
-            elif is_users_object(each):
-                waiting += functions_of(each).values()
+            if is_native(each):
+                found.append(each)
+            else:
+                waiting += _leads_to(each)
     return found
+
+
+def _leads_to(value: Any) -> Iterable[Any]:
+    """What a value holds or names. None of the user's code runs to find that out."""
+    kind = type(value)
+    if kind in (tuple, list, dict):
+        return gc.get_referents(value) if len(value) <= MOST_ITEMS else ()
+    if kind in (partial, MethodType, staticmethod, classmethod, property):
+        return gc.get_referents(value)
+    is_code = kind is FunctionType or issubclass(kind, type)
+    if is_library((value if is_code else kind).__module__):
+        return ()
+    if kind is FunctionType:
+        return [*(use.innermost for use in bytecode.uses(value)), value.__defaults__]
+    return [*vars(value).values(), *value.__bases__] if is_code else gc.get_referents(value)

@@ -17,6 +17,7 @@ from ssga_fast.foreign.arguments import Packed, are_shareable, read_only
 from ssga_fast.foreign.callables import carrying, repaired
 from ssga_fast.foreign.checked import CheckedCopies, checking_bounds
 from ssga_fast.foreign.fitness import Bits, Fitness
+from ssga_fast.foreign.redirecting import Redirection
 
 #: Before its first run, a function is tried on this many genomes, or for this long.
 TRIALS = 128
@@ -76,10 +77,8 @@ def _build(culprit: str, fn: Any, given: tuple[Any, ...], args: tuple[Any, ...])
 def _with_checked_helpers(fn: Any) -> Build:
     """For a plain function that calls jitted ones."""
     copies = CheckedCopies(declared=True)
-    fn = jitted.as_function(fn)
-    copies.copy(fn)
-    checked = _in_turn(lambda *given: copies.fresh_copy(fn)(*given))
-    return Build(checked, copies.is_parallel)
+    checked = partial(Redirection(copies, jitted.reached_by(fn)).call, fn)
+    return Build(_in_turn(checked), copies.is_parallel)
 
 
 def _refusal(culprit: str, fn: Any, given: tuple[Any, ...], args: tuple[Any, ...]) -> TypeError:

@@ -15,6 +15,7 @@ from ssga_fast.foreign.checked import CheckedCopies, checking_bounds
 from ssga_fast.foreign.entries import DONE, FAILED
 from ssga_fast.foreign.fingerprints import Walk
 from ssga_fast.foreign.polling import Abandonable
+from ssga_fast.foreign.redirecting import Redirection
 from ssga_fast.foreign.rules import ReplacementStep, Rule, SelectionStep
 
 
@@ -37,10 +38,12 @@ _FIELDS = {
 
 def secure(rule: Rule, fn: Any, parameters: dict[str, Any]) -> None:
     """Puts checked builds in place of the jitted code of a rule, and makes it native if it can."""
-    checked = _copy(jitted.as_function(fn), Walk([fn], as_compiled=False).digest)
+    reached = tuple(jitted.reached_by(fn))
+    redirection = _redirection(reached, Walk(reached, as_compiled=False).digest)
     if not jitted.is_native(fn):
-        rule.choose = partial(checked, **parameters)
+        rule.choose = partial(redirection.call, fn, **parameters)
         return
+    checked = redirection.target(fn)
     bound = inspect.signature(checked.py_func).bind(None, **parameters)
     bound.apply_defaults()
     values = (*bound.args[1:], *bound.kwargs.values())
@@ -59,10 +62,9 @@ def secure(rule: Rule, fn: Any, parameters: dict[str, Any]) -> None:
 
 
 @lru_cache(maxsize=64)
-def _copy(fn: Any, _digest: str) -> Any:
+def _redirection(reached: tuple[Any, ...], _digest: str) -> Redirection:
     """Like a plain rule, a copy sees globals as they now are. It is made anew if they change."""
-    with checking_bounds():
-        return CheckedCopies(True, pipeline_class=Abandonable).copy(fn)
+    return Redirection(CheckedCopies(True, pipeline_class=Abandonable), reached)
 
 
 @lru_cache(maxsize=64)

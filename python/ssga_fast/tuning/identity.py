@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import time
 from contextlib import suppress
 from typing import Self
 
@@ -20,7 +21,7 @@ class Identity:
 
     def __init__(self, search: Search, problem: Problem, vouch: bool) -> None:
         self._search, self._problem, self._vouch = search, problem, vouch
-        self._has_called = False
+        self._has_called, self._next_look = False, 0.0
 
     def __enter__(self) -> Self:
         state, landscape = self._search._state(), self._problem.landscape
@@ -29,19 +30,27 @@ class Identity:
             self._object_to("its code, its args or a value that it reads")
             self._search._accept(self._digest)
         named = data_files.named_by(*landscape._code) if isinstance(landscape, Function) else []
-        self._files = data_files.digests(named)
-        if changed := [
-            path for path, now in self._files.items() if state.files.get(path, now) != now
-        ]:
+        self._stamps, self._files = data_files.stamps(named), data_files.digests(named)
+        if changed := [path for path in state.files if self._has_changed(path, state.files[path])]:
             self._object_to(f"the file {check.quote(changed[0])}")
-            self._search._note_files(state.files | {path: self._files[path] for path in changed})
+            self._search._note_files(self._files)
         return self
+
+    def _has_changed(self, path: str, digest: str) -> bool:
+        if path in self._files:
+            return self._files[path] != digest
+        # It is gone or empty, unless it has only moved.
+        return digest not in self._files.values()
 
     def before_telling(self) -> None:
         """Only after a call is it known which of the files the function writes to."""
-        if not self._has_called:
+        if (self._files or not self._has_called) and (
+            started := time.monotonic()
+        ) >= self._next_look:
             self._has_called = True
             self._note_unchanged_files()
+            # Looking takes a twentieth of the time at most.
+            self._next_look = started + 20 * (time.monotonic() - started)
 
     def __exit__(self, *_: object) -> None:
         with suppress(OSError):
@@ -54,8 +63,12 @@ class Identity:
                 self._note_unchanged_files()
 
     def _note_unchanged_files(self) -> None:
-        now = data_files.digests(self._files)
-        self._files = dict(sorted(self._files.items() & now.items()))
+        now = data_files.stamps(self._files)
+        self._files = {
+            path: digest
+            for path, digest in self._files.items()
+            if now.get(path) == self._stamps.get(path)
+        }
         if self._files != self._search._state().files:
             self._search._note_files(self._files)
 
