@@ -34,10 +34,10 @@ def named_by(*values: object) -> list[str]:
     return [*filter(os.path.isfile, dict.fromkeys(paths))]
 
 
-def digests(paths: Iterable[str]) -> dict[str, str]:
-    """By path, for those that can be read."""
+def digests(stamped: dict[str, tuple[int, int]]) -> dict[str, str]:
+    """By path, for those of the files with these `stamps` that can be read."""
     found = {}
-    for path, (size, date) in stamps(paths).items():
+    for path, (size, date) in stamped.items():
         with suppress(OSError), Path(path).open("rb") as file:
             is_large = size > HASHED_BYTES
             content = date if is_large else hashlib.file_digest(file, "sha256").hexdigest()[:32]

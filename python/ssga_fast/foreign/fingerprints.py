@@ -36,11 +36,11 @@ _DOUBT = "?"
 _ATOMS = frozenset({type(None), type(...), bool, int, float, complex, str, bytes})
 #: A function that uses one of these names reads something that no walk can see.
 _READERS = ("read", "load", "genfromtxt", "fromfile", "check_output", "Popen", "urlopen")
-#: A longer list is data, and not the names of files.
-_TEXTS_OF_A_LIST = 1000
 _WRITERS = {"write", "writer", "print", "dump"}
 #: One that uses these may read a file, or only write to it.
 _OPENERS = {"open", "connect", "File", "memmap"}
+#: Only so many items of a list are kept as texts that may name a file.
+_TEXTS_OF_A_LIST = 1000
 #: What Python itself keeps in a class or a module.
 _BOOKKEEPING = {
     *("__annotations__", "__builtins__", "__cached__", "__dataclass_fields__", "__dict__"),

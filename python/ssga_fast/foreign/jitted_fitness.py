@@ -61,7 +61,8 @@ def secure(fitness: Fitness) -> None:
 def _build(culprit: str, fn: Any, given: tuple[Any, ...], args: tuple[Any, ...]) -> Build | None:
     """Compiles `fn(*given, *args)`, if `fn` is jitted or has jitted helpers."""
     if not jitted.is_native(fn):
-        return _with_checked_helpers(fn) if jitted.reached_by(fn) else None
+        helpers = jitted.reached_by(fn)
+        return _with_checked_helpers(fn, helpers) if helpers else None
     try:
         kinds = tuple(map(numba.typeof, (*given, *args)))
         signature = cpu_target.typing_context.resolve_function_type(numba.typeof(fn), kinds, {})
@@ -74,10 +75,10 @@ def _build(culprit: str, fn: Any, given: tuple[Any, ...], args: tuple[Any, ...])
     return _checked(fn, jitted.revision(fn), kinds, frozen)._replace(returns=signature.return_type)
 
 
-def _with_checked_helpers(fn: Any) -> Build:
+def _with_checked_helpers(fn: Any, helpers: list[Any]) -> Build:
     """For a plain function that calls jitted ones."""
     copies = CheckedCopies(declared=True)
-    checked = partial(Redirection(copies, jitted.reached_by(fn)).call, fn)
+    checked = partial(Redirection(copies, helpers).call, fn)
     return Build(_in_turn(checked), copies.is_parallel)
 
 

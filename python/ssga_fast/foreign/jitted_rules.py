@@ -36,9 +36,8 @@ _FIELDS = {
 }
 
 
-def secure(rule: Rule, fn: Any, parameters: dict[str, Any]) -> None:
-    """Puts checked builds in place of the jitted code of a rule, and makes it native if it can."""
-    reached = tuple(jitted.reached_by(fn))
+def secure(rule: Rule, fn: Any, reached: tuple[Any, ...], parameters: dict[str, Any]) -> None:
+    """Replaces the jitted code `reached` by checked builds, and makes a rule native if it can."""
     redirection = _redirection(reached, Walk(reached, as_compiled=False).digest)
     if not jitted.is_native(fn):
         rule.choose = partial(redirection.call, fn, **parameters)

@@ -122,10 +122,10 @@ class CustomRule(Operator):
     def _compile(self) -> Rule:
         replaces = isinstance(self, Replacement)
         rule = Rule(self._title, replaces, self.draws, partial(self.fn, **self._own))
-        if jitted.reached_by(self.fn):
+        if reached := tuple(jitted.reached_by(self.fn)):
             from ssga_fast.foreign.jitted_rules import secure
 
-            secure(rule, self.fn, self._own)
+            secure(rule, self.fn, reached, self._own)
         return rule
 
 

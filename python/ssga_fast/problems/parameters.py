@@ -3,6 +3,7 @@
 import math
 import operator
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,21 +21,21 @@ REAL_BITS = 52
 LARGEST_INTEGER = 2**63 - 1
 
 
-class Parameter(Value):
+class Parameter(Value, ABC):
     """An ordered list of values, of which a few bits of a genome pick one."""
 
     family = "parameter"
 
     @property
+    @abstractmethod
     def _count(self) -> int:
         """How many values there are."""
-        raise NotImplementedError
 
-    def _value(self, index: int) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def _value(self, index: int) -> Any: ...
 
-    def _index(self, name: str, value: Any) -> int:
-        raise NotImplementedError
+    @abstractmethod
+    def _index(self, name: str, value: Any) -> int: ...
 
     @cached_property
     def _width(self) -> int:

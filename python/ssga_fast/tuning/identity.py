@@ -30,7 +30,8 @@ class Identity:
             self._object_to("its code, its args or a value that it reads")
             self._search._accept(self._digest)
         named = data_files.named_by(*landscape._code) if isinstance(landscape, Function) else []
-        self._stamps, self._files = data_files.stamps(named), data_files.digests(named)
+        self._stamps = data_files.stamps(named)
+        self._files = data_files.digests(self._stamps)
         if changed := [path for path in state.files if self._has_changed(path, state.files[path])]:
             self._object_to(f"the file {check.quote(changed[0])}")
             self._search._note_files(self._files)
@@ -44,10 +45,8 @@ class Identity:
 
     def before_telling(self) -> None:
         """Only after a call is it known which of the files the function writes to."""
-        if (self._files or not self._has_called) and (
-            started := time.monotonic()
-        ) >= self._next_look:
-            self._has_called = True
+        self._has_called = True
+        if (started := time.monotonic()) >= self._next_look:
             self._note_unchanged_files()
             # Looking takes a twentieth of the time at most.
             self._next_look = started + 20 * (time.monotonic() - started)

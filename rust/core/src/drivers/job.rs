@@ -157,8 +157,8 @@ struct Group<'a> {
 }
 
 impl Group<'_> {
-    /// Runs them to their ends, when the job will have `done` replicates. Once too few
-    /// are left, each goes on alone.
+    /// Runs them to their ends, when the job will have `done` replicates. Once too few are left,
+    /// each goes on alone.
     fn run(&mut self, replicates: &mut [Replicate], done: u64) -> Result<(), Halt> {
         let mut running: Vec<_> = replicates.iter_mut().collect();
         let share = 1.0 / self.job.plan.schedule.evaluations() as f64;

@@ -194,16 +194,15 @@ impl Replicate {
                 self.population.survey();
                 event + 1
             }
+            Phase::Event(..) | Phase::Finished => return Ok(()),
+            Phase::Breeding if self.is_settled() => return Ok(()),
             Phase::Breeding if self.children == self.next_event => 0,
-            Phase::Breeding if self.children == self.next_pause || self.must_end() => {
-                self.events.len()
-            }
-            Phase::Event(..) | Phase::Breeding | Phase::Finished => return Ok(()),
+            Phase::Breeding => self.events.len(),
         };
         self.pause(next_event, scorer)
     }
 
-    /// Whether it is breeding, and `settle` would do nothing.
+    /// Whether it is breeding, and nothing is due. No event comes before the next pause.
     #[inline]
     pub fn is_settled(&self) -> bool {
         matches!(self.phase, Phase::Breeding) && self.children < self.next_pause && !self.must_end()

@@ -120,6 +120,7 @@ impl Population {
     /// Builds the indexes anew.
     #[inline]
     pub fn survey(&mut self) {
+        // A plain generational algorithm has no index, and comes here after every generation.
         if self.indexes.needs != Needs::RING {
             self.rebuild_indexes();
         }

@@ -24,6 +24,7 @@ impl BlockEdges {
         #[inline(always)]
         move |genome| {
             let (mut ones, mut full_blocks, mut carry) = (0, 0, 0);
+            // Cutting both again shows the compiler their length, so that it unrolls the loop.
             for (&word, &[first, last]) in
                 genome[..width.words()].iter().zip(&edges[..width.words()])
             {
