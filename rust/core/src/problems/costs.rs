@@ -8,6 +8,8 @@ use crate::support::key::Key;
 pub struct Costs {
     single: f64,
     batch: f64,
+    /// What every second batch costs instead.
+    second_batch: f64,
     lane: f64,
     lanes: usize,
     /// The fewest genomes for which a batch pays.
@@ -19,7 +21,12 @@ impl Costs {
     /// however full it is, and `lane` for each genome in it.
     pub fn new(single: f64, batch: f64, lane: f64, lanes: usize) -> Self {
         let fewest = (batch / (single - lane).max(0.0)).ceil() as usize;
-        Self { single, batch, lane, lanes, fewest }
+        Self { single, batch, second_batch: batch, lane, lanes, fewest }
+    }
+
+    /// For a kernel that takes batches in pairs, where the second adds this share of the first.
+    pub fn with_second_batch_at(self, share: f64) -> Self {
+        Self { second_batch: share * self.batch, ..self }
     }
 
     /// How many of `count` genomes are best evaluated in batches. The rest go one by one.
@@ -34,7 +41,9 @@ impl Costs {
 
     pub fn nanoseconds(&self, count: usize) -> f64 {
         let batched = self.batched(count);
-        batched.div_ceil(self.lanes) as f64 * self.batch
+        let batches = batched.div_ceil(self.lanes);
+        batches.div_ceil(2) as f64 * self.batch
+            + (batches / 2) as f64 * self.second_batch
             + batched as f64 * self.lane
             + (count - batched) as f64 * self.single
     }

@@ -36,10 +36,11 @@ pub struct AnyTrap {
 /// The ways to count the ones that are past the first z of their block.
 enum Blocks {
     One,
-    /// The count for each value of a *window* of `width` bits, which holds whole blocks.
+    /// For each value of a *window* of `width` bits, which holds whole blocks: the count in the
+    /// high byte, and all its ones in the low byte.
     Short {
         width: usize,
-        over: Box<[u8; 1 << WINDOW]>,
+        counts: Box<[u16; 1 << WINDOW]>,
     },
     /// The count for each number of ones in a block. A comparison would become a branch.
     Long {
@@ -67,12 +68,14 @@ impl AnyTrap {
             Blocks::One
         } else if block <= WINDOW {
             let width = WINDOW - WINDOW % block;
-            let over = |window: usize| {
-                let ones =
-                    |start: usize| (window >> start & ((1 << block) - 1usize)).count_ones() as u8;
-                (0..width).step_by(block).map(|start| ones(start).saturating_sub(z as u8)).sum()
+            let counts = |window: usize| {
+                let in_block = |start: usize| {
+                    let ones = (window >> start & ((1 << block) - 1usize)).count_ones() as u16;
+                    ones.saturating_sub(z as u16) << 8 | ones
+                };
+                (0..width).step_by(block).map(in_block).sum()
             };
-            Blocks::Short { width, over: Box::new(std::array::from_fn(over)) }
+            Blocks::Short { width, counts: Box::new(std::array::from_fn(counts)) }
         } else {
             let pieces = |start: usize| {
                 let end = start + block;
@@ -99,8 +102,8 @@ impl AnyTrap {
                 let ones = one_max(genome) as u32;
                 (ones, ones.saturating_sub(z as u32))
             }
-            Blocks::Short { width, over } => {
-                (one_max(genome) as u32, over_in_windows(genome, bits, *width, over))
+            Blocks::Short { width, counts } => {
+                ones_and_over_in_windows(genome, bits, *width, counts)
             }
             Blocks::Long { pieces, over } => ones_and_over_in_pieces(genome, pieces, over),
         };
@@ -119,17 +122,23 @@ fn bits_from(genome: &[u64], start: usize) -> u64 {
 }
 
 #[inline(always)]
-fn over_in_windows(genome: &[u64], bits: usize, width: usize, table: &[u8; 1 << WINDOW]) -> u32 {
-    let (mut over, mut start) = (0, 0);
+fn ones_and_over_in_windows(
+    genome: &[u64],
+    bits: usize,
+    width: usize,
+    table: &[u16; 1 << WINDOW],
+) -> (u32, u32) {
+    let (mut ones, mut over, mut start) = (0, 0, 0);
     while start < bits {
-        let mut windows = bits_from(genome, start) as usize;
+        let (mut windows, mut counts) = (bits_from(genome, start) as usize, 0);
         for _ in 0..WINDOWS {
-            over += u32::from(table[windows % (1 << WINDOW)]);
+            counts += u32::from(table[windows % (1 << WINDOW)]);
             windows >>= width;
         }
+        (ones, over) = (ones + counts % 256, over + counts / 256);
         start += WINDOWS * width;
     }
-    over
+    (ones, over)
 }
 
 #[inline(always)]

@@ -45,7 +45,7 @@ proptest! {
     fn batches_of_every_width_follow_the_definition(
         n in prop_oneof![7..70usize, 70..600usize],
         k in 0..7usize,
-        count in 1..140usize,
+        count in 1..270usize,
         instance: u64,
         greatest_values in proptest::bool::weighted(0.2),
     ) {

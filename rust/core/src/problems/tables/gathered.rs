@@ -48,6 +48,7 @@ pub fn evaluate<V: Vectors, Value: Copy, Sum: Copy + Default + From<Value> + Add
     keys: &mut [Key],
     key: impl Fn(Sum) -> Key,
 ) {
+    const { assert!(V::LANES <= MOST_LANES) };
     assert!(u32::try_from(values.len()).is_ok());
     for_each_batch(
         vectors,

@@ -7,6 +7,7 @@
 pub mod gathered;
 pub mod permuted;
 mod planes;
+mod twice;
 pub mod vectors;
 
 /// A table's row for one genome, whose bits `bit` gives.

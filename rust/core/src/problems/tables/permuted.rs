@@ -13,7 +13,8 @@
 //! A plane is 255 where its digit is 1, and row 255 gives 0. So an `or` leaves a piece out.
 
 use super::planes::{for_each_batch, rows};
-use super::vectors::Vectors;
+use super::twice::Twice;
+use super::vectors::{MOST_LANES, Vectors};
 use crate::problems::costs::Costs;
 use crate::problems::groups::Groups;
 use crate::support::buffer::Buffer;
@@ -23,6 +24,9 @@ use bytemuck::cast_slice;
 /// Longer tables take so many pieces that `gathered` is faster.
 const MOST_DIGITS: usize = 7;
 const MOST_PIECES: usize = 8;
+
+/// Two batches are evaluated side by side, as long as their planes fit a second-level cache.
+const MOST_PAIRED_POSITIONS: usize = 8192;
 
 /// So many bytes add up within 16 bits.
 const TABLES_IN_16_BITS: usize = 256;
@@ -36,11 +40,15 @@ const fn shape<V: Vectors>(arity: usize) -> (usize, usize, usize) {
 
 /// `None` where this kernel does not apply.
 pub fn costs<V: Vectors>(_: V, tables: usize, arity: usize, single: f64) -> Option<Costs> {
-    (V::PERMUTES && arity <= MOST_DIGITS).then(|| {
-        let pieces = shape::<V>(arity).2 as f64;
+    let pieces = shape::<V>(arity.min(MOST_DIGITS)).2;
+    // A piece takes four permutations, and `gathered` one load for each lane.
+    (V::PERMUTES && arity <= MOST_DIGITS && 4 * pieces <= V::LANES).then(|| {
         let uncached = if tables > 128 { 1.0 } else { 0.0 };
-        let batch = 80.0 + tables as f64 * (1.3 + 0.15 * arity as f64 + pieces + uncached);
-        Costs::new(single, batch, 0.0, V::LANES)
+        let batch = 80.0 + tables as f64 * (1.3 + 0.15 * arity as f64 + pieces as f64 + uncached);
+        let costs = Costs::new(single, batch, 0.0, V::LANES);
+        // The second batch of a pair is spared the loads of the tables.
+        let spared = if V::PAIRS { 0.0035 * (1 << arity) as f64 } else { 0.0 };
+        costs.with_second_batch_at(1.0 - spared)
     })
 }
 
@@ -84,6 +92,27 @@ impl ByteTables {
         genomes: &[u64],
         keys: &mut [Key],
     ) {
+        if !V::PAIRS || reads.bound() > MOST_PAIRED_POSITIONS || keys.len() <= V::LANES {
+            return self.in_batches(vectors, reads, genomes, keys);
+        }
+        let (words, batches) = (genomes.len() / keys.len(), keys.len().div_ceil(V::LANES));
+        let paired = keys.len().min(batches / 2 * 2 * V::LANES);
+        let (genomes, keys) = (genomes.split_at(paired * words), keys.split_at_mut(paired));
+        self.in_batches(Twice(vectors), reads, genomes.0, keys.0);
+        self.in_batches(vectors, reads, genomes.1, keys.1);
+    }
+
+    #[inline(always)]
+    fn in_batches<V: Vectors>(
+        &self,
+        vectors: V,
+        reads: &Groups,
+        genomes: &[u64],
+        keys: &mut [Key],
+    ) {
+        if keys.is_empty() {
+            return;
+        }
         let kernel = match self.arity {
             1 => evaluate::<V, 1>,
             2 => evaluate::<V, 2>,
@@ -186,7 +215,7 @@ impl<V: Vectors> Totals<V> {
 
 #[inline(always)]
 fn add_totals<V: Vectors>(totals: &[Totals<V>; 4], keys: &mut [Key]) {
-    let mut lanes = [[[0u16; 2]; super::vectors::MOST_LANES / 2]; 4];
+    let mut lanes = [[[0u16; 2]; MOST_LANES]; 4];
     for (lanes, totals) in lanes.iter_mut().zip(totals) {
         let both: &[[u8; 2]] = cast_slice(bytemuck::bytes_of(&totals.both));
         let odd: &[[u8; 2]] = cast_slice(bytemuck::bytes_of(&totals.odd));

@@ -32,7 +32,8 @@ pub fn for_each_batch<V: Vectors>(
 
 #[inline(always)]
 fn transpose<V: Vectors>(vectors: V, words: usize, genomes: &[u64], planes: &mut [V::Bytes]) {
-    let (mut column, mut even, mut odd) = ([0; MOST_LANES], [0; MOST_LANES], [0; MOST_LANES]);
+    // `Twice` has the most lanes.
+    let [mut column, mut even, mut odd] = [[0; 2 * MOST_LANES]; 3];
     let (column, even, odd) =
         (&mut column[..V::LANES], &mut even[..V::LANES], &mut odd[..V::LANES]);
     for (word, planes) in planes.chunks_mut(64).enumerate() {

@@ -3,6 +3,7 @@
 use bytemuck::{Pod, cast, pod_read_unaligned as load};
 use wide::{u8x16, u16x8};
 
+/// In the widest vector.
 pub const MOST_LANES: usize = 64;
 
 /// An instruction set's vectors. Holding a value proves that the processor has it.
@@ -14,6 +15,8 @@ pub trait Vectors: Copy {
     const TABLE_ROWS: (usize, usize);
     /// Whether [`Self::look_up`] is one instruction.
     const PERMUTES: bool = true;
+    /// Whether there are registers enough to sum two batches side by side.
+    const PAIRS: bool = false;
 
     /// Runs `kernel` compiled for this set. It, and all it calls, must be `#[inline(always)]`.
     fn run(self, kernel: impl FnOnce());
@@ -41,11 +44,15 @@ macro_rules! with_vectors {
             $body
         };
         #[cfg(target_arch = "x86_64")]
-        let result = match (sets::x86::Vbmi::new($isa), sets::x86::Avx2::new($isa), sets::Portable)
-        {
-            (Some($vectors), _, _) => $body,
-            (_, Some($vectors), _) => $body,
-            (_, _, $vectors) => $body,
+        let result = if let Some($vectors) = sets::x86::Vbmi::new($isa) {
+            $body
+        } else if let Some($vectors) = sets::x86::Avx2::new($isa) {
+            $body
+        } else if let Some($vectors) = sets::x86::Ssse3::new() {
+            $body
+        } else {
+            let $vectors = sets::Portable;
+            $body
         };
         result
     }};
@@ -101,6 +108,42 @@ pub mod x86 {
         };
     }
 
+    /// SSE2 with a byte shuffle, which nearly every processor without AVX2 has.
+    #[derive(Clone, Copy)]
+    pub struct Ssse3(());
+
+    impl Ssse3 {
+        pub fn new() -> Option<Self> {
+            is_x86_feature_detected!("ssse3").then_some(Self(()))
+        }
+    }
+
+    impl Vectors for Ssse3 {
+        type Bytes = __m128i;
+        const TABLE_ROWS: (usize, usize) = (16, 16);
+
+        #[inline(always)]
+        fn run(self, kernel: impl FnOnce()) {
+            #[target_feature(enable = "ssse3")]
+            fn compiled(kernel: impl FnOnce()) {
+                kernel();
+            }
+            // SAFETY: `self` proves that the processor has SSSE3.
+            unsafe { compiled(kernel) }
+        }
+
+        intrinsics! {
+            splat(byte: u8) => _mm_set1_epi8(byte as i8);
+            and(a: __m128i, b: __m128i) => _mm_and_si128(a, b);
+            or(a: __m128i, b: __m128i) => _mm_or_si128(a, b);
+            xor(a: __m128i, b: __m128i) => _mm_xor_si128(a, b);
+            equal(a: __m128i, b: __m128i) => _mm_cmpeq_epi8(a, b);
+            add_pairs(a: __m128i, b: __m128i) => _mm_add_epi16(a, b);
+            odd_lanes(a: __m128i) => _mm_srli_epi16::<8>(a);
+            look_up(table: &[u8], rows: __m128i) => _mm_shuffle_epi8(load(table), rows);
+        }
+    }
+
     #[derive(Clone, Copy)]
     pub struct Avx2(());
 
@@ -150,6 +193,7 @@ pub mod x86 {
     impl Vectors for Vbmi {
         type Bytes = __m512i;
         const TABLE_ROWS: (usize, usize) = (32, 128);
+        const PAIRS: bool = true;
 
         #[inline(always)]
         fn run(self, kernel: impl FnOnce()) {
@@ -187,6 +231,7 @@ pub struct EmulatedVbmi;
 impl Vectors for EmulatedVbmi {
     type Bytes = [u8; 64];
     const TABLE_ROWS: (usize, usize) = (32, 128);
+    const PAIRS: bool = true;
 
     fn run(self, kernel: impl FnOnce()) {
         kernel();
