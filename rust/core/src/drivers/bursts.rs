@@ -32,6 +32,7 @@ pub fn stretch(
         steps,
         burst,
         guesses: vec![0; parts.len() * burst * words],
+        next_guesses: vec![0; parts.len() * burst * words],
         keys: vec![0; parts.len() * burst],
         child: vec![0; words],
         spare: vec![0; words],
@@ -49,6 +50,8 @@ struct Stretch<'a> {
     /// The guesses of one replicate after another, as the problem sees them, and their keys.
     guesses: Vec<u64>,
     keys: Vec<Key>,
+    /// Where the guesses of the next burst go, while those above are still in use.
+    next_guesses: Vec<u64>,
     child: Vec<u64>,
     spare: Vec<u64>,
     fitness: &'a mut dyn Fitness,
@@ -83,17 +86,13 @@ impl Stretch<'_> {
             let stepper = S::stepper(scheme, population, width, steps, spent);
             lanes.push(Lane { stepper, environment: environment.as_deref_mut(), recorder, steps });
         }
-        width.run_on::<false, _, _>(
-            self.isa,
-            self,
-            #[inline(always)]
-            |stretch| {
-                for first in (0..steps).step_by(stretch.burst) {
-                    stretch.round(first..steps.min(first + stretch.burst), &mut lanes, width)?;
-                }
-                Ok(())
-            },
-        )?;
+        // The first round only guesses, and the last only steps.
+        let mut guessed = 0..0;
+        while guessed.start < steps {
+            let next = guessed.end..steps.min(guessed.end + self.burst);
+            self.round(guessed, next.clone(), &mut lanes, width)?;
+            guessed = next;
+        }
         let taken: Vec<usize> = lanes.into_iter().map(|lane| lane.steps).collect();
         replicates
             .iter_mut()
@@ -102,30 +101,26 @@ impl Stretch<'_> {
         Ok(taken)
     }
 
-    /// One burst in every lane.
+    /// Every lane takes `steps`, and guesses those that are `next` while its population is cached.
     #[inline(always)]
     fn round(
         &mut self,
         steps: Range<usize>,
+        next: Range<usize>,
         lanes: &mut [Lane<impl Stepper>],
         width: impl Width,
     ) -> Result<(), Halt> {
-        let (words, keys) = (width.words(), &mut self.keys[..lanes.len() * steps.len()]);
-        let guesses = &mut self.guesses[..keys.len() * words];
-        for (lane, guesses) in lanes.iter_mut().zip(guesses.chunks_exact_mut(steps.len() * words)) {
-            for (ahead, guess) in guesses.chunks_exact_mut(words).enumerate() {
-                lane.stepper.guess(steps.start + ahead, ahead, guess);
-            }
-            if let Some(environment) = &lane.environment {
-                guesses.chunks_exact_mut(words).for_each(|guess| environment.disguise(guess));
-            }
-        }
-        self.fitness.keys(guesses, 0, keys);
-        let known = guesses.chunks_exact(steps.len() * words).zip(keys.chunks_exact(steps.len()));
-        for (lane, (guesses, keys)) in lanes.iter_mut().zip(known) {
-            let (steps, fitness) = (steps.start..steps.end.min(lane.steps), &mut *self.fitness);
-            let (child, spare) = (&mut self.child, &mut self.spare);
-            let burst = Burst { steps, guesses, keys, fitness, spare };
+        let words = width.words();
+        for (at, lane) in lanes.iter_mut().enumerate() {
+            let burst = Burst {
+                steps: steps.start..steps.end.min(lane.steps),
+                guesses: &self.guesses[at * steps.len() * words..],
+                keys: &self.keys[at * steps.len()..],
+                fitness: &mut *self.fitness,
+                spare: &mut self.spare,
+            };
+            let guesses = &mut self.next_guesses[at * next.len() * words..][..next.len() * words];
+            let child = &mut self.child;
             // In a function of its own, the lane stays in registers.
             width.run_on::<false, _, _>(
                 self.isa,
@@ -139,15 +134,35 @@ impl Stretch<'_> {
                             Some(_) => burst.take::<true>(lane, child),
                             None => burst.take::<false>(lane, child),
                         },
-                    )
+                    )?;
+                    lane.guess(next.start, guesses, width);
+                    Ok(())
                 },
             )?;
+        }
+        std::mem::swap(&mut self.guesses, &mut self.next_guesses);
+        let count = lanes.len() * next.len();
+        if count > 0 {
+            self.fitness.keys(&mut self.guesses[..count * words], 0, &mut self.keys[..count]);
         }
         Ok(())
     }
 }
 
-/// The real steps of one lane, and what was guessed for them.
+impl<S: Stepper> Lane<'_, S> {
+    /// Guesses the children from step `first` on, as the problem will see them.
+    #[inline(always)]
+    fn guess(&mut self, first: usize, guesses: &mut [u64], width: impl Width) {
+        for (ahead, guess) in guesses.chunks_exact_mut(width.words()).enumerate() {
+            self.stepper.guess(first + ahead, ahead, guess);
+        }
+        if let Some(environment) = &self.environment {
+            guesses.chunks_exact_mut(width.words()).for_each(|guess| environment.disguise(guess));
+        }
+    }
+}
+
+/// The real steps of one lane. `guesses` and `keys` start with what was guessed for them.
 struct Burst<'a> {
     steps: Range<usize>,
     guesses: &'a [u64],

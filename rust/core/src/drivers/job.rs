@@ -119,7 +119,7 @@ impl Job<'_> {
         let count = (indices.end - indices.start) as usize;
         let block_words = match (pace.burst(count), count, pace.reach) {
             // Guesses reach no further than the block does.
-            (2.., ..) | (_, 1, Some(_)) => (self.tuning.block_words * words).min(1 << 16),
+            (2.., ..) | (_, 1, Some(_)) => (self.tuning.block_words * words.max(2)).min(1 << 16),
             (_, 1, None) => self.tuning.block_words,
             // Short blocks keep many replicates in the cache.
             _ => self.tuning.block_words / 2,

@@ -4,6 +4,7 @@ use super::{Child, Replacement, Setup};
 use crate::population::{Needs, View};
 use crate::selection::Entrants;
 use crate::spec::Tournament;
+use crate::support::key::Key;
 use crate::support::random::{Purpose, Streams};
 use crate::support::watch::Halt;
 
@@ -21,6 +22,12 @@ impl<const ELITIST: bool> KillTournament<ELITIST> {
             spare: seed.streams(Purpose::Victim, 2),
         }
     }
+
+    #[cold]
+    fn loser_without(&mut self, elite: usize, tournament: usize, keys: &[Key]) -> usize {
+        self.entrants.exclude(tournament, elite, &mut self.spare);
+        self.entrants.block().loser(tournament, keys)
+    }
 }
 
 impl<const ELITIST: bool> Replacement for KillTournament<ELITIST> {
@@ -32,14 +39,17 @@ impl<const ELITIST: bool> Replacement for KillTournament<ELITIST> {
     #[inline(always)]
     fn victim(&mut self, _child: &Child, population: &mut View) -> Result<Option<usize>, Halt> {
         let (keys, next) = (population.keys(), self.entrants.take());
-        if ELITIST {
-            let mut entrants =
-                self.entrants.block().entrants(next).iter().map(|&slot| slot as usize);
-            if let Some(elite) = entrants.find(|&slot| population.indexes.best.is_sole(keys[slot]))
-            {
-                self.entrants.exclude(next, elite, &mut self.spare);
-            }
+        if !ELITIST {
+            return Ok(Some(self.entrants.block().loser(next, keys)));
         }
-        Ok(Some(self.entrants.block().loser(next, keys)))
+        let (loser, elite) = self.entrants.block().unrolled(
+            #[inline(always)]
+            |block| {
+                let mut entrants = block.entrants(next).iter().map(|&slot| slot as usize);
+                let is_elite = |&slot: &usize| population.indexes.best.is_sole(keys[slot]);
+                (block.loser(next, keys), entrants.find(is_elite))
+            },
+        );
+        Ok(Some(elite.map_or(loser, |elite| self.loser_without(elite, next, keys))))
     }
 }

@@ -141,6 +141,16 @@ impl<'a> Tournaments<'a> {
         Self { size, upsets: &[], ..self }
     }
 
+    /// Runs `work`, which must be `#[inline(always)]`, compiled apart for one entrant and for duels.
+    #[inline(always)]
+    pub fn unrolled<T>(self, work: impl Fn(Self) -> T) -> T {
+        match (self.size, self.upsets) {
+            (1, []) => work(self.of_size(1)),
+            (2, []) => work(self.of_size(2)),
+            _ => work(self),
+        }
+    }
+
     pub fn len(self) -> usize {
         self.entrants.len() / self.size
     }
