@@ -1,7 +1,7 @@
 //! The driver that serves every scheme and event: it gathers the genomes that replicates wait on,
 //! evaluates them at once, and hands back the scores.
 
-use crate::engine::replicate::Replicate;
+use crate::engine::replicate::{Parts, Replicate};
 use crate::fitness::Scorer;
 use crate::population::Scores;
 use crate::support::watch::{Halt, Watch};
@@ -40,6 +40,9 @@ pub fn round(
 
 /// One replicate's genomes are evaluated where they lie, round after round until something is due.
 fn alone(replicate: &mut Replicate, scorer: &mut Scorer) -> Result<(), Halt> {
+    if whole_generations(replicate, scorer)? > 0 {
+        return Ok(());
+    }
     let mut allowed = scorer.stride;
     loop {
         let count = ready(replicate, scorer.watch)?.min(scorer.stride);
@@ -55,6 +58,34 @@ fn alone(replicate: &mut Replicate, scorer: &mut Scorer) -> Result<(), Halt> {
             return Ok(());
         }
     }
+}
+
+/// Takes as many whole generations as there is room for, without asking between them what is due:
+/// that costs as much as a small generation does. Returns the children that were evaluated.
+fn whole_generations(replicate: &mut Replicate, scorer: &mut Scorer) -> Result<usize, Halt> {
+    let room = replicate.room().min(scorer.stride);
+    let Some(Parts { scheme, population, mut environment, recorder }) =
+        replicate.generational_parts()
+    else {
+        return Ok(0);
+    };
+    let (offspring, words, mut taken) = (scheme.offspring(), population.members.words, 0);
+    let mut take_all = || {
+        while taken + offspring <= room && !recorder.is_at_target() {
+            scheme.breed(population, recorder.run.evaluations + taken as u64, scorer.watch)?;
+            let scores = scorer.score(scheme.waiting(), offspring, environment.as_mut_slice());
+            recorder.observe(scheme.waiting(), words, scores, taken);
+            scheme.accept(population, scores);
+            taken += scores.len();
+            if scores.len() < offspring {
+                return Err(Halt::Stopped);
+            }
+        }
+        Ok(taken)
+    };
+    let ending = take_all();
+    replicate.stepped(taken);
+    ending
 }
 
 /// How many genomes can be evaluated now, after breeding if none waited.

@@ -3,7 +3,7 @@
 use super::hypermutation::Hypermutation;
 use crate::custom::Rules;
 use crate::population::{Members, Needs, Population, Scores};
-use crate::selection::{self, Selection, Universal};
+use crate::selection::{self, Parents, Universal};
 use crate::spec::{Experiment, Sampling};
 use crate::support::draws::Draws;
 use crate::support::genome::{Width, with_width};
@@ -15,7 +15,7 @@ use crate::survival::{self, Survival, fittest_first};
 use crate::variation::{Variation, breed};
 
 pub struct Generational {
-    selection: Box<dyn Selection>,
+    selection: Parents,
     variation: Variation,
     hypermutation: Option<Box<Hypermutation>>,
     survival: Box<dyn Survival>,
@@ -24,7 +24,9 @@ pub struct Generational {
     candidates: Members,
     /// The candidates from this one on wait for their fitness.
     scored: usize,
-    slots: Vec<u32>,
+    elite_slots: Vec<u32>,
+    /// Room for the parents of one block of matings.
+    parents: Vec<u32>,
     isa: Isa,
 }
 
@@ -47,11 +49,13 @@ impl Generational {
             purpose: Purpose::Selection,
             isa,
         };
-        let mut selection = selection::new(algorithm.selection, setup, rules);
-        if sampling == Sampling::Universal {
+        let selection = if sampling == Sampling::Universal {
+            let weighing = selection::new(algorithm.selection, setup, rules);
             let draws = Draws::new(seed.streams(Purpose::Sampling, 0), isa);
-            selection = Box::new(Universal::new(selection, offspring.next_multiple_of(2), draws));
-        }
+            Parents::Other(Box::new(Universal::new(weighing, offspring.next_multiple_of(2), draws)))
+        } else {
+            Parents::new(algorithm.selection, setup, rules)
+        };
         Self {
             selection,
             variation: Variation::new(experiment, 2, block, seed, isa),
@@ -60,7 +64,8 @@ impl Generational {
             elites,
             candidates: first.blank(elites + offspring),
             scored: elites + offspring,
-            slots: Vec::new(),
+            elite_slots: Vec::new(),
+            parents: vec![0; 2 * block.min(offspring.div_ceil(2))],
             isa,
         }
     }
@@ -68,6 +73,11 @@ impl Generational {
     pub fn needs(&self) -> Needs {
         // An earlier slot counts as older.
         self.selection.needs() | Needs::RING
+    }
+
+    #[inline]
+    pub fn offspring(&self) -> usize {
+        self.candidates.len() - self.elites
     }
 
     /// The children that wait for their fitness.
@@ -104,21 +114,20 @@ impl Generational {
         evaluations: u64,
         watch: &Watch,
     ) -> Result<(), Halt> {
-        fittest_first(&population.members.keys, self.elites, &mut self.slots);
-        for (slot, &elite) in self.slots.iter().enumerate() {
-            self.candidates.copy_member(slot, &population.members, elite as usize);
+        fittest_first(&population.members.keys, self.elites, &mut self.elite_slots);
+        for (slot, &elite) in self.elite_slots.iter().enumerate() {
+            self.candidates.copy_member(slot, &population.members, elite as usize, width.words());
         }
         let (mut slot, words) = (self.elites, width.words());
         while slot < self.candidates.len() {
             watch.check()?;
             let pairs = self.variation.ready().min((self.candidates.len() - slot).div_ceil(2));
-            self.slots.resize(2 * pairs, 0);
-            self.selection.pick_all(&mut population.view(words), &mut self.slots)?;
+            let parents = &mut self.parents[..2 * pairs];
+            self.selection.pick_all(population.view(words), parents)?;
             let end = self.candidates.len().min(slot + 2 * pairs);
             let children = &mut self.candidates.genomes[slot * words..end * words];
-            let (masks, parents, genomes) =
-                (self.variation.masks(), &self.slots, &population.members.genomes);
-            mate(width, masks, parents, genomes, children);
+            let masks = self.variation.masks();
+            mate(width, masks, parents, &population.members.genomes, children);
             if let Some(hypermutation) = &mut self.hypermutation {
                 let clock = evaluations + (slot - self.elites) as u64..;
                 let children = children.chunks_exact_mut(words).zip(masks.1.chunks_exact(words));

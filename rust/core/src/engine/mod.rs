@@ -3,7 +3,7 @@
 mod breeder;
 mod events;
 pub mod footprint;
-mod generational;
+pub(crate) mod generational;
 mod hypermutation;
 pub mod moments;
 pub mod recorder;

@@ -111,9 +111,9 @@ impl Recorder {
         self.run.solved_at.is_some() && self.stops_at_goal
     }
 
-    /// Looks for records among the next evaluations, which are not yet counted.
+    /// Looks for records among some evaluations. Neither they nor so many `before` are counted yet.
     #[inline(always)]
-    pub fn observe(&mut self, genomes: &[u64], words: usize, scores: Scores) {
+    pub fn observe(&mut self, genomes: &[u64], words: usize, scores: Scores, before: usize) {
         // Vector code finds the best quickly. Most generations break no record, and no score after
         // the best does.
         let mut best = Score::exact(Key::MAX);
@@ -133,7 +133,7 @@ impl Recorder {
         while best.beats(self.record)
             && let Some((at, score)) = each.find(|(_, score)| score.beats(self.record))
         {
-            self.break_record(&genomes[at * words..][..words], score, at + 1);
+            self.break_record(&genomes[at * words..][..words], score, before + at + 1);
         }
     }
 

@@ -5,6 +5,7 @@
 use super::Plan;
 use super::breeder::Breeder;
 use super::events::{self, Event, Moment};
+use super::generational::Generational;
 use super::recorder::{Recorder, Run, Stopped};
 use super::steady_state::SteadyState;
 use crate::custom::Rules;
@@ -48,9 +49,9 @@ pub struct Replicate {
     improved_in: u64,
 }
 
-/// What a loop of single steady-state steps works on.
-pub struct Parts<'a> {
-    pub scheme: &'a mut SteadyState,
+/// What a loop of single steady-state steps, or of whole generations, works on.
+pub struct Parts<'a, Scheme = SteadyState> {
+    pub scheme: &'a mut Scheme,
     pub population: &'a mut Population,
     pub environment: Option<&'a mut Environment>,
     pub recorder: &'a mut Recorder,
@@ -123,6 +124,15 @@ impl Replicate {
         single.then_some(Parts { scheme, population, environment, recorder: &mut self.recorder })
     }
 
+    /// If a whole generation comes next, what it works on. Report its children to `stepped`.
+    #[inline]
+    pub fn generational_parts(&mut self) -> Option<Parts<'_, Generational>> {
+        let Breeder::Generational(scheme) = &mut self.breeder else { return None };
+        let whole = matches!(self.phase, Phase::Breeding) && scheme.waiting_count() == 0;
+        let (population, environment) = (&mut self.population, self.environment.as_deref_mut());
+        whole.then_some(Parts { scheme, population, environment, recorder: &mut self.recorder })
+    }
+
     /// Breeds one more step or generation, if that may be done before those that wait are scored.
     #[inline(always)]
     pub fn breed(&mut self, watch: &Watch) -> Result<bool, Halt> {
@@ -159,7 +169,7 @@ impl Replicate {
     pub fn accept(&mut self, scores: Scores) -> Result<(), Halt> {
         let (members, words) = (&mut self.population.members, words(self.plan.experiment.bits));
         let genomes = waiting(&self.phase, &mut self.events, &mut self.breeder, members);
-        self.recorder.observe(genomes, words, scores);
+        self.recorder.observe(genomes, words, scores, 0);
         if let Phase::Event(event, waiting) = &mut self.phase {
             self.events[*event].accept(members, waiting.start, scores);
             waiting.start += scores.len();

@@ -4,7 +4,7 @@ use super::hypermutation::Hypermutation;
 use crate::custom::Rules;
 use crate::population::{Needs, Scores, Truth, View};
 use crate::replacement::{self, Child, Replacement};
-use crate::selection::{self, Entrants, Selection};
+use crate::selection::{self, Parents};
 use crate::spec::{self, Experiment};
 use crate::support::genome::words;
 use crate::support::isa::Isa;
@@ -12,19 +12,6 @@ use crate::support::random::{Purpose, Seed};
 use crate::support::tuning::Tuning;
 use crate::support::watch::{Halt, Watch};
 use crate::variation::{Variation, breed};
-
-/// Tournaments are compiled into the loops. Any other selection is called through its trait.
-pub(super) enum Parents {
-    Tournaments(Box<selection::Tournament>),
-    Other(Box<dyn Selection>),
-}
-
-impl Parents {
-    #[inline(always)]
-    pub fn entrants(&mut self) -> Option<&mut Entrants> {
-        if let Self::Tournaments(tournament) = self { Some(&mut tournament.entrants) } else { None }
-    }
-}
 
 pub struct SteadyState {
     pub(super) selection: Parents,
@@ -62,12 +49,7 @@ impl SteadyState {
         };
         let victims = replacement::Setup { population, block, seed, isa };
         Self {
-            selection: match algorithm.selection {
-                spec::Selection::Tournament(rule) => {
-                    Parents::Tournaments(selection::Tournament::new(rule, parents).into())
-                }
-                other => Parents::Other(selection::new(other, parents, rules)),
-            },
+            selection: Parents::new(algorithm.selection, parents, rules),
             replacement: replacement::new(replacement, victims, rules),
             variation: Variation::new(experiment, 1, block, seed, isa),
             hypermutation: Hypermutation::new(experiment, seed, isa),
@@ -81,12 +63,7 @@ impl SteadyState {
     }
 
     pub fn needs(&self) -> Needs {
-        let selection = if let Parents::Other(other) = &self.selection {
-            other.needs()
-        } else {
-            Needs::NOTHING
-        };
-        selection | self.replacement.needs() | Needs::DUPLICATES.when(self.unique)
+        self.selection.needs() | self.replacement.needs() | Needs::DUPLICATES.when(self.unique)
     }
 
     /// Selects two parents for a child, which so many others are waiting to be inserted before.

@@ -65,7 +65,7 @@ impl Members {
     }
 
     /// Gives the members from `first` on their scores.
-    #[inline]
+    #[inline(always)]
     pub fn score(&mut self, first: usize, scores: Scores) {
         copy(&mut self.keys[first..][..scores.len()], scores.observed);
         if !self.truths.is_empty() {
@@ -74,10 +74,11 @@ impl Members {
         }
     }
 
+    /// `words` is the genomes' own. A constant lets the copy be compiled for it.
     #[inline(always)]
-    pub fn copy_member(&mut self, slot: usize, from: &Self, source: usize) {
+    pub fn copy_member(&mut self, slot: usize, from: &Self, source: usize, words: usize) {
         self.keys[slot] = from.keys[source];
-        copy(&mut self.genomes[slot * self.words..][..self.words], from.genome(source));
+        copy(&mut self.genomes[slot * words..][..words], &from.genomes[source * words..][..words]);
         if let Some(truth) = self.truths.get_mut(slot) {
             (*truth, self.epochs[slot]) = (from.truths[source], from.epochs[source]);
         }

@@ -43,7 +43,7 @@ impl Entrants {
             upset_from: threshold(p),
             isa,
             upset_streams: (p < 1.0).then(|| seed.streams(purpose, 1).into()),
-            slot_streams: seed.streams(purpose, 0),
+            slot_streams: seed.streams_on(isa, purpose, 0),
         }
     }
 

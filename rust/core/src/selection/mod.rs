@@ -6,6 +6,7 @@ mod entrants;
 mod exponential_rank;
 mod linear_rank;
 mod merits;
+mod parents;
 mod roulette;
 mod spread;
 mod totals;
@@ -14,6 +15,7 @@ mod truncation;
 mod universal;
 
 pub use entrants::{Entrants, Tournaments};
+pub use parents::Parents;
 pub use tournament::Tournament;
 pub use universal::Universal;
 

@@ -7,7 +7,7 @@ use crate::support::watch::Halt;
 
 pub struct Tournament {
     rule: spec::Tournament,
-    /// The steady-state loops play these by themselves.
+    /// The schemes' loops play these by themselves.
     pub entrants: Entrants,
 }
 
@@ -43,6 +43,8 @@ impl Selection for Tournament {
         Ok(self.play(population, Some(rival)))
     }
 
+    // In code for wide vectors, its loads would become gathers, which are slower.
+    #[inline(never)]
     fn pick_all(&mut self, population: &mut View, mut parents: &mut [u32]) -> Result<(), Halt> {
         while !parents.is_empty() {
             let winners;

@@ -3,7 +3,7 @@
 //! A stream is spent in whole rows of lanes, so neither the length of a block nor the width of the
 //! processor's vectors changes what is drawn.
 
-use std::array::from_fn;
+use super::isa::Isa;
 
 /// Raised by any change that alters what a seed produces.
 pub const STREAM_VERSION: u32 = 1;
@@ -40,18 +40,36 @@ pub struct Seed {
 impl Seed {
     /// `part`, below 4, tells apart the kinds of draw within a purpose.
     pub fn streams<const L: usize>(self, purpose: Purpose, part: u64) -> Streams<L> {
+        self.derive(purpose, part)
+    }
+
+    /// The same by vector code, for the streams that every replicate has. They are much of a short run.
+    pub fn streams_on(self, isa: Isa, purpose: Purpose, part: u64) -> Streams {
+        isa.run(
+            #[inline(always)]
+            || self.derive(purpose, part),
+        )
+    }
+
+    #[inline(always)]
+    fn derive<const L: usize>(self, purpose: Purpose, part: u64) -> Streams<L> {
         let study = mix(self.seed);
         // Bits 0-1: part. 2-4: the purpose's low bits. 5-58: index. 59-63: the purpose's high bits.
         let (low, high) = (purpose as u64 % 8, purpose as u64 / 8);
         let stream = mix(high << 59 | self.index << 5 | low << 2 | part);
         // `mix` is a bijection, so two streams of one study differ in every word of their state.
-        Streams(from_fn(|word| {
-            from_fn(|lane| mix(mix(study.wrapping_add((4 * lane + word) as u64)) ^ stream))
-        }))
+        let mut state = [[0; L]; 4];
+        for (word, lanes) in state.iter_mut().enumerate() {
+            for (lane, value) in lanes.iter_mut().enumerate() {
+                *value = mix(mix(study.wrapping_add((4 * lane + word) as u64)) ^ stream);
+            }
+        }
+        Streams(state)
     }
 }
 
 /// One step of SplitMix64.
+#[inline(always)]
 fn mix(x: u64) -> u64 {
     let z = x.wrapping_add(0x9e37_79b9_7f4a_7c15);
     let z = (z ^ (z >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
@@ -146,6 +164,7 @@ pub fn threshold(probability: f64) -> u64 {
 mod tests {
     use super::*;
     use crate::testing::{SEED, assert_frequencies};
+    use std::array::from_fn;
     use std::collections::BTreeSet;
 
     #[test]

@@ -22,7 +22,7 @@ impl Survival for FittestChildren {
         self.survivors.sort_unstable();
         let children = self.survivors.iter().map(|&child| elites + child as usize);
         for (slot, candidate) in (0..elites).chain(children).enumerate() {
-            population.copy_member(slot, candidates, candidate);
+            population.copy_member(slot, candidates, candidate, candidates.words);
         }
     }
 }

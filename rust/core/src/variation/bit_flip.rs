@@ -18,12 +18,12 @@ pub struct BitFlip {
 }
 
 impl BitFlip {
-    pub fn new(rate: f64, bits: usize, seed: Seed, purpose: Purpose) -> Self {
+    pub fn new(rate: f64, bits: usize, seed: Seed, purpose: Purpose, isa: Isa) -> Self {
         let sixty_fourths = (rate * 64.0) as u32;
         let dense = f64::from(sixty_fourths) / 64.0;
         // A bit flips if either draw picks it: 1 - rate = (1 - dense)(1 - sparse).
-        let skips = || Skips::new((rate - dense) / (1.0 - dense), seed.streams(purpose, 1));
-        let streams = seed.streams(purpose, 0);
+        let skips = || Skips::new((rate - dense) / (1.0 - dense), seed.streams_on(isa, purpose, 1));
+        let streams = seed.streams_on(isa, purpose, 0);
         Self { bits, sixty_fourths, streams, skips: (rate > dense).then(skips) }
     }
 }
@@ -135,7 +135,8 @@ mod tests {
 
     /// Many children's masks, from small blocks so that skips cross their edges.
     fn masks(rate: f64, bits: usize, blocks: usize) -> Vec<u64> {
-        let (mut flips, isa) = (BitFlip::new(rate, bits, SEED, Purpose::Mutation), fastest());
+        let isa = fastest();
+        let mut flips = BitFlip::new(rate, bits, SEED, Purpose::Mutation, isa);
         let block = |_| {
             let mut masks = vec![!0; 32 * words(bits)];
             flips.draw(&mut masks, isa);

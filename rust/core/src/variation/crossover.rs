@@ -20,7 +20,13 @@ pub struct Swaps {
 }
 
 impl Swaps {
-    pub fn new(crossover: Option<Crossover>, matings: usize, bits: usize, seed: Seed) -> Self {
+    pub fn new(
+        crossover: Option<Crossover>,
+        matings: usize,
+        bits: usize,
+        seed: Seed,
+        isa: Isa,
+    ) -> Self {
         let crossover = crossover.filter(|crossover| match crossover.kind {
             Kind::OnePoint => bits >= 2,
             Kind::TwoPoint => bits >= 3,
@@ -32,7 +38,7 @@ impl Swaps {
             crossover,
             bits,
             spans: Buffer::zeroed(matings),
-            span_streams: seed.streams(Purpose::Crossover, 0),
+            span_streams: seed.streams_on(isa, Purpose::Crossover, 0),
             bit_streams: uniform.then(|| seed.streams(Purpose::Crossover, 1)),
         }
     }
@@ -104,7 +110,8 @@ mod tests {
 
     /// The children of all zeros and all ones.
     fn children(kind: Kind, probability: f64, bits: usize) -> Vec<Vec<u64>> {
-        let mut swaps = Swaps::new(Some(Crossover { kind, probability }), 64_000, bits, SEED);
+        let mut swaps =
+            Swaps::new(Some(Crossover { kind, probability }), 64_000, bits, SEED, fastest());
         swaps.draw(fastest());
         let child = |mask| (0..bits).map(|position| bit(mask, position)).collect();
         swaps.masks.chunks(words(bits)).map(child).collect()

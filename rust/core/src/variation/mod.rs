@@ -25,7 +25,7 @@ pub trait Mutation: Send {
 fn mutation(spec: Option<spec::Mutation>, bits: usize, seed: Seed, isa: Isa) -> Box<dyn Mutation> {
     match spec.unwrap_or(spec::Mutation::BitFlip { rate: 0.0 }) {
         spec::Mutation::BitFlip { rate } => {
-            Box::new(bit_flip::BitFlip::new(rate, bits, seed, Purpose::Mutation))
+            Box::new(bit_flip::BitFlip::new(rate, bits, seed, Purpose::Mutation, isa))
         }
         spec::Mutation::HeavyTailed { beta } => {
             Box::new(heavy_tailed::HeavyTailed::new(beta, bits, seed, isa))
@@ -58,7 +58,7 @@ impl Variation {
     ) -> Self {
         let Experiment { algorithm, bits, .. } = experiment;
         Self {
-            swaps: Swaps::new(algorithm.crossover, block, *bits, seed),
+            swaps: Swaps::new(algorithm.crossover, block, *bits, seed, isa),
             flips: Buffer::zeroed(children * block * words(*bits)),
             mutation: mutation(algorithm.mutation, *bits, seed, isa),
             words: words(*bits),
@@ -105,7 +105,7 @@ pub struct Flipper {
 impl Flipper {
     pub fn new(rate: f64, bits: usize, seed: Seed, purpose: Purpose, isa: Isa) -> Self {
         let (mutation, spent) =
-            (bit_flip::BitFlip::new(rate, bits, seed, purpose), 32 * words(bits));
+            (bit_flip::BitFlip::new(rate, bits, seed, purpose, isa), 32 * words(bits));
         Self { mutation, masks: Buffer::zeroed(spent), spent, isa }
     }
 

@@ -11,7 +11,7 @@ pub fn first_genomes(experiment: &Experiment, seed: Seed, isa: Isa) -> Vec<u64> 
     let (words, count) = (words(*bits), algorithm.population);
     let mut genomes = vec![0; (count * words).next_multiple_of(LANES)];
     if algorithm.density == 0.5 {
-        let mut streams: Streams = seed.streams(Purpose::Start, 0);
+        let mut streams: Streams = seed.streams_on(isa, Purpose::Start, 0);
         isa.run(
             #[inline(always)]
             || streams.fill(&mut genomes, |[word]| word),

@@ -52,7 +52,7 @@ impl SecondChance {
                     true => self.tree.inherit_worst(self.old.members.keys[donor], &members.keys),
                     false => self.tree.remove_worst(),
                 };
-                members.copy_member(victim, &self.old.members, donor);
+                members.copy_member(victim, &self.old.members, donor, members.words);
             }
             left -= donors.len();
         }

@@ -1,0 +1,51 @@
+//! A scheme's selection of parents.
+
+use super::{Entrants, Selection, Setup, Tournament};
+use crate::custom::Rules;
+use crate::population::{Needs, View};
+use crate::spec;
+use crate::support::watch::Halt;
+
+/// So few tournaments take less time than a call for all of them would.
+const FEW: usize = 4;
+
+/// Tournaments are compiled into the loops. Any other selection is called through its trait.
+pub enum Parents {
+    Tournaments(Box<Tournament>),
+    Other(Box<dyn Selection>),
+}
+
+impl Parents {
+    pub fn new(spec: spec::Selection, setup: Setup, rules: &Rules) -> Self {
+        match spec {
+            spec::Selection::Tournament(rule) => {
+                Self::Tournaments(Tournament::new(rule, setup).into())
+            }
+            other => Self::Other(super::new(other, setup, rules)),
+        }
+    }
+
+    pub fn needs(&self) -> Needs {
+        if let Self::Other(other) = self { other.needs() } else { Needs::NOTHING }
+    }
+
+    #[inline(always)]
+    pub fn entrants(&mut self) -> Option<&mut Entrants> {
+        if let Self::Tournaments(tournament) = self { Some(&mut tournament.entrants) } else { None }
+    }
+
+    /// As [`Selection::pick_all`].
+    #[inline(always)]
+    pub fn pick_all(&mut self, mut population: View, parents: &mut [u32]) -> Result<(), Halt> {
+        match self {
+            Self::Tournaments(tournament) if parents.len() <= FEW => {
+                for parent in parents {
+                    *parent = tournament.play(&population, None) as u32;
+                }
+                Ok(())
+            }
+            Self::Tournaments(tournament) => tournament.pick_all(&mut population, parents),
+            Self::Other(other) => other.pick_all(&mut population, parents),
+        }
+    }
+}
