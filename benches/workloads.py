@@ -49,6 +49,16 @@ def takeover(replacement="oldest", population=500, replicates=32_768):
     return Workload(call, int(call().runs.steps.sum()))
 
 
+def sweep():
+    """Runs so short that the cost of each configuration is most of the time."""
+    algorithms = sg.grid(sg.SteadyState, population=range(10, 35), replacement=sg.REPLACEMENTS)
+    problems = sg.grid(sg.OneMax, n=range(20, 30))
+    options = {"evaluations": 300, "replicates": 8, "seed": 1, "threads": 1, "progress": False}
+    return Workload(
+        lambda: sg.run(algorithms, problems, **options), len(algorithms) * len(problems) * 8 * 300
+    )
+
+
 def evaluation(problem, genomes=200_000):
     bits = np.random.default_rng(1).random((genomes, problem.n)) < 0.5
     return Workload(lambda: problem.evaluate(bits), genomes)
@@ -129,6 +139,10 @@ VERSIONED = {
     "large-population-nk": lambda: steady(NK, "worst", 64, 1, population=20_000),
     "long-onemax": lambda: steady("onemax:n=1000", replicates=64),
     "default-generational": lambda: search(sg.Generational(500), "trap:n=100", 100, 64),
+    "one-plus-one": lambda: search(sg.Generational(2), "onemax:n=64", 20_000, 16),
+    "small-generational": lambda: search(sg.Generational(10), "onemax:n=64", 5000, 16),
+    "short-runs": lambda: steady("onemax:n=20", "worst", 20_000, 2, population=10),
+    "many-configurations": sweep,
     "evaluate-nk": lambda: evaluation(sg.NK(64, 6)),
 }
 

@@ -1,5 +1,7 @@
 """Tests and intervals: against SciPy, and their stated error rates."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 import ssga_fast as sg
@@ -120,3 +122,16 @@ def test_takeover_intervals_cover_at_their_rate():
         assert_rate_at_most(
             [not row[f"{name}_low"] <= truth <= row[f"{name}_high"] for row in rows], 0.05
         )
+
+
+@given(st.lists(st.floats(allow_nan=False, allow_infinity=False), min_size=1, max_size=9))
+def test_a_median_is_the_exact_one_rounded(values):
+    ordered = sorted(map(Fraction, values))
+    exact = (ordered[(len(values) - 1) // 2] + ordered[len(values) // 2]) / 2
+    assert statistics.median(np.array(values)) == float(exact)
+
+
+def test_medians_of_extremes():
+    assert statistics.median(np.array([1e308, 1.5e308])) == 1.25e308
+    assert statistics.median(np.array([1.0, np.inf])) == np.inf
+    assert np.isnan(statistics.median(np.array([])))

@@ -11,7 +11,7 @@ from typing import Any
 import pandas as pd
 import typer
 
-from ssga_fast import api
+from ssga_fast import api, collector
 from ssga_fast.analysis import display, markup
 from ssga_fast.analysis.text import plain_lines
 from ssga_fast.cli.failures import INTERRUPTED, with_options
@@ -19,10 +19,13 @@ from ssga_fast.cli.options import Form, cluster
 from ssga_fast.cli.views import OutputOptions, RankingOptions, SearchOutputOptions
 from ssga_fast.execution.plan import Plan
 from ssga_fast.genomes import as_text
+from ssga_fast.records.describing import code_in_use
 from ssga_fast.results import Interrupted, Results, TakeoverResults, takeover_table
 
 
 def execute(plan: Plan, out: Path | None, scheduler: str | None, **options: Any) -> Any:
+    if not code_in_use(plan.descriptions):
+        collector.relax()
     try:
         with cluster(scheduler) as client:
             return api.execute(plan, out=out, executor=client, **options)

@@ -1,11 +1,11 @@
 """`ssga-fast report`."""
 
-import gc
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
+from ssga_fast import collector
 from ssga_fast.api import load
 from ssga_fast.cli import options
 
@@ -21,8 +21,7 @@ def report(
     over: options.Over = None,
 ) -> None:
     """Make an HTML page from stored results, complete or not."""
-    # Records and figures are many small objects, which the collector would search again and again.
-    gc.set_threshold(100_000)
+    collector.relax()
     results = load(directory)
     from ssga_fast.reports import stored
 

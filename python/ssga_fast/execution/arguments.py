@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from ssga_fast import check, limits
+from ssga_fast import check, collector, limits
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.execution import stopping
 from ssga_fast.execution.configuration import SearchConfiguration, TakeoverConfiguration
@@ -18,6 +18,7 @@ from ssga_fast.values import Value
 V = TypeVar("V", bound=Value)
 
 
+@collector.paused()
 def searches(
     algorithms: object,
     problems: object,

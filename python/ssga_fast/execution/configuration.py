@@ -118,14 +118,14 @@ class SearchConfiguration(Configuration):
 
     @cached_property
     def cost(self) -> Cost:
-        experiment, problem = self._experiment(), compiled(self.problem)
+        seconds, fewest, job_bytes = self._experiment().cost(compiled(self.problem))
         rules = custom_rules(self.algorithm)
         return Cost(
             # The engine cannot know what a rule of the user's takes.
-            seconds=None if rules else experiment.seconds(problem),
-            fewest=1 if rules else experiment.lock_step(problem)[0],
+            seconds=None if rules else seconds,
+            fewest=1 if rules else fewest,
             most=MOST_REPLICATES,
-            job_bytes=experiment.job_bytes(problem) + self._problem_bytes,
+            job_bytes=job_bytes + self._problem_bytes,
             needs_gil=not getattr(self.landscape, "native", True)
             or any(rule._needs_gil for rule in rules),
             may_end_early=self.stopping.target is not None or self.stopping.stagnation is not None,

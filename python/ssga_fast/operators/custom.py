@@ -131,7 +131,8 @@ class CustomRule(Operator):
 
 def custom_rules(owner: Value) -> list[CustomRule]:
     """The user's own selection and replacement, where an algorithm or a takeover has them."""
-    return [value for value in owner.parameters.values() if isinstance(value, CustomRule)]
+    rules = getattr(owner, "selection", None), getattr(owner, "replacement", None)
+    return [rule for rule in rules if isinstance(rule, CustomRule)]
 
 
 def _number(name: str, given: object) -> bool | int | float:

@@ -5,7 +5,7 @@ indices. A block is a node of that tree: 2^j replicates that start at a multiple
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,6 +34,9 @@ class Recording(NamedTuple):
         return self.diversity >= other.diversity and self.improvements >= other.improvements
 
 
+_shared_recording = cache(Recording)
+
+
 class Block:
     """The outcomes of one node's replicates, by column, and their trace.
 
@@ -44,7 +47,7 @@ class Block:
         self._hold(rows)
         self.trace = trace
         diversity = trace is not None and len(trace) > _PLAIN_TRACE
-        self.recording = Recording(diversity, "improvements" in rows)
+        self.recording = _shared_recording(diversity, "improvements" in rows)
 
     def _hold(self, rows: Rows) -> None:
         # A large sweep asks each block for these many times.
@@ -128,8 +131,10 @@ def outermost(blocks: Iterable[Block]) -> list[Block]:
 
 def coalesce(blocks: Iterable[Block], schema: Schema) -> list[Block]:
     """The same replicates in as few blocks as can be, in order."""
+    if len(blocks := outermost(blocks)) < 2:
+        return blocks
     stretches: list[list[Block]] = []
-    for block in outermost(blocks):
+    for block in blocks:
         last = stretches[-1][-1] if stretches else None
         if last and last.stop == block.start and last.mergeable and block.mergeable:
             stretches[-1].append(block)

@@ -26,7 +26,8 @@ class Record:
         """One outcome of all its replicates."""
         if column in TRUTH and not self.description.observed:
             return np.full(len(self), np.nan)
-        return np.concatenate([block.rows[column] for block in self.blocks])
+        parts = [block.rows[column] for block in self.blocks]
+        return parts[0].copy() if len(parts) == 1 else np.concatenate(parts)
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -37,6 +38,8 @@ class Record:
 
     def coalesced(self) -> Self:
         """The same replicates, each once, in as few blocks as can be."""
+        if len(self.blocks) == 1:
+            return self
         return type(self)(self.description, coalesce(self.blocks, self.description.schema))
 
     def with_goal(self, goal: float | None) -> Self:

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, cast
 
+from ssga_fast import collector
 from ssga_fast.algorithms import Algorithm
 from ssga_fast.analysis.text import warn
 from ssga_fast.results.base import BaseResults
@@ -108,9 +109,11 @@ class Comparing(BaseResults):
         """
         from ssga_fast.analysis import contests, notes, summaries
 
-        groups = contests.contests_of(self._finished, over)
-        table = summaries.summary(groups, metric, pooled=over is not None)
-        warn(self._caveats + notes.gathered({contest: contest.notes for contest in groups}))
+        with collector.paused():
+            groups = contests.contests_of(self._finished, over)
+            table = summaries.summary(groups, metric, pooled=over is not None)
+            caveats = self._caveats + notes.gathered({each: each.notes for each in groups})
+        warn(caveats)
         return table
 
     def compare(

@@ -23,10 +23,9 @@ def encode(by_row: dict[int, Any], rows: int) -> Any:
 
 def decode(column: Any) -> dict[int, NDArray[np.float64]]:
     outer, inner = column.offsets.to_numpy(), column.values.offsets.to_numpy()
-    values = column.values.values.to_numpy()
+    values, heights = column.values.values.to_numpy(), np.diff(outer)
+    rows = np.flatnonzero(heights)
+    places = np.column_stack([rows, inner[outer[rows]], inner[outer[rows + 1]], heights[rows]])
     return {
-        row: values[inner[outer[row]] : inner[outer[row + 1]]].reshape(
-            outer[row + 1] - outer[row], -1
-        )
-        for row in np.flatnonzero(np.diff(outer)).tolist()
+        row: values[start:stop].reshape(height, -1) for row, start, stop, height in places.tolist()
     }

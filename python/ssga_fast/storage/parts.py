@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
+from ssga_fast import collector
 from ssga_fast.records import SEARCH, STOPPED, TRUTH, Block, Description, Record, Settings, Stopping
 from ssga_fast.storage import format_1, matrices
 
@@ -81,6 +82,7 @@ def metadata_of(content: bytes) -> dict[str, Any]:
     return dict(json.loads(pq.read_metadata(pa.BufferReader(content)).metadata[_METADATA_KEY]))
 
 
+@collector.paused()
 def decode(content: bytes, metadata: dict[str, Any], settings: Settings) -> list[Record]:
     """The records of a part of any format, as today's release would have made them."""
     # Arrow's own threads would hang in a forked child.
@@ -131,23 +133,29 @@ def _descriptions(
     columns: dict[str, Any], starts: list[int], metadata: dict[str, Any], settings: Settings
 ) -> Iterator[Description]:
     """The description of the configuration in each of these rows."""
-    known: dict[str, Description] = {}
-    cells = (
-        _cells(columns[name], starts) if name in columns else [None] * len(starts)
-        for name in ("configuration", "parameters", "budget", "goal", "facts")
+    ids = _cells(columns["configuration"], starts)
+    row_of = dict(zip(ids, starts, strict=True))
+    rows = list(row_of.values())
+    absent: list[Any] = [None] * len(rows)
+    budgets, goals = (
+        _cells(columns[name], rows) if name in columns else absent for name in ("budget", "goal")
     )
-    for id, parameters, budget, goal, facts in zip(*cells, strict=True):
-        if id not in known:
-            parameters = json.loads(parameters)
-            if metadata["format_version"] == 1:
-                known[id] = format_1.describe(id, parameters, budget, goal, settings)
-            else:
-                facts = json.loads(facts)
-                facts["problem_names"] = tuple(facts["problem_names"])
-                facts["stopping"] = Stopping(*facts["stopping"])
-                facts["long_initial"] = metadata["initial"].get(parameters.get("initial"))
-                known[id] = Description(id, parameters, budget, goal, settings.schema, **facts)
-        yield known[id]
+    each = zip(row_of, _json_cells(columns["parameters"], rows), budgets, goals, strict=True)
+    if metadata["format_version"] == 1:
+        described = [format_1.describe(*cells, settings) for cells in each]
+    else:
+        described = []
+        for cells, facts in zip(each, _json_cells(columns["facts"], rows), strict=True):
+            facts["problem_names"] = tuple(facts["problem_names"])
+            facts["stopping"] = Stopping(*facts["stopping"])
+            facts["long_initial"] = metadata["initial"].get(cells[1].get("initial"))
+            described.append(Description(*cells, settings.schema, **facts))
+    return map(dict(zip(row_of, described, strict=True)).__getitem__, ids)
+
+
+def _json_cells(column: Any, rows: list[int]) -> list[Any]:
+    # Parsed as one list, the cells share the strings of their keys.
+    return list(json.loads(f"[{','.join(_cells(column, rows))}]"))
 
 
 def _cells(column: Any, rows: list[int]) -> list[Any]:

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from ssga_fast import collector
 from ssga_fast.records import Block, Description, Origin, Record, Rerun
 from ssga_fast.storage import verification
 from ssga_fast.storage.authorship import Authorship
@@ -107,6 +108,7 @@ class Store:
         if self._waiting_bytes > FLUSH_BYTES or time.monotonic() > self._flushed_at + FLUSH_SECONDS:
             self.flush()
 
+    @collector.paused()
     def flush(self) -> None:
         if not self._waiting:
             return

@@ -12,9 +12,10 @@ use ssga_core::engine::moments::Moments;
 use ssga_core::engine::recorder::Run;
 use ssga_core::spec::Experiment;
 
+/// NumPy gets copies. To hand it a vector takes a second object, which costs more for short columns.
 macro_rules! set_columns {
     ($columns:expr, $($name:literal: $values:expr,)*) => {
-        $($columns.set_item(pyo3::intern!($columns.py(), $name), numpy::PyArray1::from_iter($columns.py(), $values))?;)*
+        $($columns.set_item(pyo3::intern!($columns.py(), $name), numpy::PyArray1::from_slice($columns.py(), &Vec::from_iter($values)))?;)*
     };
 }
 pub(crate) use set_columns;

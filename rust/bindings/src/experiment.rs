@@ -44,21 +44,13 @@ impl Experiment {
         footprint::result_bytes(&self.0.experiment, &self.0.schedule, rows, blocks)
     }
 
-    /// The fewest replicates that make an efficient job, and the most that run together.
-    fn lock_step(&self, problem: &Problem) -> PyResult<(usize, usize)> {
+    /// A guess at one replicate's seconds in an efficient job, where the problem's cost is known;
+    /// the fewest replicates that make such a job; and the memory of those that run together.
+    fn cost(&self, problem: &Problem) -> PyResult<(Option<f64>, usize, u64)> {
         let pace = Pace::new(&self.0, workload(problem), isa()?);
-        Ok((pace.efficient, pace.together))
-    }
-
-    /// The memory of a job's running replicates.
-    fn job_bytes(&self, problem: &Problem) -> PyResult<u64> {
-        Ok(self.lock_step(problem)?.1 as u64 * group_member_bytes(&self.0, workload(problem)))
-    }
-
-    /// A guess at one replicate's time in an efficient job, where the problem's cost is known.
-    fn seconds(&self, problem: &Problem) -> PyResult<Option<f64>> {
-        let each = Pace::new(&self.0, workload(problem), isa()?).nanoseconds;
-        Ok(each.map(|each| 1e-9 * (3000.0 + each * self.evaluations() as f64)))
+        let seconds = |each| 1e-9 * (3000.0 + each * self.evaluations() as f64);
+        let bytes = pace.together as u64 * group_member_bytes(&self.0, workload(problem));
+        Ok((pace.nanoseconds.map(seconds), pace.efficient, bytes))
     }
 
     #[pyo3(signature = (problem, start, stop, selection=None, replacement=None))]
