@@ -6,6 +6,7 @@ lies. So trials are repeated in fresh processes until the verdict is clear. Thei
 """
 
 import math
+import shutil
 from pathlib import Path
 from statistics import median
 
@@ -65,12 +66,16 @@ def test_against(name, folders, commit, benchmark, target):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("command", "most"), [("compare", 0.5), ("reproduce second-chance", 0.6)])
-def test_command(command, most, folders, commit, in_turns, target, tmp_path):
+@pytest.mark.parametrize(
+    ("command", "most", "rounds"), [("compare", 0.5, 5), ("reproduce second-chance", 0.6, 1)]
+)
+def test_command(command, most, rounds, folders, commit, in_turns, target, tmp_path):
     def run(side):
+        # A second round must not resume the first.
+        shutil.rmtree(tmp_path / str(side), ignore_errors=True)
         versions.run_command(folders[side], [*command.split(), "--out", tmp_path / str(side)])
 
-    _, ours, theirs = in_turns(lambda: run(0), lambda: run(1), rounds=1)
+    _, ours, theirs = in_turns(lambda: run(0), lambda: run(1), rounds=rounds)
     assert any((tmp_path / "0").rglob("*.parquet"))
     limit = most if commit.startswith(FIRST_RELEASE) else math.inf
     target(ours, "s")

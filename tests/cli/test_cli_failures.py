@@ -1,11 +1,13 @@
 """How a command ends when the user's code, the console or a pipe fails."""
 
 import os
+import signal
 import subprocess
 import sys
 
 import pytest
 import ssga_fast as sg
+from helpers import python
 
 SMALL = "--population 10 --evaluations 50 --replicates 2 --seed 1"
 
@@ -68,3 +70,27 @@ def test_a_pipe_that_breaks_during_the_work_is_no_success(cli, monkeypatch):
 
     monkeypatch.setattr("ssga_fast.api.Execution.run", break_pipe)
     assert cli("compare", SMALL).returncode != 0
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_while_pandas_loads_lets_it_load_and_saves(number, tmp_path):
+    code = f"""
+        import signal, sys
+        from ssga_fast.cli import main
+
+        class Interrupter:
+            def find_spec(self, name, *_):
+                if name == "pandas.core.frame":
+                    signal.raise_signal({int(number)})
+                elif name == "pandas.io.api":
+                    print("loaded")
+
+        sys.meta_path.insert(0, Interrupter())
+        main()
+    """
+    words = "compare --problem onemax:n=8 --evaluations 600 --replicates 10000 --out"
+    with python(code, *words.split(), tmp_path, stderr=subprocess.PIPE) as process:
+        output, errors = process.communicate(timeout=120)
+    assert (process.returncode, output) == (130, "loaded\n")
+    results = sg.load(tmp_path)
+    assert f"interrupted after {len(results.runs):,} of 80,000 replicates" in errors

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from ssga_fast.cli import options
+from ssga_fast.cli import options, running
 from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.budget import BudgetOptions
 from ssga_fast.cli.problems import ProblemOptions
@@ -42,7 +42,7 @@ def compare(
     )
     ranking.check(plan)
     view.check(plan, ranking)
+    results = running.execute(plan, out, scheduler, threads=threads)
     from ssga_fast.cli import output
 
-    results = output.execute(plan, out, scheduler, threads=threads)
     output.searches(results, ranking, view)

@@ -1,4 +1,4 @@
-"""Runs a plan for a command, and prints what came of it."""
+"""Prints what came of a command."""
 
 import json
 import math
@@ -9,37 +9,13 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import typer
 
-from ssga_fast import api, collector
 from ssga_fast.analysis import display, markup
 from ssga_fast.analysis.text import plain_lines
-from ssga_fast.cli.failures import INTERRUPTED, with_options
-from ssga_fast.cli.options import Form, cluster
+from ssga_fast.cli.failures import with_options
+from ssga_fast.cli.options import Form
 from ssga_fast.cli.views import OutputOptions, RankingOptions, SearchOutputOptions
-from ssga_fast.execution.plan import Plan
-from ssga_fast.genomes import as_text
-from ssga_fast.records.describing import code_in_use
-from ssga_fast.results import Interrupted, Results, TakeoverResults, takeover_table
-
-
-def execute(plan: Plan, out: Path | None, scheduler: str | None, **options: Any) -> Any:
-    if not code_in_use(plan.descriptions):
-        collector.relax()
-    try:
-        with cluster(scheduler) as client:
-            return api.execute(plan, out=out, executor=client, **options)
-    except Interrupted as interrupted:
-        results = interrupted.results
-        total = len(plan.configurations) * len(plan.replicates)
-        kept = f"; they are in {out}, and the same command resumes" if out else ""
-        done = f"{total - results.missing:,} of {total:,} replicates"
-        print(plain_lines(f"ssga-fast: interrupted after {done}{kept}"), file=sys.stderr)
-        # There is no one best where there are several problems or landscapes, or no runs.
-        with suppress(ValueError):
-            if isinstance(results, Results):
-                print(f"Best genome so far: {as_text(results.best_genome)}", file=sys.stderr)
-        raise typer.Exit(INTERRUPTED) from None
+from ssga_fast.results import Results, TakeoverResults, takeover_table
 
 
 def emit(

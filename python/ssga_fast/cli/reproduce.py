@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from ssga_fast import check, limits
-from ssga_fast.cli import options
+from ssga_fast.cli import options, running
 from ssga_fast.cli.options import Form, whole
 from ssga_fast.execution import arguments
 
@@ -43,7 +43,7 @@ def reproduce(
         plan = arguments.searches(
             algorithms, problems, generations=generations, diversity=diversity, **common
         )
-        return output.execute(plan, runs / name, scheduler, threads=threads)
+        return running.execute(plan, runs / name, scheduler, threads=threads)
 
     if paper == "second-chance":
         page, verdicts = second_chance.page_of(second_chance.Study(run))
@@ -51,6 +51,6 @@ def reproduce(
         plan = arguments.simulations(
             smith_vavak.TAKEOVERS, replicates=replicates or 100_000, seed=seed
         )
-        results = output.execute(plan, runs / "takeovers", scheduler, threads=threads)
+        results = running.execute(plan, runs / "takeovers", scheduler, threads=threads)
         page, verdicts = smith_vavak.page_of(results)
     output.verdicts(verdicts, format, page.write(out))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ssga_fast.cli import options
+from ssga_fast.cli import options, running
 from ssga_fast.cli.views import RankingOptions, SearchOutputOptions
 from ssga_fast.study import read_study
 
@@ -31,9 +31,9 @@ def sweep(
     if dry_run:
         _print_counts("This is a dry run.", plan.work(part), view.format)
         return
+    results = running.execute(plan, out, scheduler, threads=threads, shard=part)
     from ssga_fast.cli import output
 
-    results = output.execute(plan, out, scheduler, threads=threads, shard=part)
     if part[1] > 1:
         missing = {"replicates missing": results.missing}
         _print_counts(f"Shard {part[0]}/{part[1]} is done.", missing, view.format)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, ClassVar
 from typer import Option
 
 from ssga_fast.algorithms import Takeover
-from ssga_fast.cli import options
+from ssga_fast.cli import options, running
 from ssga_fast.cli.catalogue import AxisValue, Combinations, choices
 from ssga_fast.cli.options import axis, whole
 from ssga_fast.cli.views import OutputOptions
@@ -66,7 +66,7 @@ def takeover(
     """
     plan = arguments.simulations(takeovers.values(), replicates=replicates, seed=seed)
     view.check(plan)
+    results = running.execute(plan, out, scheduler, threads=threads)
     from ssga_fast.cli import output
 
-    results = output.execute(plan, out, scheduler, threads=threads)
     output.simulations(results, view, ["exact", "linear"] if linear else ["exact"])

@@ -1,6 +1,7 @@
 """Carries out a plan: resumes it, computes what is missing, and stores that as it comes."""
 
 import os
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -26,7 +27,7 @@ SHARD_SEED = 271_828_182
 class Execution:
     """Building one refuses what can be refused, and takes what the store holds.
 
-    After `run`, or an error in it, `records` gives what was found.
+    After `run`, or an error in it, `records` gives what was found. For `meanwhile`, see `schedule`.
     """
 
     def __init__(
@@ -38,9 +39,11 @@ class Execution:
         executor: Any = None,
         progress: bool | None = None,
         shard: Shard = WHOLE,
+        meanwhile: Callable[[], None] = lambda: None,
     ) -> None:
         check_executor(executor)
         self._plan, self._executor, self._shard = plan, executor, shard
+        self._meanwhile = meanwhile
         self._progress = None if progress is None else check.flag("progress", progress)
         threads_that_fit = partial(memory.threads_that_fit, plan, threads, executor is None)
         self._threads = threads_that_fit(max(c.replicate_bytes for c in plan.configurations))
@@ -114,7 +117,9 @@ class Execution:
             self._store.require_writable()
         backend = backend_for(self._executor, self._threads)
         share_left = backlog.replicates / self._plan.work(self._shard)["replicates"]
-        schedule(backlog, backend, self._collect, self._tick, self._progress, share_left)
+        schedule(
+            backlog, backend, self._collect, self._tick, self._progress, share_left, self._meanwhile
+        )
 
     def _collect(self, delivery: Delivery) -> None:
         task, rows = delivery.assignment.task, len(delivery.assignment.replicates)

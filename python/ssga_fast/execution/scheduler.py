@@ -31,11 +31,13 @@ def schedule(
     tick: Callable[[], None] | None = None,
     progress: bool | None = False,
     share_left: float = 1.0,
+    meanwhile: Callable[[], None] = lambda: None,
 ) -> None:
     """Runs the whole backlog. After an error or Ctrl-C, it still collects what was found.
 
     Ctrl-C can come at any line, so `collect` may then see a delivery for the second time.
-    `share_left` is how much of a resumed study the backlog is.
+    `share_left` is how much of a resumed study the backlog is. `meanwhile` is called each time
+    that the workers have been given enough to do.
     """
     collected = 0.0
 
@@ -46,6 +48,7 @@ def schedule(
         with progress_bar(progress, share_done):
             while backlog or backend:
                 backend.feed(backlog)
+                meanwhile()
                 for delivery in backend.finished():
                     if delivery.error is not None:
                         raise delivery.error
