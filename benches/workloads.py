@@ -71,9 +71,10 @@ def random_edges(nodes, count):
 
 
 @cache
-def graph(nodes=800, edges=19_176, fractional=False):
+def graph(nodes=800, edges=19_176, fractional=False, heaviest=1):
     """By default, a random graph of the size of Gset's G1."""
-    weights = np.random.default_rng(2).random(edges) if fractional else np.ones(edges)
+    rng = np.random.default_rng(2)
+    weights = rng.random(edges) if fractional else rng.integers(1, heaviest + 1, edges)
     rows = np.column_stack([random_edges(nodes, edges) + 1, weights])
     return _read(partial(np.savetxt, X=rows, fmt="%g", header=f"{nodes} {edges}", comments=""))
 
@@ -113,6 +114,7 @@ LARGE = {
     "nk1000": lambda: "nk:n=1000,k=4",
     "cnf1000": lambda: formula(1000),
     "cut": lambda: graph(800, 4700),
+    "weighted-cut": lambda: graph(500, 12_000, heaviest=100),
     "fractional-cut": lambda: graph(500, 2000, fractional=True),
 }
 
@@ -133,6 +135,8 @@ VERSIONED = {
         for way, fill in FILLS.items()
     },
     "any-trap": lambda: steady("trap:n=64,z=2", replicates=64),
+    "dense-cut": lambda: steady(graph(100, 4950, heaviest=100), replicates=64, generations=10),
+    "nk-k8": lambda: steady("nk:n=64,k=8", replicates=64),
     "tables": lambda: steady(tables(), replicates=64, generations=20),
     "small-population-nk1000": lambda: steady("nk:n=1000,k=4", "worst", 1, 5000, population=10),
     "small-population-nk": lambda: steady(NK, "worst", 1, 50_000, population=10),

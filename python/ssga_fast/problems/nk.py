@@ -106,7 +106,7 @@ class NK(BuiltIn):
     @property
     def _bytes(self) -> int:
         # Small tables are kept twice. A locus also has its neighbors, both ways, and a plane.
-        rows = (2 << self.k) + (max(32, 2 << self.k) if self.k < 7 else 0)
+        rows = (2 << self.k) + (max(32, 2 << self.k) if self.k < 9 else 0)
         return 4 * self.n * (rows + 2 * (self.k + 1) + 16)
 
 

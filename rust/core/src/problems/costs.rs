@@ -6,7 +6,7 @@ use crate::support::key::Key;
 /// processor, a Zen 3; their ratios are what counts.
 #[derive(Clone, Copy)]
 pub struct Costs {
-    single: f64,
+    pub single: f64,
     batch: f64,
     /// What every second batch costs instead.
     second_batch: f64,

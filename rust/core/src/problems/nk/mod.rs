@@ -11,7 +11,7 @@ use super::Kind;
 use super::costs::Costs;
 use super::groups::Groups;
 use super::near::Readers;
-use super::tables::permuted::{self, ByteTables};
+use super::tables::permuted::{self, ByteTables, Extent};
 use super::tables::vectors::with_vectors;
 use super::tables::{gathered, row};
 use crate::support::genome::{bit, words};
@@ -30,7 +30,7 @@ pub struct Nk {
 
 impl Nk {
     pub(super) fn costs(self, isa: Isa) -> Costs {
-        self.permuted_costs(isa).unwrap_or_else(|| {
+        self.permuted_costs(isa).filter(|_| !self.has_heavy_tables()).unwrap_or_else(|| {
             let (Self { n, k, .. }, single) = (self, Single::nanoseconds(self, isa));
             with_vectors!(isa, vectors => {
                 gathered::costs(vectors, n, n, n * (k + 1), self.table_bytes(), single)
@@ -40,7 +40,14 @@ impl Nk {
 
     fn permuted_costs(self, isa: Isa) -> Option<Costs> {
         let single = Single::nanoseconds(self, isa);
-        with_vectors!(isa, vectors => permuted::costs(vectors, self.n, self.k + 1, single))
+        let extent = Extent { bits: self.n, tables: self.n, arity: self.k + 1, value_bytes: 4 };
+        with_vectors!(isa, vectors => permuted::costs(vectors, extent, single))
+    }
+
+    /// Permuting reads every table whole. Where that takes long, it pays only for a fullish batch,
+    /// and the costs are those of gathering.
+    fn has_heavy_tables(self) -> bool {
+        self.k >= 7 && self.table_bytes() > 1 << 18
     }
 
     fn table_bytes(self) -> usize {
@@ -126,7 +133,9 @@ impl Landscape {
     fn in_batches(&self, genomes: &[u64], keys: &mut [Key]) {
         with_vectors!(self.isa, vectors => {
             let lay_out = |_| ByteTables::new(vectors, &self.tables, self.nk.k + 1);
-            match self.byte_tables.get_or_init(|| self.nk.permuted_costs(self.isa).map(lay_out)) {
+            let tables = || self.byte_tables.get_or_init(|| self.nk.permuted_costs(self.isa).map(lay_out));
+            let may_pay = keys.len() > 40 || !self.nk.has_heavy_tables();
+            match may_pay.then(tables).and_then(Option::as_ref) {
                 Some(tables) => tables.evaluate(vectors, &self.loci, genomes, keys),
                 None => gathered::evaluate(vectors, &self.loci, &self.tables, genomes, keys, |sum: Key| sum),
             }

@@ -15,15 +15,17 @@ fn plain(landscape: &Landscape, bits: &[bool]) -> f64 {
 }
 
 /// Runs both batch kernels, whichever the costs would choose.
-fn assert_batches_follow(vectors: impl Vectors, landscape: &Landscape, genomes: &[Vec<bool>]) {
+fn assert_batches_follow<V: Vectors>(vectors: V, landscape: &Landscape, genomes: &[Vec<bool>]) {
     let Landscape { loci, tables, nk, .. } = landscape;
     let expected: Vec<_> = genomes.iter().map(|bits| plain(landscape, bits)).collect();
     let packed: Vec<_> = genomes.iter().flat_map(|bits| pack(bits.iter().copied())).collect();
     let [mut permuted, mut gathered] = [(); 2].map(|()| vec![-1; genomes.len()]);
-    ByteTables::new(vectors, tables, nk.k + 1).evaluate(vectors, loci, &packed, &mut permuted);
     gathered::evaluate(vectors, loci, tables, &packed, &mut gathered, |sum: Key| sum);
-    assert_eq!(permuted, gathered);
-    assert!(permuted.iter().map(|&key| landscape.scale().value(key)).eq(expected));
+    if permuted::takes::<V>(nk.k + 1) {
+        ByteTables::new(vectors, tables, nk.k + 1).evaluate(vectors, loci, &packed, &mut permuted);
+        assert_eq!(permuted, gathered);
+    }
+    assert!(gathered.iter().map(|&key| landscape.scale().value(key)).eq(expected));
 }
 
 proptest! {
@@ -43,16 +45,18 @@ proptest! {
 
     #[test]
     fn batches_of_every_width_follow_the_definition(
-        n in prop_oneof![7..70usize, 70..600usize],
-        k in 0..7usize,
+        n in prop_oneof![9..70usize, 70..600usize],
+        k in 0..9usize,
         count in 1..270usize,
         instance: u64,
         greatest_values in proptest::bool::weighted(0.2),
+        unused_bits in prop_oneof![Just(0), 0..32u32],
     ) {
         let mut landscape = Landscape::new(Nk { n, k, adjacent: false }, instance, fastest());
         if greatest_values {
             landscape.tables.fill(u32::MAX);
         }
+        landscape.tables.iter_mut().for_each(|value| *value >>= unused_bits);
         let genomes = Random::new(instance).genomes(count, n);
         assert_batches_follow(EmulatedVbmi, &landscape, &genomes);
         assert_batches_follow(Portable, &landscape, &genomes);

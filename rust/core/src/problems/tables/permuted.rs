@@ -1,6 +1,6 @@
-//! Sums small tables of 32-bit values by permuting bytes, which looks up all lanes at once.
+//! Sums small tables of values of up to 32 bits by permuting bytes, which looks up all lanes at once.
 //!
-//! Each table is kept as four, one for each byte of its values. Where it has more rows than one
+//! Each table is kept as several, one for each byte of its values. Where it has more rows than one
 //! permutation reaches, it is cut into *pieces*, one for each set of the digits that are left over.
 //! A piece counts in the lanes where all of its digits are 0, and the pieces that count give the
 //! value by exclusive or (the algebraic normal form). With one digit left over:
@@ -22,7 +22,7 @@ use crate::support::key::Key;
 use bytemuck::cast_slice;
 
 /// Longer tables take so many pieces that `gathered` is faster.
-const MOST_DIGITS: usize = 7;
+const MOST_DIGITS: usize = 9;
 const MOST_PIECES: usize = 8;
 
 /// Two batches are evaluated side by side, as long as their planes fit a second-level cache.
@@ -38,17 +38,32 @@ const fn shape<V: Vectors>(arity: usize) -> (usize, usize, usize) {
     (digits, 1 << if digits < fewest { fewest } else { digits }, 1 << (arity - digits))
 }
 
+/// Whether tables of so many digits can be laid out for these vectors.
+pub const fn takes<V: Vectors>(arity: usize) -> bool {
+    arity <= MOST_DIGITS && shape::<V>(arity).2 <= MOST_PIECES
+}
+
+/// A sum of tables of one size, as far as that decides its cost.
+#[derive(Clone, Copy)]
+pub struct Extent {
+    pub bits: usize,
+    pub tables: usize,
+    pub arity: usize,
+    pub value_bytes: usize,
+}
+
 /// `None` where this kernel does not apply.
-pub fn costs<V: Vectors>(_: V, tables: usize, arity: usize, single: f64) -> Option<Costs> {
-    let pieces = shape::<V>(arity.min(MOST_DIGITS)).2;
-    // A piece takes four permutations, and `gathered` one load for each lane.
-    (V::PERMUTES && arity <= MOST_DIGITS && 4 * pieces <= V::LANES).then(|| {
-        let uncached = if tables > 128 { 1.0 } else { 0.0 };
-        let batch = 80.0 + tables as f64 * (1.3 + 0.15 * arity as f64 + pieces as f64 + uncached);
-        let costs = Costs::new(single, batch, 0.0, V::LANES);
+pub fn costs<V: Vectors>(_: V, extent: Extent, single: f64) -> Option<Costs> {
+    let Extent { bits, tables, arity, value_bytes } = extent;
+    let (_, piece_rows, pieces) = (V::PERMUTES && takes::<V>(arity)).then(|| shape::<V>(arity))?;
+    // Against a permutation for each byte of each piece, `gathered` has one load for each lane.
+    (value_bytes * pieces <= V::LANES).then(|| {
+        let uncached = if tables > 128 { (pieces * piece_rows).div_ceil(128) } else { 0 };
+        let table = 0.7 + 0.15 * arity as f64 + 0.25 * (value_bytes * (pieces + uncached)) as f64;
+        let batch = 80.0 + 0.6 * bits as f64 + tables as f64 * table;
         // The second batch of a pair is spared the loads of the tables.
-        let spared = if V::PAIRS { 0.0035 * (1 << arity) as f64 } else { 0.0 };
-        costs.with_second_batch_at(1.0 - spared)
+        let loaded = if V::PAIRS { value_bytes * piece_rows } else { 0 };
+        Costs::new(single, batch, 0.0, V::LANES).with_second_batch_at(1.0 - 0.0009 * loaded as f64)
     })
 }
 
@@ -56,15 +71,18 @@ pub fn costs<V: Vectors>(_: V, tables: usize, arity: usize, single: f64) -> Opti
 pub struct ByteTables {
     bytes: Buffer<u8>,
     arity: usize,
+    value_bytes: usize,
 }
 
 impl ByteTables {
     /// `values` holds the tables end to end, each of 2^`arity` rows.
     pub fn new<V: Vectors>(vectors: V, values: &[u32], arity: usize) -> Self {
-        assert!((1..=MOST_DIGITS).contains(&arity));
+        assert!(arity > 0 && takes::<V>(arity));
         let (digits, piece_rows, pieces) = shape::<V>(arity);
-        let table_bytes = 4 * pieces * piece_rows;
-        let mut bytes: Buffer<u8> = Buffer::zeroed((values.len() >> arity) * table_bytes);
+        let value_bytes = value_bytes(values);
+        let table_bytes = value_bytes * pieces * piece_rows;
+        let mut bytes: Buffer<u8> =
+            Buffer::zeroed(((values.len() >> arity) * table_bytes).next_multiple_of(64));
         let tables = bytes.chunks_exact_mut(table_bytes).zip(values.chunks_exact(1 << arity));
         vectors.run(
             #[inline(always)]
@@ -81,7 +99,7 @@ impl ByteTables {
                 }
             },
         );
-        Self { bytes, arity }
+        Self { bytes, arity, value_bytes }
     }
 
     /// Gives each genome its sum as its key. `vectors` must be those that laid the tables out.
@@ -120,10 +138,18 @@ impl ByteTables {
             4 => evaluate::<V, 4>,
             5 => evaluate::<V, 5>,
             6 => evaluate::<V, 6>,
-            _ => evaluate::<V, MOST_DIGITS>,
+            7 => evaluate::<V, 7>,
+            8 if const { takes::<V>(8) } => evaluate::<V, 8>,
+            9 if const { takes::<V>(9) } => evaluate::<V, 9>,
+            _ => unreachable!("`new` takes no other"),
         };
-        kernel(vectors, &self.bytes, reads, genomes, keys);
+        kernel(vectors, self, reads, genomes, keys);
     }
+}
+
+/// The bytes that the greatest of these has.
+pub fn value_bytes(values: &[u32]) -> usize {
+    1 + values.iter().fold(1, |all, value| all | value).ilog2() as usize / 8
 }
 
 /// Cuts a table into its pieces. Bit i of a piece's number says whether it has left-over digit i.
@@ -144,7 +170,7 @@ fn normal_form(values: &[u32], rows: usize, form: &mut [u32]) {
 
 fn evaluate<V: Vectors, const ARITY: usize>(
     vectors: V,
-    bytes: &[u8],
+    ByteTables { bytes, value_bytes, .. }: &ByteTables,
     reads: &Groups,
     genomes: &[u64],
     keys: &mut [Key],
@@ -157,7 +183,7 @@ fn evaluate<V: Vectors, const ARITY: usize>(
         #[inline(always)]
         |planes, keys| {
             let (_, piece_rows, pieces) = const { shape::<V>(ARITY) };
-            let table_bytes = 4 * pieces * piece_rows;
+            let table_bytes = value_bytes * pieces * piece_rows;
             // SAFETY: only items of `reads` come here, and there is a plane for each below its bound.
             let plane = |position: u32| unsafe { *planes.get_unchecked(position as usize) };
             keys.fill(0);
@@ -188,10 +214,16 @@ fn add_table<V: Vectors, const ARITY: usize>(
         piece_row[piece] = vectors.or(piece_row[piece & (piece - 1)], lowest);
     }
     for (byte, totals) in totals.iter_mut().enumerate() {
+        let length = pieces * piece_rows;
+        let Some(table) = table.get(byte * length..(byte + 1) * length) else { break };
         let mut found = vectors.splat(0);
         for (piece, &rows) in piece_row[..pieces].iter().enumerate() {
-            let table = &table[(byte * pieces + piece) * piece_rows..][..piece_rows];
-            found = vectors.xor(found, vectors.look_up(table, rows));
+            let table = &table[piece * piece_rows..][..piece_rows];
+            let part = match piece {
+                0 => vectors.look_up(table, rows),
+                _ => vectors.look_up_or_zero(table, rows),
+            };
+            found = vectors.xor(found, part);
         }
         totals.both = vectors.add_pairs(totals.both, found);
         totals.odd = vectors.add_pairs(totals.odd, vectors.odd_lanes(found));

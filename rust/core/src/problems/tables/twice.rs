@@ -43,4 +43,9 @@ impl<V: Vectors> Vectors for Twice<V> {
     fn look_up(self, table: &[u8], [first, second]: Self::Bytes) -> Self::Bytes {
         [self.0.look_up(table, first), self.0.look_up(table, second)]
     }
+
+    #[inline(always)]
+    fn look_up_or_zero(self, table: &[u8], [first, second]: Self::Bytes) -> Self::Bytes {
+        [self.0.look_up_or_zero(table, first), self.0.look_up_or_zero(table, second)]
+    }
 }

@@ -30,8 +30,14 @@ pub trait Vectors: Copy {
     fn add_pairs(self, a: Self::Bytes, b: Self::Bytes) -> Self::Bytes;
     /// The second byte of each pair, as a 16-bit number.
     fn odd_lanes(self, a: Self::Bytes) -> Self::Bytes;
-    /// `table[row]` in each lane. Where the longest table has 16 rows, a row of 255 gives 0.
+    /// `table[row]` in each lane.
     fn look_up(self, table: &[u8], rows: Self::Bytes) -> Self::Bytes;
+
+    /// The same in a longest table, where a row of 255 gives 0. Shuffles of 16 rows do that anyway.
+    #[inline(always)]
+    fn look_up_or_zero(self, table: &[u8], rows: Self::Bytes) -> Self::Bytes {
+        self.look_up(table, rows)
+    }
 }
 
 /// Evaluates `$body` with `$vectors` bound to the widest [`Vectors`] of `$isa`.
@@ -218,6 +224,10 @@ pub mod x86 {
                 64 => _mm512_permutexvar_epi8(rows, load(table)),
                 _ => _mm512_permutex2var_epi8(load(&table[..64]), rows, load(&table[64..])),
             };
+            look_up_or_zero(table: &[u8], rows: __m512i) => {
+                let kept = _mm512_testn_epi8_mask(rows, _mm512_set1_epi8(i8::MIN));
+                _mm512_maskz_permutex2var_epi8(kept, load(&table[..64]), rows, load(&table[64..]))
+            };
         }
     }
 }
@@ -250,5 +260,7 @@ impl Vectors for EmulatedVbmi {
         };
         odd_lanes(a: [u8; 64]) => cast(cast::<_, [u16; 32]>(a).map(|pair| pair >> 8));
         look_up(table: &[u8], rows: [u8; 64]) => rows.map(|row| table[usize::from(row)]);
+        look_up_or_zero(table: &[u8], rows: [u8; 64]) =>
+            rows.map(|row| if row == 255 { 0 } else { table[usize::from(row)] });
     }
 }

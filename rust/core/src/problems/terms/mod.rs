@@ -5,8 +5,10 @@
 mod batch;
 mod bitsets;
 mod counter;
+mod cover;
 mod planes;
 mod run;
+mod tabulated;
 mod weigh;
 
 use super::Kind;
@@ -20,6 +22,12 @@ use crate::support::key::{Key, Scale, float_key};
 use batch::Batch;
 use bitsets::NibbleBitsets;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use tabulated::Tabulated;
+
+/// Finding tables takes about as long as they save on so many genomes. Waiting for those spares a
+/// short run the cost.
+const GENOMES_BEFORE_TABLES: usize = 1 << 15;
 
 /// When a term holds.
 #[derive(Clone, Copy, PartialEq)]
@@ -58,7 +66,10 @@ pub struct Terms {
     /// Whether every term has two literals.
     pairs: bool,
     batch: Batch,
-    costs: Costs,
+    batch_costs: Costs,
+    /// Where they beat `batch`, they take its place once enough genomes were `evaluated`.
+    tables: OnceLock<Option<Tabulated>>,
+    evaluated: AtomicUsize,
     /// Only where they beat a plain loop. They are built on first use.
     bitsets: Option<OnceLock<NibbleBitsets>>,
     readers: OnceLock<Readers>,
@@ -81,12 +92,31 @@ impl Terms {
             key,
             exact,
             pairs,
-            costs: batch.costs(by_bitsets.unwrap_or(plain)),
+            batch_costs: batch.costs(by_bitsets.unwrap_or(plain)),
             batch,
+            tables: if exact { OnceLock::new() } else { None.into() },
+            evaluated: AtomicUsize::new(0),
             bitsets: by_bitsets.map(|_| OnceLock::new()),
             readers: OnceLock::new(),
             literals,
             weights,
+        }
+    }
+
+    fn tables(&self) -> Option<&Tabulated> {
+        self.tables.get()?.as_ref()
+    }
+
+    fn costs(&self) -> &Costs {
+        self.tables().map_or(&self.batch_costs, |tables| &tables.costs)
+    }
+
+    /// The one thread whose genomes pass the mark finds the tables, while the others go on.
+    fn count(&self, genomes: usize, isa: Isa) {
+        let before = self.evaluated.fetch_add(genomes, Ordering::Relaxed);
+        if (before..before + genomes).contains(&GENOMES_BEFORE_TABLES) {
+            let Self { gate, literals, weights, batch_costs, .. } = self;
+            _ = self.tables.set(Tabulated::new(*gate, literals, weights, isa, *batch_costs));
         }
     }
 
@@ -123,11 +153,17 @@ impl Kind for Terms {
     }
 
     fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
-        self.costs.evaluate(
+        if self.tables.get().is_none() {
+            self.count(keys.len(), isa);
+        }
+        self.costs().evaluate(
             words,
             genomes,
             keys,
-            |genomes, keys| self.batch.evaluate(isa, words, genomes, keys, self.key),
+            |genomes, keys| match self.tables() {
+                Some(tables) => tables.evaluate(genomes, keys, self.key),
+                None => self.batch.evaluate(isa, words, genomes, keys, self.key),
+            },
             |genomes, keys| {
                 let build = || NibbleBitsets::new(self.gate, &self.literals, &self.weights);
                 match self.bitsets.as_ref().map(|bitsets| bitsets.get_or_init(build)) {
@@ -141,12 +177,12 @@ impl Kind for Terms {
     }
 
     fn nanoseconds(&self, _: Isa, count: usize) -> f64 {
-        self.costs.nanoseconds(count)
+        self.costs().nanoseconds(count)
     }
 
     fn key_near(&self, parent: &[u64], parent_key: Key, child: &[u64]) -> Option<Key> {
         self.near_nanoseconds()?;
-        let most = self.costs.nanoseconds(1) / self.reader_nanoseconds();
+        let most = self.costs().nanoseconds(1) / self.reader_nanoseconds();
         let weight = |term: usize, genome: &[u64]| {
             self.weights[term] as i64
                 & self.gate.holds(self.literals.get(term), |at| bit(genome, at)) as i64
@@ -160,7 +196,7 @@ impl Kind for Terms {
     fn near_nanoseconds(&self) -> Option<f64> {
         let readers = self.literals.items().len() as f64 / positions(&self.literals) as f64;
         let flip = 20.0 + readers * self.reader_nanoseconds();
-        (self.exact && flip < self.costs.nanoseconds(1)).then_some(flip)
+        (self.exact && flip < self.costs().nanoseconds(1)).then_some(flip)
     }
 }
 
@@ -200,5 +236,31 @@ impl KeyOf {
             Self::Total { .. } => self.scale().value(key),
             Self::Remainder(all) => (all - key) as f64,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::problems::testing::Random;
+    use crate::support::genome::pack;
+
+    #[test]
+    fn keys_stay_the_same_when_tables_take_over() {
+        let mut random = Random::new(1);
+        let genomes = random.genomes(100, 40);
+        let genomes: Vec<_> = genomes.into_iter().flat_map(|bits| pack(bits.into_iter())).collect();
+        let weights: Vec<_> = (0..700).map(|_| random.below(2001) as f64 - 1000.0).collect();
+        let literals = random.indices(1400, 80);
+        let (isa, key) = (crate::testing::fastest(), KeyOf::Total { minimize: true });
+        let terms = Terms::new(Gate::And, Groups::even(literals, 2), weights, key);
+        let (mut first, mut keys) = ([0; 100], [0; 100]);
+        terms.evaluate(isa, 1, &genomes, &mut first);
+        assert!(terms.tables().is_none());
+        for _ in 0..GENOMES_BEFORE_TABLES / 100 + 1 {
+            terms.evaluate(isa, 1, &genomes, &mut keys);
+            assert_eq!(keys, first);
+        }
+        assert!(terms.tables().is_some() || isa.name() == "portable");
     }
 }

@@ -1,0 +1,152 @@
+//! Shares the terms out among few small sets of positions, so that each set can be one table.
+//!
+//! The fewest sets are hard to find. This grows each from one term, by the position that brings the
+//! most other terms nearest to lying within it.
+
+use crate::problems::groups::Groups;
+
+/// The terms that are looked at for each position of a set. It bounds the time on dense problems.
+const MOST_CANDIDATES: usize = 128;
+
+/// Some positions, and the terms that read no others.
+pub struct Set {
+    pub positions: Vec<u32>,
+    pub terms: Vec<u32>,
+}
+
+/// Puts each term in exactly one set of at most `size` positions. No term may have more literals.
+pub fn cover(literals: &Groups, size: usize) -> impl Iterator<Item = Set> {
+    let positions = super::positions(literals);
+    let mut readers = vec![Vec::new(); positions];
+    for (term, literals) in (0..).zip(literals.iter()) {
+        assert!(literals.len() <= size);
+        literals.iter().for_each(|literal| readers[*literal as usize / 2].push(term));
+    }
+    let mut cover = Cover {
+        literals,
+        size,
+        readers,
+        is_covered: vec![false; literals.len()],
+        uncovered: literals.len(),
+        is_chosen: vec![false; positions],
+        votes: vec![0; positions],
+        candidates: Vec::new(),
+    };
+    std::iter::from_fn(move || cover.next_set())
+}
+
+struct Cover<'a> {
+    literals: &'a Groups,
+    size: usize,
+    /// By position, the terms that read it. Covered ones are dropped as they are met.
+    readers: Vec<Vec<u32>>,
+    is_covered: Vec<bool>,
+    /// All terms from this one on are covered.
+    uncovered: usize,
+    /// By position, for the set that is growing.
+    is_chosen: Vec<bool>,
+    votes: Vec<u32>,
+    /// The terms that may yet join that set.
+    candidates: Vec<u32>,
+}
+
+impl Cover<'_> {
+    fn next_set(&mut self) -> Option<Set> {
+        let mut set = Set { positions: Vec::new(), terms: Vec::new() };
+        // Where no neighbour fits, another term from anywhere may.
+        while let Some(seed) = self.last_uncovered()
+            && set.positions.len() + self.lacking(seed).count() <= self.size
+        {
+            self.candidates.push(seed);
+            while let Some(position) = { self.lacking(seed).next() } {
+                self.choose(position, &mut set);
+            }
+            while let Some(position) = self.admit_and_vote(&mut set) {
+                self.choose(position, &mut set);
+            }
+        }
+        set.positions.iter().for_each(|&position| self.is_chosen[position as usize] = false);
+        (!set.terms.is_empty()).then_some(set)
+    }
+
+    fn last_uncovered(&mut self) -> Option<u32> {
+        let last = self.is_covered[..self.uncovered].iter().rposition(|&covered| !covered)?;
+        self.uncovered = last + 1;
+        Some(last as u32)
+    }
+
+    /// The positions that a term reads, and that the set lacks.
+    fn lacking(&self, term: u32) -> impl Iterator<Item = usize> {
+        lacking(self.literals.get(term as usize), &self.is_chosen)
+    }
+
+    /// Adds a position to the set, and the last of its uncovered readers to the candidates.
+    fn choose(&mut self, position: usize, set: &mut Set) {
+        self.is_chosen[position] = true;
+        set.positions.push(position as u32);
+        let (readers, start) = (&mut self.readers[position], self.candidates.len());
+        let last_first = std::iter::from_fn(|| readers.pop());
+        let uncovered = last_first.filter(|&term| !self.is_covered[term as usize]);
+        self.candidates.extend(uncovered.take(MOST_CANDIDATES));
+        readers.extend(self.candidates[start..].iter().rev());
+    }
+
+    /// Admits the candidates that lie within the set, and drops those that cannot. The rest vote for
+    /// the next position, the more strongly the fewer they lack.
+    fn admit_and_vote(&mut self, set: &mut Set) -> Option<usize> {
+        let Self { literals, is_covered, is_chosen, votes, candidates, .. } = self;
+        let lacking = |term: u32| lacking(literals.get(term as usize), is_chosen);
+        let (room, mut winner) = (self.size - set.positions.len(), None);
+        candidates.retain(|&term| {
+            let count = lacking(term).count();
+            if count == 0 && !std::mem::replace(&mut is_covered[term as usize], true) {
+                set.terms.push(term);
+            }
+            let stays = (1..=room).contains(&count);
+            for position in lacking(term).filter(|_| stays) {
+                votes[position] += 256 >> (2 * (count - 1)).min(8);
+                if winner.is_none_or(|winner: usize| votes[position] > votes[winner]) {
+                    winner = Some(position);
+                }
+            }
+            stays
+        });
+        candidates.iter().flat_map(|&term| lacking(term)).for_each(|position| votes[position] = 0);
+        winner
+    }
+}
+
+fn lacking(literals: &[u32], is_chosen: &[bool]) -> impl Iterator<Item = usize> {
+    literals.iter().map(|&literal| literal as usize / 2).filter(|&position| !is_chosen[position])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::seeded;
+    use proptest::{collection::vec, prelude::*};
+
+    proptest! {
+        #![proptest_config(seeded())]
+        #[test]
+        fn each_term_lies_in_exactly_one_set(terms in vec(vec(0..40u32, 0..=5), 0..600), size in 5..8usize) {
+            let literals = Groups::new(terms.concat(), terms.iter().map(|term| term.len() as u32));
+            let mut covered = Vec::new();
+            for set in cover(&literals, size) {
+                prop_assert!(set.positions.len() <= size);
+                let mut reads = set.terms.iter().flat_map(|&term| &terms[term as usize]);
+                prop_assert!(reads.all(|literal| set.positions.contains(&(literal / 2))));
+                covered.extend(set.terms);
+            }
+            covered.sort_unstable();
+            prop_assert!(covered.into_iter().eq(0..terms.len() as u32));
+        }
+    }
+
+    /// A set of 7 holds at most 21 edges.
+    #[test]
+    fn a_complete_graph_takes_less_than_twice_the_fewest_sets() {
+        let edges = (0..100).flat_map(|one| (0..one).flat_map(move |other| [2 * one, 2 * other]));
+        assert!(cover(&Groups::even(edges.collect(), 2), 7).count() < 2 * 4950 / 21);
+    }
+}
