@@ -1,6 +1,7 @@
 """Sparing the cycle collector must leave a program's own garbage as Python would treat it."""
 
 import gc
+from dataclasses import dataclass
 
 import pytest
 import ssga_fast as sg
@@ -53,3 +54,16 @@ def test_a_command_relaxes_it_only_without_code_of_the_users(choice, untouched, 
     (tmp_path / "mine.py").write_text("def ones(b): return b.sum()\ndef first(step): return 0\n")
     words = f"compare --population 4 --evaluations 9 --replicates 2 {choice}".split()
     assert output_of(COMMAND, tmp_path, *words).split()[-2:] == [str(untouched)] * 2
+
+
+def test_a_frozen_exception_from_a_generator_of_algorithms_arrives_as_it_is():
+    @dataclass(frozen=True)
+    class FrozenError(Exception):
+        pass
+
+    def algorithms():
+        yield sg.SteadyState()
+        raise FrozenError
+
+    with pytest.raises(FrozenError):
+        sg.run(algorithms(), "onemax:n=8", generations=1)

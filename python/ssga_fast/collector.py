@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def paused() -> Iterator[None]:
-    """For a short phase that makes many lasting objects, and calls no fitness of the user's."""
+    """For a short phase that makes many lasting objects, and runs no code of the user's."""
     if not gc.isenabled():
         yield
         return

@@ -18,7 +18,6 @@ from ssga_fast.values import Value
 V = TypeVar("V", bound=Value)
 
 
-@collector.paused()
 def searches(
     algorithms: object,
     problems: object,
@@ -48,24 +47,25 @@ def searches(
     limits.refuse_above(limits.CONFIGURATIONS, count, "configurations")
 
     configurations, descriptions = [], []
-    for problem in each_problem:
-        rule = problem.stopping
-        for algorithm in each_algorithm:
-            algorithm.value.check_on(
-                problem.value, target=rule.target, evaluations=rule.evaluations
-            )
-            configuration = SearchConfiguration(
-                algorithm.value,
-                problem.value,
-                rule,
-                problem.goal,
-                settings.seed,
-                recording,
-            )
-            configurations.append(configuration)
-            descriptions.append(
-                describing.describe_search(algorithm, problem, configuration.budget)
-            )
+    with collector.paused():
+        for problem in each_problem:
+            rule = problem.stopping
+            for algorithm in each_algorithm:
+                algorithm.value.check_on(
+                    problem.value, target=rule.target, evaluations=rule.evaluations
+                )
+                configuration = SearchConfiguration(
+                    algorithm.value,
+                    problem.value,
+                    rule,
+                    problem.goal,
+                    settings.seed,
+                    recording,
+                )
+                configurations.append(configuration)
+                descriptions.append(
+                    describing.describe_search(algorithm, problem, configuration.budget)
+                )
     return Plan(
         configurations, with_distinct_labels(descriptions), wanted, settings, seed is not None
     )

@@ -118,7 +118,7 @@ impl Job<'_> {
         let words = words(self.plan.experiment.bits);
         let count = (indices.end - indices.start) as usize;
         let block_words = match (pace.burst(count), count, pace.reach) {
-            // Guesses reach no further than the block does.
+            // Guesses reach no further than the block does, so it lasts 256 steps, or 512 of one word.
             (2.., ..) | (_, 1, Some(_)) => (self.tuning.block_words * words.max(2)).min(1 << 16),
             (_, 1, None) => self.tuning.block_words,
             // Short blocks keep many replicates in the cache.

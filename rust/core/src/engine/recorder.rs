@@ -111,7 +111,7 @@ impl Recorder {
         self.run.solved_at.is_some() && self.stops_at_goal
     }
 
-    /// Looks for records among some evaluations. Neither they nor so many `before` are counted yet.
+    /// Looks for records among some evaluations. `before` others lie between those counted and these.
     #[inline(always)]
     pub fn observe(&mut self, genomes: &[u64], words: usize, scores: Scores, before: usize) {
         // Vector code finds the best quickly. Most generations break no record, and no score after

@@ -2,8 +2,8 @@
 
 use crate::support::key::Key;
 
-/// What the two ways to evaluate cost, in nanoseconds. The kernels' figures were measured on one
-/// processor, a Zen 3; their ratios are what counts.
+/// What the two ways to evaluate cost, in nanoseconds. Most of the kernels' figures were measured
+/// on a Zen 3; their ratios are what counts.
 #[derive(Clone, Copy)]
 pub struct Costs {
     pub single: f64,

@@ -21,6 +21,9 @@ use crate::support::random::{LANES, Purpose, Seed, Streams};
 use single::Single;
 use std::sync::OnceLock;
 
+/// With fewer genomes in a batch, it is quicker to gather from heavy tables than to permute them.
+const FEWEST_FOR_HEAVY_TABLES: usize = 40;
+
 #[derive(Clone, Copy, Debug)]
 pub struct Nk {
     pub n: usize,
@@ -29,6 +32,7 @@ pub struct Nk {
 }
 
 impl Nk {
+    /// Heavy tables are priced as gathered, so that no driver counts on cheap small batches.
     pub(super) fn costs(self, isa: Isa) -> Costs {
         self.permuted_costs(isa).filter(|_| !self.has_heavy_tables()).unwrap_or_else(|| {
             let (Self { n, k, .. }, single) = (self, Single::nanoseconds(self, isa));
@@ -44,8 +48,7 @@ impl Nk {
         with_vectors!(isa, vectors => permuted::costs(vectors, extent, single))
     }
 
-    /// Permuting reads every table whole. Where that takes long, it pays only for a fullish batch,
-    /// and the costs are those of gathering.
+    /// Whether the tables are long and many. Permuting reads all of them, however few the genomes.
     fn has_heavy_tables(self) -> bool {
         self.k >= 7 && self.table_bytes() > 1 << 18
     }
@@ -134,7 +137,7 @@ impl Landscape {
         with_vectors!(self.isa, vectors => {
             let lay_out = |_| ByteTables::new(vectors, &self.tables, self.nk.k + 1);
             let tables = || self.byte_tables.get_or_init(|| self.nk.permuted_costs(self.isa).map(lay_out));
-            let may_pay = keys.len() > 40 || !self.nk.has_heavy_tables();
+            let may_pay = keys.len() >= FEWEST_FOR_HEAVY_TABLES || !self.nk.has_heavy_tables();
             match may_pay.then(tables).and_then(Option::as_ref) {
                 Some(tables) => tables.evaluate(vectors, &self.loci, genomes, keys),
                 None => gathered::evaluate(vectors, &self.loci, &self.tables, genomes, keys, |sum: Key| sum),

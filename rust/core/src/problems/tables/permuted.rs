@@ -61,9 +61,11 @@ pub fn costs<V: Vectors>(_: V, extent: Extent, single: f64) -> Option<Costs> {
         let uncached = if tables > 128 { (pieces * piece_rows).div_ceil(128) } else { 0 };
         let table = 0.7 + 0.15 * arity as f64 + 0.25 * (value_bytes * (pieces + uncached)) as f64;
         let batch = 80.0 + 0.6 * bits as f64 + tables as f64 * table;
-        // The second batch of a pair is spared the loads of the tables.
+        // The second batch of a pair is spared the loads of the tables: on a Zen 5, nearly half of
+        // its time where a table has 512 bytes.
         let loaded = if V::PAIRS { value_bytes * piece_rows } else { 0 };
-        Costs::new(single, batch, 0.0, V::LANES).with_second_batch_at(1.0 - 0.0009 * loaded as f64)
+        Costs::new(single, batch, 0.0, V::LANES)
+            .with_second_batch_at(1.0 - 0.45 * loaded as f64 / 512.0)
     })
 }
 

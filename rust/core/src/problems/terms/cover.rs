@@ -27,7 +27,7 @@ pub fn cover(literals: &Groups, size: usize) -> impl Iterator<Item = Set> {
         size,
         readers,
         is_covered: vec![false; literals.len()],
-        uncovered: literals.len(),
+        covered_from: literals.len(),
         is_chosen: vec![false; positions],
         votes: vec![0; positions],
         candidates: Vec::new(),
@@ -42,7 +42,7 @@ struct Cover<'a> {
     readers: Vec<Vec<u32>>,
     is_covered: Vec<bool>,
     /// All terms from this one on are covered.
-    uncovered: usize,
+    covered_from: usize,
     /// By position, for the set that is growing.
     is_chosen: Vec<bool>,
     votes: Vec<u32>,
@@ -70,8 +70,8 @@ impl Cover<'_> {
     }
 
     fn last_uncovered(&mut self) -> Option<u32> {
-        let last = self.is_covered[..self.uncovered].iter().rposition(|&covered| !covered)?;
-        self.uncovered = last + 1;
+        let last = self.is_covered[..self.covered_from].iter().rposition(|&covered| !covered)?;
+        self.covered_from = last + 1;
         Some(last as u32)
     }
 
@@ -92,7 +92,7 @@ impl Cover<'_> {
     }
 
     /// Admits the candidates that lie within the set, and drops those that cannot. The rest vote for
-    /// the next position, the more strongly the fewer they lack.
+    /// the next position.
     fn admit_and_vote(&mut self, set: &mut Set) -> Option<usize> {
         let Self { literals, is_covered, is_chosen, votes, candidates, .. } = self;
         let lacking = |term: u32| lacking(literals.get(term as usize), is_chosen);
@@ -104,7 +104,7 @@ impl Cover<'_> {
             }
             let stays = (1..=room).contains(&count);
             for position in lacking(term).filter(|_| stays) {
-                votes[position] += 256 >> (2 * (count - 1)).min(8);
+                votes[position] += vote(count);
                 if winner.is_none_or(|winner: usize| votes[position] > votes[winner]) {
                     winner = Some(position);
                 }
@@ -114,6 +114,11 @@ impl Cover<'_> {
         candidates.iter().flat_map(|&term| lacking(term)).for_each(|position| votes[position] = 0);
         winner
     }
+}
+
+/// A term's vote counts a quarter as much for each further position that it lacks.
+fn vote(lacking: usize) -> u32 {
+    256 >> (2 * (lacking - 1)).min(8)
 }
 
 fn lacking(literals: &[u32], is_chosen: &[bool]) -> impl Iterator<Item = usize> {

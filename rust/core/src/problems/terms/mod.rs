@@ -25,10 +25,6 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use tabulated::Tabulated;
 
-/// Finding tables takes about as long as they save on so many genomes. Waiting for those spares a
-/// short run the cost.
-const GENOMES_BEFORE_TABLES: usize = 1 << 15;
-
 /// When a term holds.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Gate {
@@ -111,10 +107,17 @@ impl Terms {
         self.tables().map_or(&self.batch_costs, |tables| &tables.costs)
     }
 
+    /// Tables are looked for once evaluations have taken some times as long as that will, so that
+    /// no run loses much by it.
+    fn genomes_before_tables(&self) -> usize {
+        let genome = self.batch_costs.nanoseconds(64) / 64.0;
+        (4.0 * tabulated::FINDING * self.literals.len() as f64 / genome) as usize
+    }
+
     /// The one thread whose genomes pass the mark finds the tables, while the others go on.
     fn count(&self, genomes: usize, isa: Isa) {
         let before = self.evaluated.fetch_add(genomes, Ordering::Relaxed);
-        if (before..before + genomes).contains(&GENOMES_BEFORE_TABLES) {
+        if (before..before + genomes).contains(&self.genomes_before_tables()) {
             let Self { gate, literals, weights, batch_costs, .. } = self;
             _ = self.tables.set(Tabulated::new(*gate, literals, weights, isa, *batch_costs));
         }
@@ -257,7 +260,7 @@ mod tests {
         let (mut first, mut keys) = ([0; 100], [0; 100]);
         terms.evaluate(isa, 1, &genomes, &mut first);
         assert!(terms.tables().is_none());
-        for _ in 0..GENOMES_BEFORE_TABLES / 100 + 1 {
+        for _ in 0..terms.genomes_before_tables() / 100 + 1 {
             terms.evaluate(isa, 1, &genomes, &mut keys);
             assert_eq!(keys, first);
         }

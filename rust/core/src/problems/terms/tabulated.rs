@@ -12,8 +12,11 @@ use crate::problems::tables::vectors::{MOST_LANES, Vectors, with_vectors};
 use crate::support::isa::Isa;
 use crate::support::key::Key;
 
-/// These bound the time to find the tables, and their memory to 16 MB.
-const MOST_TERMS: usize = 1 << 18;
+/// Nanoseconds for each term, to find and fill the tables.
+pub const FINDING: f64 = 1500.0;
+
+/// These keep that under half a second, since Ctrl-C must wait for it, and the tables within 16 MB.
+const MOST_TERMS: usize = 1 << 17;
 const MOST_TABLES: usize = 1 << 15;
 
 pub struct Tabulated {
@@ -47,6 +50,8 @@ impl Tabulated {
         {
             return None;
         }
+        // A table seldom holds more terms than it has pairs of positions.
+        winning(literals.len() / (arity * (arity - 1) / 2), 1)?;
         let mut sets = Vec::new();
         for set in cover(literals, arity) {
             sets.push(set);
