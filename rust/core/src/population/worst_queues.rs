@@ -28,8 +28,9 @@ fn queue_of(key: Key) -> usize {
 }
 
 impl WorstQueues {
-    /// `None` if the keys lie too far apart.
+    /// `None` if the keys lie too far apart. There must be two or more.
     pub fn new(keys: &[Key], birth: impl Fn(usize) -> u64) -> Option<Self> {
+        assert!(keys.len() >= 2);
         let base = *keys.iter().min()?;
         if keys.iter().any(|key| key.abs_diff(base) >= QUEUES as u64) {
             return None;
@@ -42,16 +43,19 @@ impl WorstQueues {
         for slot in slots {
             queues.push(QUEUES as u32 + slot, keys[slot as usize]);
         }
-        queues.find_worst();
+        queues.worst = queues.head();
         Some(queues)
     }
 
     #[inline(always)]
     pub fn worst(&mut self) -> usize {
         if let Some(key) = self.newborn.take() {
+            let node = self.worst;
             self.pop();
-            self.push(self.worst, key);
-            self.find_worst();
+            // Found before the push, this need not wait for the newborn's key.
+            let (least, head) = (self.least(), self.head());
+            self.push(node, key);
+            self.worst = select(key < least, node, head);
         }
         self.worst as usize - QUEUES
     }
@@ -95,9 +99,10 @@ impl WorstQueues {
         unsafe { self.next.get_unchecked_mut(node as usize) }
     }
 
+    /// The first node of the least key's queue.
     #[inline(always)]
-    fn find_worst(&mut self) {
-        self.worst = *self.after(queue_of(self.least()) as u32);
+    fn head(&mut self) -> u32 {
+        *self.after(queue_of(self.least()) as u32)
     }
 
     #[inline(always)]
