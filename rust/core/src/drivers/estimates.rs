@@ -11,6 +11,8 @@ use crate::support::isa::Isa;
 pub const LANES: usize = 64;
 /// The genomes and keys that one core can expect to keep in its caches.
 const CACHE_BYTES: usize = 1 << 22;
+/// Those that stay in the second-level cache, beside their draws. Only then do long rounds pay.
+const NEAR_CACHE_BYTES: usize = 1 << 18;
 
 /// What it costs to select, vary and insert one child.
 pub fn breeding(experiment: &Experiment) -> f64 {
@@ -74,8 +76,12 @@ impl<'a> Estimates<'a> {
             // Sharing a batch costs a copy, and the populations no longer fit the nearest cache.
             _ => self.in_batch_of(replicates * algorithm.brood()) + 4.0 + self.breeding,
         };
-        let bursts = [16, 32, LANES, 2 * LANES].into_iter().map(|batch| batch / replicates);
-        let bursts = bursts.filter(|burst| (2..=algorithm.population).contains(burst));
+        let longest =
+            if self.population_bytes(replicates) <= NEAR_CACHE_BYTES { 8 } else { 2 } * LANES;
+        let rounds = (4..=longest.ilog2()).map(|power| 1 << power);
+        let bursts = rounds.map(|genomes| genomes / replicates);
+        let bursts =
+            bursts.filter(|burst| (2..=algorithm.population.min(2 * LANES)).contains(burst));
         let costs = bursts.filter_map(|burst| Some((burst, self.in_bursts(replicates, burst)?)));
         let (burst, cost) = cheapest((1, plain), costs);
         (burst, cost + self.cache_misses(replicates))
@@ -111,7 +117,8 @@ impl<'a> Estimates<'a> {
         };
         // A guess fails about half of the time that one of its entrants has been replaced since.
         let failing = 0.5 * (tournament.size * (burst - 1)) as f64 / algorithm.population as f64;
-        let guessing = self.breeding + general_loop + 16.0 / burst as f64;
+        let (per_burst, per_round) = (16.0 / burst as f64, 64.0 / (replicates * burst) as f64);
+        let guessing = self.breeding + general_loop + per_burst + per_round;
         Some(
             self.in_batch_of(replicates * burst)
                 + guessing
@@ -119,11 +126,15 @@ impl<'a> Estimates<'a> {
         )
     }
 
+    fn population_bytes(&self, replicates: usize) -> usize {
+        replicates * self.experiment.algorithm.population * 8 * (1 + words(self.experiment.bits))
+    }
+
     /// What a steady-state step loses where a group's populations overflow the caches.
     fn cache_misses(&self, replicates: usize) -> f64 {
-        let Experiment { algorithm, bits, .. } = self.experiment;
+        let algorithm = &self.experiment.algorithm;
         let Scheme::SteadyState { replacement, .. } = algorithm.scheme else { return 0.0 };
-        if replicates * algorithm.population * 8 * (1 + words(*bits)) <= CACHE_BYTES {
+        if self.population_bytes(replicates) <= CACHE_BYTES {
             return 0.0;
         }
         // The loads of tournaments overlap. Those on the way to a victim wait for each other.
