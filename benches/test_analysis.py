@@ -48,7 +48,7 @@ def test_a_papers_study(view, stop, in_turns, target):
 def test_ten_times_that(view, larger, in_turns, target):
     small, large = study(), study(**larger)
     _, seconds, usual = in_turns(
-        lambda: VIEWS[view](afresh(large)), lambda: VIEWS[view](afresh(small)), rounds=1
+        lambda: VIEWS[view](afresh(large)), lambda: VIEWS[view](afresh(small)), rounds=3
     )
     # Ranks test every pair of algorithms.
     needed = 100 if view == "ranks" and "algorithms" in larger else 10

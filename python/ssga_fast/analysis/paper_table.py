@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ssga_fast import collector
 from ssga_fast.analysis import display, markup, notes, tables
 from ssga_fast.analysis.contests import (
     Columns,
@@ -45,6 +46,7 @@ class Table:
         [['worst', True], ['random', False]]
     """
 
+    @collector.paused()
     def __init__(
         self,
         records: Sequence[Record],

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from ssga_fast import collector
 from ssga_fast.analysis import display, notes, summaries, tables
 from ssga_fast.analysis.contests import Columns, Contest, contests_of
 from ssga_fast.analysis.samples import Sample
@@ -21,6 +22,7 @@ _COLUMNS = ("rank", *summaries.COLUMNS, "best_found", "ranked_by", "p_value", "p
 class Ranking:
     """The standings of finished records on each problem. `caveats` open its notes."""
 
+    @collector.paused()
     def __init__(
         self,
         records: Sequence[Record],

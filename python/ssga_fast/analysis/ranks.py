@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from ssga_fast import collector
 from ssga_fast.analysis import display
 from ssga_fast.analysis.across import AcrossProblems
 from ssga_fast.analysis.contests import Columns, by_within, contests_of, with_metric
@@ -36,6 +37,7 @@ class Ranks:
         ([1.0, 2.0], [['worst'], ['random']])
     """
 
+    @collector.paused()
     def __init__(
         self,
         records: Sequence[Record],
