@@ -64,8 +64,10 @@ impl<'a> Estimates<'a> {
         let foreseeable = matches!(algorithm.selection, Selection::Tournament(_));
         let batches = [8, 16, 32, LANES].into_iter().filter(|_| foreseeable);
         let (batch, cost) = cheapest((1, plain), batches.map(|batch| (batch, guessing(batch))));
+        // Later guesses are nearly always made again before their turn.
+        let steps = (2 * batch).min((2.2 * until_failure).ceil() as usize);
         // Some children are near enough to the last to be scored from it.
-        (Some(Reach { batch, nanoseconds: cost }), 0.8 * cost)
+        (Some(Reach { batch, steps, nanoseconds: cost }), 0.8 * cost)
     }
 
     /// For a group of so many replicates, and the burst that is best for it. 1 stands for none.

@@ -20,6 +20,8 @@ use crate::support::watch::Halt;
 pub struct Reach {
     /// The most genomes in a batch. With 1, nothing is guessed.
     pub batch: usize,
+    /// The most steps that are guessed at once, those whose guess is already evaluated included.
+    pub steps: usize,
     /// What an evaluation then costs on average. Scoring from the differing bits must beat that.
     pub nanoseconds: f64,
 }
@@ -51,7 +53,7 @@ impl Scored {
 
 pub struct Lookahead<'a> {
     problem: &'a Problem,
-    most_in_batch: usize,
+    reach: Reach,
     /// The most bits in which a child may differ from the last, to be scored from those.
     near: u32,
     isa: Isa,
@@ -75,7 +77,7 @@ impl<'a> Lookahead<'a> {
             problem.near_nanoseconds().map_or(0, |per_bit| (reach.nanoseconds / per_bit) as u32);
         Self {
             problem,
-            most_in_batch: reach.batch,
+            reach,
             near,
             isa,
             guesses,
@@ -155,14 +157,14 @@ impl<'a> Lookahead<'a> {
         batch.clear();
         places.clear();
         guess.copy_from_slice(genome);
-        for ahead in 0..2 * self.most_in_batch {
+        for ahead in 0..self.reach.steps {
             let known = earlier_guesses.recall(self.place + ahead, guess);
             guesses.push(guess, known.unwrap_or(0));
             if known.is_none() {
                 batch.push(guess, 0);
                 places.push(ahead);
             }
-            if places.len() == self.most_in_batch || !scheme.foresee(population, ahead, 1, guess) {
+            if places.len() == self.reach.batch || !scheme.foresee(population, ahead, 1, guess) {
                 break;
             }
             xor(guess, &self.mask);

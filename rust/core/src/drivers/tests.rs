@@ -128,7 +128,7 @@ proptest! {
             prop_assert_eq!(&text(job(Tuning { isa, block_words }).run(&source)), &expected);
         }
         let grouped = Pace { together: 5, fewest_together: 3, stride: 1 + block_words % 40, ..alone };
-        let ahead = Pace { reach: Some(Reach { batch: 1 + block_words % 9, nanoseconds: 200.0 }), ..alone };
+        let ahead = Pace { reach: Some(Reach { batch: 1 + block_words % 9, steps: 1 + block_words % 19, nanoseconds: 200.0 }), ..alone };
         let bursts = [2 + (block_words % 23) as u8; _];
         for pace in [grouped, ahead, Pace { bursts, ..grouped }, Pace { bursts, together: 6, ..alone }] {
             prop_assert_eq!(&text(usual.run_at(pace, &source)), &expected);
