@@ -22,7 +22,7 @@ use crate::support::key::{Key, Scale, float_key};
 use batch::Batch;
 use bitsets::NibbleBitsets;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, Ordering};
 use tabulated::Tabulated;
 
 /// When a term holds.
@@ -63,9 +63,9 @@ pub struct Terms {
     pairs: bool,
     batch: Batch,
     batch_costs: Costs,
-    /// Where they beat `batch`, they take its place once enough genomes were `evaluated`.
+    /// Where they beat `batch`, they take its place once enough nanoseconds were `spent` on it.
     tables: OnceLock<Option<Tabulated>>,
-    evaluated: AtomicUsize,
+    spent: AtomicU64,
     /// Only where they beat a plain loop. They are built on first use.
     bitsets: Option<OnceLock<NibbleBitsets>>,
     readers: OnceLock<Readers>,
@@ -91,7 +91,7 @@ impl Terms {
             batch_costs: batch.costs(by_bitsets.unwrap_or(plain)),
             batch,
             tables: if exact { OnceLock::new() } else { None.into() },
-            evaluated: AtomicUsize::new(0),
+            spent: AtomicU64::new(0),
             bitsets: by_bitsets.map(|_| OnceLock::new()),
             readers: OnceLock::new(),
             literals,
@@ -108,16 +108,12 @@ impl Terms {
     }
 
     /// Tables are looked for once evaluations have taken some times as long as that will, so that
-    /// no run loses much by it.
-    fn genomes_before_tables(&self) -> usize {
-        let genome = self.batch_costs.nanoseconds(64) / 64.0;
-        (4.0 * tabulated::FINDING * self.literals.len() as f64 / genome) as usize
-    }
-
-    /// The one thread whose genomes pass the mark finds the tables, while the others go on.
+    /// no run loses much by it. The one thread that passes the mark does it, while the others go on.
     fn count(&self, genomes: usize, isa: Isa) {
-        let before = self.evaluated.fetch_add(genomes, Ordering::Relaxed);
-        if (before..before + genomes).contains(&self.genomes_before_tables()) {
+        let mark = (4.0 * tabulated::FINDING * self.literals.len() as f64) as u64;
+        let nanoseconds = self.batch_costs.nanoseconds(genomes).ceil() as u64;
+        let before = self.spent.fetch_add(nanoseconds, Ordering::Relaxed);
+        if (before..before + nanoseconds).contains(&mark) {
             let Self { gate, literals, weights, batch_costs, .. } = self;
             _ = self.tables.set(Tabulated::new(*gate, literals, weights, isa, *batch_costs));
         }
@@ -260,7 +256,7 @@ mod tests {
         let (mut first, mut keys) = ([0; 100], [0; 100]);
         terms.evaluate(isa, 1, &genomes, &mut first);
         assert!(terms.tables().is_none());
-        for _ in 0..terms.genomes_before_tables() / 100 + 1 {
+        for _ in 0..2000 {
             terms.evaluate(isa, 1, &genomes, &mut keys);
             assert_eq!(keys, first);
         }
