@@ -1,6 +1,7 @@
 """Runs a plan for a command."""
 
 import importlib
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -26,6 +27,8 @@ _LIBRARIES = ("pandas", "scipy.special")
 def execute(plan: Plan, out: Path | None, scheduler: str | None, **options: Any) -> Any:
     if not code_in_use(plan.descriptions):
         collector.relax()
+        # SciPy's BLAS threads would spin for a while after it loads, on the workers' cores.
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
         with cluster(scheduler) as client:
             return api.execute(plan, out=out, executor=client, meanwhile=_load_a_library, **options)

@@ -60,7 +60,11 @@ def encode(records: Sequence[Record], metadata: dict[str, Any]) -> bytes:
     initials = {d.parameters["initial"]: d.long_initial for d in descriptions if d.long_initial}
     table, sink = pa.table(columns), pa.BufferOutputStream()
     repeated = [*schema.labels, "stopped", "budget", "goal", "parameters", "facts", "configuration"]
-    with pq.ParquetWriter(sink, table.schema, compression="zstd", use_dictionary=repeated) as file:
+    # In Arrow's own pool, the first writer's pages take longer to clear than a small part to write.
+    pool = pa.system_memory_pool()
+    with pq.ParquetWriter(
+        sink, table.schema, compression="zstd", use_dictionary=repeated, memory_pool=pool
+    ) as file:
         file.write_table(table)
         file.add_key_value_metadata({_METADATA_KEY: json.dumps(metadata | {"initial": initials})})
     return bytes(sink.getvalue())
