@@ -41,12 +41,7 @@ def mean(values: NDArray[Any]) -> float:
 
 
 def median(values: NDArray[Any]) -> float:
-    middle = np.sort(values)[(len(values) - 1) // 2 : len(values) // 2 + 1].tolist()
-    if not middle:
-        return math.nan
-    low, high = float(middle[0]), float(middle[-1])
-    halfway = (low + high) / 2
-    return halfway if math.isfinite(halfway) else low / 2 + high / 2
+    return mean(np.sort(values)[(len(values) - 1) // 2 : len(values) // 2 + 1])
 
 
 def mean_interval(values: NDArray[Any]) -> Estimate:

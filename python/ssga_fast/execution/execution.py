@@ -88,7 +88,7 @@ class Execution:
     @collector.paused()
     def records(self) -> list[Record]:
         found = zip(self._plan.descriptions, self._found, strict=True)
-        return [Record(each, coalesce(blocks, each.schema)) for each, blocks in found if blocks]
+        return [Record(description, blocks).coalesced() for description, blocks in found if blocks]
 
     def _withdrawn_on_error(self) -> AbstractContextManager[None]:
         return self._store.withdrawn_on_error() if self._store else nullcontext()

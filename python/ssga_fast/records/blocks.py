@@ -131,10 +131,8 @@ def outermost(blocks: Iterable[Block]) -> list[Block]:
 
 def coalesce(blocks: Iterable[Block], schema: Schema) -> list[Block]:
     """The same replicates in as few blocks as can be, in order."""
-    if len(blocks := outermost(blocks)) < 2:
-        return blocks
     stretches: list[list[Block]] = []
-    for block in blocks:
+    for block in outermost(blocks):
         last = stretches[-1][-1] if stretches else None
         if last and last.stop == block.start and last.mergeable and block.mergeable:
             stretches[-1].append(block)

@@ -43,19 +43,8 @@ impl Isa {
         }
     }
 
-    pub(crate) fn vector_bytes(self) -> usize {
-        match self.level {
-            Level::Portable => 16,
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => 32,
-            #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => 64,
-        }
-    }
-
-    #[cfg(target_arch = "x86_64")]
     pub(crate) fn has_avx2(self) -> bool {
-        self.level >= Level::Avx2
+        self.level != Level::Portable
     }
 
     #[cfg(target_arch = "x86_64")]

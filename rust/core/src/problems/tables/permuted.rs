@@ -249,6 +249,7 @@ impl<V: Vectors> Totals<V> {
 
 #[inline(always)]
 fn add_totals<V: Vectors>(totals: &[Totals<V>; 4], keys: &mut [Key]) {
+    // In pairs, so there is room for the lanes of `Twice`.
     let mut lanes = [[[0u16; 2]; MOST_LANES]; 4];
     for (lanes, totals) in lanes.iter_mut().zip(totals) {
         let both: &[[u8; 2]] = cast_slice(bytemuck::bytes_of(&totals.both));

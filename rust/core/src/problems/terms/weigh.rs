@@ -19,7 +19,7 @@ struct Aligned([[u64; 8]; 256]);
 pub fn weigh(isa: Isa, masks: &[u64], weights: &[f64], lanes: usize, totals: &mut [f64; 64]) {
     let totals = totals.as_chunks_mut::<8>().0;
     // As many totals at a time as stay in registers.
-    let bytes = if isa.vector_bytes() > 16 { 4 } else { 2 };
+    let bytes = if isa.has_avx2() { 4 } else { 2 };
     for first in (0..lanes.div_ceil(8)).step_by(bytes) {
         match (lanes - 8 * first).min(8 * bytes) {
             ..=16 => isa.run(
