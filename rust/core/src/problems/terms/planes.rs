@@ -22,10 +22,10 @@ pub fn transpose(words: usize, genomes: &[u64], planes: &mut [u64]) {
 fn swap_corners<const SIDE: usize>(square: &mut [u64; 64]) {
     let low_halves = u64::MAX / ((1 << SIDE) + 1);
     for [upper, lower] in square.as_chunks_mut::<SIDE>().0.as_chunks_mut::<2>().0 {
-        for row in 0..SIDE {
-            let differing = ((upper[row] >> SIDE) ^ lower[row]) & low_halves;
-            upper[row] ^= differing << SIDE;
-            lower[row] ^= differing;
+        for (upper, lower) in upper.iter_mut().zip(lower) {
+            let differing = ((*upper >> SIDE) ^ *lower) & low_halves;
+            *upper ^= differing << SIDE;
+            *lower ^= differing;
         }
     }
 }
