@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
+from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -49,14 +50,32 @@ def takeover(replacement="oldest", population=500, replicates=32_768):
     return Workload(call, int(call().runs.steps.sum()))
 
 
-def sweep():
+def sweep(seed=1, out=None):
     """Runs so short that the cost of each configuration is most of the time."""
     algorithms = sg.grid(sg.SteadyState, population=range(10, 35), replacement=sg.REPLACEMENTS)
     problems = sg.grid(sg.OneMax, n=range(20, 30))
-    options = {"evaluations": 300, "replicates": 8, "seed": 1, "threads": 1, "progress": False}
+    options = {"evaluations": 300, "replicates": 8, "threads": 1, "progress": False}
     return Workload(
-        lambda: sg.run(algorithms, problems, **options), len(algorithms) * len(problems) * 8 * 300
+        lambda: sg.run(algorithms, problems, seed=seed, out=out, **options),
+        len(algorithms) * len(problems) * 8 * 300,
     )
+
+
+def stored_sweep():
+    def call():
+        with tempfile.TemporaryDirectory() as folder:
+            return sweep(out=folder).call()
+
+    return Workload(call, sweep().units)
+
+
+def resumed_sweep():
+    """Each call finds a folder that is complete, and that the call before did not read."""
+    folders = [tempfile.TemporaryDirectory() for _ in range(2)]
+    for seed, folder in enumerate(folders):
+        sweep(out=folder.name, seed=seed).call()
+    in_turns = cycle(folders)
+    return Workload(lambda: sweep(out=next(in_turns).name, seed=None).call(), sweep().units)
 
 
 def evaluation(problem, genomes=200_000):
@@ -147,6 +166,8 @@ VERSIONED = {
     "small-generational": lambda: search(sg.Generational(10), "onemax:n=64", 5000, 16),
     "short-runs": lambda: steady("onemax:n=20", "worst", 20_000, 2, population=10),
     "many-configurations": sweep,
+    "many-configurations-stored": stored_sweep,
+    "many-configurations-resumed": resumed_sweep,
     "evaluate-nk": lambda: evaluation(sg.NK(64, 6)),
 }
 

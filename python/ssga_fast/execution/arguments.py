@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 from ssga_fast import check, collector, limits
 from ssga_fast.algorithms import Algorithm, Takeover
-from ssga_fast.execution import stopping
+from ssga_fast.execution import spec, stopping
 from ssga_fast.execution.configuration import SearchConfiguration, TakeoverConfiguration
 from ssga_fast.execution.plan import Plan
 from ssga_fast.problems import as_problem
@@ -48,20 +48,17 @@ def searches(
 
     configurations, descriptions = [], []
     with collector.paused():
+        algorithm_specs = [spec.AlgorithmSpec(algorithm.value) for algorithm in each_algorithm]
         for problem in each_problem:
             rule = problem.stopping
-            for algorithm in each_algorithm:
+            posed = problem.value, rule, problem.goal, settings.seed, recording
+            problem_spec = spec.ProblemSpec(*posed)
+            for algorithm, algorithm_spec in zip(each_algorithm, algorithm_specs, strict=True):
                 algorithm.value.check_on(
                     problem.value, target=rule.target, evaluations=rule.evaluations
                 )
-                configuration = SearchConfiguration(
-                    algorithm.value,
-                    problem.value,
-                    rule,
-                    problem.goal,
-                    settings.seed,
-                    recording,
-                )
+                experiment = problem_spec.experiment(algorithm_spec)
+                configuration = SearchConfiguration(algorithm.value, *posed, experiment)
                 configurations.append(configuration)
                 descriptions.append(
                     describing.describe_search(algorithm, problem, configuration.budget)

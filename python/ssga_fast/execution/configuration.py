@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import InitVar, dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -78,10 +78,12 @@ class SearchConfiguration(Configuration):
     goal: float | None
     seed: int
     recording: Recording = field(default_factory=Recording)
+    #: The experiment of the fields above, where the caller has a quicker way to make it.
+    made: InitVar[_core.Experiment | None] = None
 
-    def __post_init__(self) -> None:
+    def __post_init__(self, made: _core.Experiment | None) -> None:
         self._kept: _core.Experiment | None = None
-        experiment = self._experiment()
+        experiment = made or self._experiment()
         if self.problem.n <= KEPT_BITS and not (self.algorithm.initial or self.problem.every):
             self._kept = experiment
         self.budget = experiment.evaluations
@@ -95,18 +97,9 @@ class SearchConfiguration(Configuration):
         return vars(self) | {"_kept": None}
 
     def _experiment(self) -> _core.Experiment:
-        return self._kept or spec.experiment(
-            self.algorithm,
-            self.problem,
-            seed=self.seed,
-            evaluations=self.stopping.evaluations,
-            generations=self.stopping.generations,
-            goal=self.goal,
-            stop_at_goal=self.stopping.target is not None,
-            stagnation=self.stopping.stagnation,
-            diversity=self.recording.diversity,
-            improvements=self.recording.improvements,
-        )
+        return self._kept or spec.ProblemSpec(
+            self.problem, self.stopping, self.goal, self.seed, self.recording
+        ).experiment(spec.AlgorithmSpec(self.algorithm))
 
     @property
     def _problem_bytes(self) -> int:
