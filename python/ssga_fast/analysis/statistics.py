@@ -32,8 +32,10 @@ def mean(values: NDArray[Any]) -> float:
     """The mean, also of infinities and of values whose sum overflows."""
     if len(values) == 0:
         return math.nan
+    if values.dtype.kind == "b":
+        return int(np.count_nonzero(values)) / len(values)
     # Rounding must not lift the mean of runs that all reach the optimum above it.
-    if values[0] == values[-1] and (values == values[0]).all():
+    if values[0] == values[-1] and (len(values) < 3 or not np.count_nonzero(values != values[0])):
         return float(values[0])
     with np.errstate(all="ignore"):
         plain = float(values.sum(dtype=float)) / len(values)

@@ -14,7 +14,7 @@ from ssga_fast.operators import (
     Selection,
     Truncation,
 )
-from ssga_fast.operators.custom import CustomRule
+from ssga_fast.operators.custom import custom_rules
 from ssga_fast.problems import Changing, Noisy, Problem
 from ssga_fast.problems.base import compiled
 from ssga_fast.records import Recording, Stopping
@@ -91,10 +91,12 @@ def search(algorithm: Algorithm, problem: Problem, seed: int) -> _core.Search:
 
 def rules(owner: Value) -> tuple[Any, Any]:
     """The compiled selection and replacement of an algorithm or takeover. A built-in is `None`."""
-    selection, replacement = (
-        rule._compile() if isinstance(rule, CustomRule) else None
-        for rule in (getattr(owner, slot, None) for slot in ("selection", "replacement"))
-    )
+    selection = replacement = None
+    for rule in custom_rules(owner):
+        if isinstance(rule, CustomSelection):
+            selection = rule._compile()
+        else:
+            replacement = rule._compile()
     return selection, replacement
 
 
