@@ -9,6 +9,9 @@ use crate::support::isa::Isa;
 
 /// The genomes that the batch kernels evaluate at once.
 pub const LANES: usize = 64;
+/// The most genomes in a batch of guesses, and the longest that it may keep Ctrl-C waiting.
+const LONG_BATCH: usize = 32 * LANES;
+const MOST_BATCH_NANOSECONDS: f64 = 2e7;
 /// The genomes and keys that one core can expect to keep in its caches.
 const CACHE_BYTES: usize = 1 << 22;
 /// Those that stay in the second-level cache, beside their draws. Only then do long rounds pay.
@@ -39,6 +42,13 @@ impl<'a> Estimates<'a> {
 
     pub fn in_batch_of(&self, genomes: usize) -> f64 {
         self.source.nanoseconds(self.isa, genomes) / genomes as f64
+    }
+
+    /// Whether the problem's tables are so large that many genomes should share their reading.
+    pub fn gains_from_long_batches(&self) -> bool {
+        let long = self.in_batch_of(LONG_BATCH);
+        long < 0.9 * self.in_batch_of(2 * LANES)
+            && LONG_BATCH as f64 * long < MOST_BATCH_NANOSECONDS
     }
 
     /// For a lone replicate without bursts, and whether it should look ahead.
@@ -78,8 +88,11 @@ impl<'a> Estimates<'a> {
             // Sharing a batch costs a copy, and the populations no longer fit the nearest cache.
             _ => self.in_batch_of(replicates * algorithm.brood()) + 4.0 + self.breeding,
         };
-        let longest =
-            if self.population_bytes(replicates) <= NEAR_CACHE_BYTES { 8 } else { 2 } * LANES;
+        let longest = match self.population_bytes(replicates) {
+            _ if self.gains_from_long_batches() => LONG_BATCH,
+            ..=NEAR_CACHE_BYTES => 8 * LANES,
+            _ => 2 * LANES,
+        };
         let rounds = (4..=longest.ilog2()).map(|power| 1 << power);
         let bursts = rounds.map(|genomes| genomes / replicates);
         let bursts =
@@ -120,7 +133,8 @@ impl<'a> Estimates<'a> {
         // A guess fails about half of the time that one of its entrants has been replaced since.
         let failing = 0.5 * (tournament.size * (burst - 1)) as f64 / algorithm.population as f64;
         let (per_burst, per_round) = (16.0 / burst as f64, 64.0 / (replicates * burst) as f64);
-        let guessing = self.breeding + general_loop + per_burst + per_round;
+        let comparing = 0.5 * (words(self.experiment.bits) - 1) as f64;
+        let guessing = self.breeding + comparing + general_loop + per_burst + per_round;
         Some(
             self.in_batch_of(replicates * burst)
                 + guessing

@@ -71,7 +71,8 @@ impl Pace {
         let seconds_allow =
             GROUP_NANOSECONDS / (plan.schedule.evaluations() as f64 * (breeding + each(LANES)));
         // Half as many populations fit the cache better, if the kernel is as quick on half a batch.
-        let lanes = if each(LANES / 2) < 1.1 * each(LANES) { LANES / 2 } else { LANES };
+        let is_quick = each(LANES / 2) < 1.1 * each(LANES) && !estimates.gains_from_long_batches();
+        let lanes = if is_quick { LANES / 2 } else { LANES };
         let most = lanes
             .div_ceil(algorithm.brood())
             .min(fitting(plan.replicate_bytes))
@@ -94,7 +95,10 @@ impl Pace {
             efficient: together,
             bursts,
             reach,
-            stride: stride(breeding + each(1)).max(LANES),
+            // A stretch has room for a few rounds of bursts.
+            stride: stride(breeding + each(1))
+                .max(LANES)
+                .max(4 * together * bursts[together] as usize),
             nanoseconds: Some(breeding + cost),
         }
     }

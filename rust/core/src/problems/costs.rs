@@ -12,6 +12,9 @@ pub struct Costs {
     second_batch: f64,
     lane: f64,
     lanes: usize,
+    /// The part of `lane` that is spent on cache misses, and the cache lines that a read can fall on.
+    misses: f64,
+    cache_lines: usize,
     /// The fewest genomes for which a batch pays.
     fewest: usize,
 }
@@ -21,12 +24,26 @@ impl Costs {
     /// however full it is, and `lane` for each genome in it.
     pub fn new(single: f64, batch: f64, lane: f64, lanes: usize) -> Self {
         let fewest = (batch / (single - lane).max(0.0)).ceil() as usize;
-        Self { single, batch, second_batch: batch, lane, lanes, fewest }
+        Self {
+            single,
+            batch,
+            second_batch: batch,
+            lane,
+            lanes,
+            misses: 0.0,
+            cache_lines: 1,
+            fewest,
+        }
     }
 
     /// For a kernel that takes batches in pairs, where the second adds this share of the first.
     pub fn with_second_batch_at(self, share: f64) -> Self {
         Self { second_batch: share * self.batch, ..self }
+    }
+
+    /// For a kernel in which a genome is spared the misses on cache lines that another has read.
+    pub fn with_shared_misses(self, misses: f64, cache_lines: usize) -> Self {
+        Self { misses, cache_lines: cache_lines.max(1), ..self }
     }
 
     /// How many of `count` genomes are best evaluated in batches. The rest go one by one.
@@ -42,9 +59,10 @@ impl Costs {
     pub fn nanoseconds(&self, count: usize) -> f64 {
         let batched = self.batched(count);
         let batches = batched.div_ceil(self.lanes);
+        let spared = self.misses * batched as f64 / (batched + self.cache_lines) as f64;
         batches.div_ceil(2) as f64 * self.batch
             + (batches / 2) as f64 * self.second_batch
-            + batched as f64 * self.lane
+            + batched as f64 * (self.lane - spared)
             + (count - batched) as f64 * self.single
     }
 

@@ -1,10 +1,11 @@
 //! The built-in problems, and those that come in files.
 //!
 //! Each kind has a file. Those whose cost grows with more than the genome's words are sums, of
-//! looked-up values (`tables`) or of weighted logical terms (`terms`). They evaluate up to 128
-//! genomes at once, one in each *lane*, after transposing them so that a *plane* holds one position
-//! of every genome. Sums are exact or keep their order, so no way of batching changes a result.
+//! looked-up values (`tables`) or of weighted logical terms (`terms`). They evaluate many genomes
+//! at once, one in each *lane*, after transposing them so that a *plane* holds one position of
+//! every genome. Sums are exact or keep their order, so no way of batching changes a result.
 
+mod bit_planes;
 mod blocks;
 mod costs;
 mod counting;

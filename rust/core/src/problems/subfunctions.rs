@@ -4,7 +4,6 @@ use super::Kind;
 use super::costs::Costs;
 use super::groups::Groups;
 use super::scratch::unpacked;
-use super::tables::vectors::with_vectors;
 use super::tables::{gathered, row};
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale, float_key};
@@ -22,12 +21,11 @@ impl Subfunctions {
         Self { reads: Groups::new(reads.collect(), arities), values }
     }
 
-    fn costs(&self, isa: Isa) -> Costs {
+    fn costs(&self) -> Costs {
         let (tables, reads) = (self.reads.len(), self.reads.items().len());
         let bytes = size_of_val(&self.values[..]);
         let single = tables as f64 * (0.7 + gathered::cache_misses(bytes)) + 0.7 * reads as f64;
-        let bits = self.reads.bound();
-        with_vectors!(isa, vectors => gathered::costs(vectors, bits, tables, reads, bytes, single))
+        gathered::costs(self.reads.bound(), tables, reads, bytes, single)
     }
 
     fn sum(&self, bits: &[u8]) -> f64 {
@@ -48,17 +46,15 @@ impl Kind for Subfunctions {
     fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
         let key = |sum: f64| float_key(sum, false);
         let in_batches = |genomes: &[u64], keys: &mut [Key]| {
-            with_vectors!(isa, vectors => {
-                gathered::evaluate(vectors, &self.reads, &self.values, genomes, keys, key)
-            });
+            gathered::evaluate(isa, &self.reads, &self.values, genomes, keys, key);
         };
-        self.costs(isa).evaluate(words, genomes, keys, in_batches, |genomes, keys| {
+        self.costs().evaluate(words, genomes, keys, in_batches, |genomes, keys| {
             unpacked(self.reads.bound(), words, genomes, keys, |bits| key(self.sum(bits)));
         });
     }
 
-    fn nanoseconds(&self, isa: Isa, count: usize) -> f64 {
-        self.costs(isa).nanoseconds(count)
+    fn nanoseconds(&self, _: Isa, count: usize) -> f64 {
+        self.costs().nanoseconds(count)
     }
 }
 

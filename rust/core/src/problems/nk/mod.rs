@@ -1,5 +1,6 @@
 //! NK landscapes (Kauffman and Levin).
 
+mod nibbles;
 mod optimum;
 mod single;
 #[cfg(test)]
@@ -36,9 +37,7 @@ impl Nk {
     pub(super) fn costs(self, isa: Isa) -> Costs {
         self.permuted_costs(isa).filter(|_| !self.has_heavy_tables()).unwrap_or_else(|| {
             let (Self { n, k, .. }, single) = (self, Single::nanoseconds(self, isa));
-            with_vectors!(isa, vectors => {
-                gathered::costs(vectors, n, n, n * (k + 1), self.table_bytes(), single)
-            })
+            gathered::costs(n, n, n * (k + 1), self.table_bytes(), single)
         })
     }
 
@@ -140,7 +139,7 @@ impl Landscape {
             let may_pay = keys.len() >= FEWEST_FOR_HEAVY_TABLES || !self.nk.has_heavy_tables();
             match may_pay.then(tables).and_then(Option::as_ref) {
                 Some(tables) => tables.evaluate(vectors, &self.loci, genomes, keys),
-                None => gathered::evaluate(vectors, &self.loci, &self.tables, genomes, keys, |sum: Key| sum),
+                None => gathered::evaluate(self.isa, &self.loci, &self.tables, genomes, keys, |sum| sum),
             }
         });
     }

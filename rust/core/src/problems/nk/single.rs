@@ -2,13 +2,14 @@
 
 #[cfg(target_arch = "x86_64")]
 use super::x86;
-use super::{Landscape, Nk};
+use super::{Landscape, Nk, nibbles};
 use crate::problems::scratch::unpacked;
+use crate::problems::tables::row_finder::{self, RowFinder};
+use crate::problems::tables::vectors::with_vectors;
 use crate::problems::tables::{gathered::cache_misses, row};
 use crate::support::genome::words;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
-use bytemuck::Pod;
 use wide::u8x16;
 
 #[derive(Clone, Copy)]
@@ -18,6 +19,7 @@ enum Way {
     #[cfg(target_arch = "x86_64")]
     Shuffle,
     Nibbles,
+    Permute,
     Bits,
 }
 
@@ -31,11 +33,13 @@ fn fastest(nk: Nk, isa: Isa) -> (Way, f64) {
         (..=64, _) if isa.has_fast_pext() => (Way::Pext, 0.34),
         #[cfg(target_arch = "x86_64")]
         (..=128, ..=16) if isa.has_avx2() => (Way::Shuffle, 0.5),
-        // The nibbles' work grows as n squared.
-        (..=512, ..=16) if n <= 64 * arity => {
+        (..=64, ..=16) | (..=128, 2..=8) => {
             (Way::Nibbles, 0.4 + 0.45 * row_bytes * words(n) as f64)
         }
-        _ => (Way::Bits, 0.4 + 0.45 * arity as f64),
+        _ => match with_vectors!(isa, vectors => row_finder::nanoseconds(vectors, n, n, arity)) {
+            Some(cost) => (Way::Permute, cost),
+            None => (Way::Bits, 0.4 + 0.45 * arity as f64),
+        },
     }
 }
 
@@ -49,6 +53,8 @@ pub enum Single {
     /// The parts that each nibble of the genome adds to the rows of 64 loci, by its value.
     NibblesToBytes(Vec<[[u8x16; 4]; 256]>),
     NibblesToShorts(Vec<[[u8x16; 8]; 256]>),
+    /// One permutation for a digit of many loci, in each part of a longer genome.
+    Permute(RowFinder),
     /// A bit at a time.
     Bits,
 }
@@ -67,8 +73,11 @@ impl Single {
             }
             #[cfg(target_arch = "x86_64")]
             Way::Shuffle => Self::Shuffle(x86::picks(loci, k + 1)),
-            Way::Nibbles if k < 8 => Self::NibblesToBytes(nibbles::<u8, 4>(n, loci)),
-            Way::Nibbles => Self::NibblesToShorts(nibbles::<u16, 8>(n, loci)),
+            Way::Nibbles if k < 8 => Self::NibblesToBytes(nibbles::parts::<u8, 4>(n, loci)),
+            Way::Nibbles => Self::NibblesToShorts(nibbles::parts::<u16, 8>(n, loci)),
+            Way::Permute => Self::Permute(
+                with_vectors!(landscape.isa, vectors => RowFinder::new(vectors, &landscape.loci, k + 1)),
+            ),
             Way::Bits => Self::Bits,
         }
     }
@@ -85,8 +94,9 @@ pub fn evaluate(of: &Landscape, genomes: &[u64], keys: &mut [Key]) {
             Single::Shuffle(picks) if of.nk.k < 8 => x86::shuffle::<4>(of, picks, genomes, keys),
             #[cfg(target_arch = "x86_64")]
             Single::Shuffle(picks) => x86::shuffle::<2>(of, picks, genomes, keys),
-            Single::NibblesToBytes(parts) => by_nibbles::<u8, 4>(of, parts, genomes, keys),
-            Single::NibblesToShorts(parts) => by_nibbles::<u16, 8>(of, parts, genomes, keys),
+            Single::NibblesToBytes(parts) => nibbles::evaluate::<u8, 4>(of, parts, genomes, keys),
+            Single::NibblesToShorts(parts) => nibbles::evaluate::<u16, 8>(of, parts, genomes, keys),
+            Single::Permute(finder) => by_permuting(of, finder, genomes, keys),
             Single::Bits => by_bits(of, genomes, keys),
         }
     }
@@ -124,58 +134,27 @@ impl Total {
     }
 }
 
+/// # Safety
+/// `finder` must be that of `of`.
+#[inline(never)]
+unsafe fn by_permuting(of: &Landscape, finder: &RowFinder, genomes: &[u64], keys: &mut [Key]) {
+    let sum = |rows: &[u16]| {
+        let mut total = Total::new::<0>(of);
+        let (octets, rest) = rows.as_chunks::<8>();
+        // SAFETY: there is a row of k + 1 digits for each locus.
+        let mut add = |&row: &u16| unsafe { total.add(row.into()) };
+        octets.iter().for_each(|rows| rows.iter().for_each(&mut add));
+        rest.iter().for_each(add);
+        total.sum as Key
+    };
+    for (key, genome) in keys.iter_mut().zip(genomes.chunks_exact(of.words())) {
+        *key = with_vectors!(of.isa, vectors => finder.with_rows(vectors, genome, sum));
+    }
+}
+
 #[inline(never)]
 fn by_bits(of: &Landscape, genomes: &[u64], keys: &mut [Key]) {
     unpacked(of.nk.n, of.words(), genomes, keys, |bits| {
         of.lookups().map(|(loci, table)| Key::from(table[row(loci, |at| bits[at])])).sum()
     });
-}
-
-/// One entry for each group of 64 loci and word of the genome, indexed by nibble and value.
-fn nibbles<'a, Row: Pod + TryFrom<u32> + std::ops::BitOrAssign, const VECTORS: usize>(
-    n: usize,
-    loci: impl Iterator<Item = &'a [u32]>,
-) -> Vec<[[u8x16; VECTORS]; 256]> {
-    let mut parts = vec![[[u8x16::splat(0); VECTORS]; 256]; words(n) * words(n)];
-    for (locus, positions) in loci.enumerate() {
-        for (digit, at) in positions.iter().map(|&at| at as usize).enumerate() {
-            let Ok(weight) = Row::try_from(1 << digit) else {
-                unreachable!("the row type is wide enough")
-            };
-            let nibble = &mut parts[locus / 64 * words(n) + at / 64][at % 64 / 4 * 16..];
-            for value in (0..16).filter(|value| (value >> (at % 4)) & 1 == 1) {
-                bytemuck::cast_slice_mut::<_, Row>(&mut nibble[value])[locus % 64] |= weight;
-            }
-        }
-    }
-    parts
-}
-
-/// # Safety
-/// `parts` must be the [`nibbles`] of `of`.
-#[inline(never)]
-unsafe fn by_nibbles<Row: Pod + Into<usize>, const VECTORS: usize>(
-    of: &Landscape,
-    parts: &[[[u8x16; VECTORS]; 256]],
-    genomes: &[u64],
-    keys: &mut [Key],
-) {
-    for (key, genome) in keys.iter_mut().zip(genomes.chunks_exact(of.words())) {
-        let mut total = Total::new::<0>(of);
-        for (group, parts) in parts.chunks_exact(genome.len()).enumerate() {
-            let mut rows = [u8x16::splat(0); VECTORS];
-            for (&word, parts) in genome.iter().zip(parts) {
-                for nibble in 0..16 {
-                    let part = &parts[16 * nibble + (word >> (4 * nibble)) as usize % 16];
-                    rows = std::array::from_fn(|at| rows[at] | part[at]);
-                }
-            }
-            let rows = std::hint::black_box(rows);
-            for &row in bytemuck::cast_slice::<_, Row>(&rows).iter().take(of.nk.n - 64 * group) {
-                // SAFETY: once a locus, and `nibbles` set only its k + 1 digits.
-                unsafe { total.add(row.into()) };
-            }
-        }
-        *key = total.sum as Key;
-    }
 }

@@ -20,7 +20,7 @@ fn assert_batches_follow<V: Vectors>(vectors: V, landscape: &Landscape, genomes:
     let expected: Vec<_> = genomes.iter().map(|bits| plain(landscape, bits)).collect();
     let packed: Vec<_> = genomes.iter().flat_map(|bits| pack(bits.iter().copied())).collect();
     let [mut permuted, mut gathered] = [(); 2].map(|()| vec![-1; genomes.len()]);
-    gathered::evaluate(vectors, loci, tables, &packed, &mut gathered, |sum: Key| sum);
+    gathered::evaluate(landscape.isa, loci, tables, &packed, &mut gathered, |sum| sum);
     if permuted::takes::<V>(nk.k + 1) {
         ByteTables::new(vectors, tables, nk.k + 1).evaluate(vectors, loci, &packed, &mut permuted);
         assert_eq!(permuted, gathered);
@@ -32,7 +32,7 @@ proptest! {
     #![proptest_config(few_cases())]
     #[test]
     fn follows_the_definition(
-        n in prop_oneof![1..140usize, 140..600usize],
+        n in prop_oneof![1..140usize, 140..600usize, 600..2200usize],
         k in 0..11usize,
         adjacent: bool,
         instance: u64,
@@ -73,6 +73,18 @@ proptest! {
         prop_assert_eq!(landscape.optimum_by_enumeration(), best);
         if adjacent {
             prop_assert_eq!(landscape.optimum_of_ring(), best);
+        }
+    }
+}
+
+#[test]
+fn long_batches_follow_the_definition() {
+    // The second has tables so large that they are fetched ahead.
+    for (n, k, count) in [(70, 9, 257), (200, 13, 2048 + 130), (20, 17, 600)] {
+        let nk = Nk { n, k, adjacent: false };
+        let genomes = Random::new(1).genomes(count, n);
+        for isa in Isa::available() {
+            assert_batches_follow(Portable, &Landscape::new(nk, 1, isa), &genomes);
         }
     }
 }

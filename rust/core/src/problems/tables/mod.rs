@@ -1,12 +1,13 @@
 //! Sums of values that are looked up in tables, by a few bits of the genome each.
 //!
 //! A table *reads* some positions, whose bits are the binary digits of its *row*, the lowest first.
-//! A batch is transposed into planes of one byte a lane, from which a few vector operations give a
-//! table's row in every lane.
+//! A batch is transposed into planes, from which a few vector operations give a table's row in
+//! every lane. Small tables are then `permuted`, and the others `gathered`.
 
 pub mod gathered;
 pub mod permuted;
 mod planes;
+pub mod row_finder;
 mod twice;
 pub mod vectors;
 

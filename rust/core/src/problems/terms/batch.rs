@@ -1,16 +1,14 @@
 //! Evaluates 64 genomes at once, with a bit of a word for each.
 
-use super::planes::transpose;
 use super::run::{COUNT, MASKS, READ, Run, WEIGH};
 use super::{Gate, KeyOf, positions};
+use crate::problems::bit_planes::{LANES, transpose};
 use crate::problems::costs::Costs;
 use crate::problems::groups::Groups;
 use crate::problems::scratch::with_scratch;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
 use std::collections::BTreeMap;
-
-const LANES: usize = 64;
 
 /// Fewer terms of one weight do not repay a counter of their own.
 const FEWEST_COUNTED: usize = 128;
@@ -88,7 +86,7 @@ impl Batch {
         isa.run(
             #[inline(always)]
             || {
-                transpose(words, genomes, ones);
+                transpose::<1>(words, genomes, ones.as_chunks_mut().0);
                 zeros.iter_mut().zip(ones).for_each(|(zeros, ones)| *zeros = !*ones);
             },
         );

@@ -6,7 +6,6 @@ mod batch;
 mod bitsets;
 mod counter;
 mod cover;
-mod planes;
 mod run;
 mod tabulated;
 mod weigh;

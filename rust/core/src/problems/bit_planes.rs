@@ -1,0 +1,53 @@
+//! Transposes genomes into planes: for each position, a word with a bit for each lane of a batch.
+
+use bytemuck::{Pod, cast_slice_mut};
+
+pub const LANES: usize = 64;
+
+/// Fills the planes of so many batches side by side, for one word of the genomes after another.
+/// Lanes past the last genome hold anything.
+#[inline(always)]
+pub fn transpose<const BATCHES: usize>(
+    words: usize,
+    genomes: &[u64],
+    planes: &mut [[u64; BATCHES]],
+) {
+    let mut square = [0; 64];
+    for (word, planes) in planes.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+        for (batch, genomes) in (0..BATCHES).zip(genomes.chunks(LANES * words)) {
+            for (line, genome) in square.iter_mut().zip(genomes.chunks_exact(words)) {
+                *line = genome[word];
+            }
+            transpose_squares(&mut square);
+            planes.iter_mut().zip(square).for_each(|(plane, line)| plane[batch] = line);
+        }
+    }
+}
+
+/// Transposes each of the squares of bits that lie side by side in these lines of words. The number
+/// of lines, which is a square's side, must be a power of two up to 64.
+#[inline(always)]
+pub fn transpose_squares<Line: Pod>(lines: &mut [Line]) {
+    swap_corners::<32, _>(lines);
+    swap_corners::<16, _>(lines);
+    swap_corners::<8, _>(lines);
+    swap_corners::<4, _>(lines);
+    swap_corners::<2, _>(lines);
+    swap_corners::<1, _>(lines);
+}
+
+/// In each square of 2 `SIDE` bits a side, if the lines hold any, swaps the two corners that lie
+/// off the diagonal.
+#[inline(always)]
+fn swap_corners<const SIDE: usize, Line: Pod>(lines: &mut [Line]) {
+    let low_halves = u64::MAX / ((1 << SIDE) + 1);
+    for [upper, lower] in lines.as_chunks_mut::<SIDE>().0.as_chunks_mut::<2>().0 {
+        let (upper, lower): (&mut [u64], &mut [u64]) =
+            (cast_slice_mut(upper), cast_slice_mut(lower));
+        for (upper, lower) in upper.iter_mut().zip(lower) {
+            let differing = ((*upper >> SIDE) ^ *lower) & low_halves;
+            *upper ^= differing << SIDE;
+            *lower ^= differing;
+        }
+    }
+}
