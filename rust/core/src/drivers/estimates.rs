@@ -89,7 +89,10 @@ impl<'a> Estimates<'a> {
             _ => self.in_batch_of(replicates * algorithm.brood()) + 4.0 + self.breeding,
         };
         let longest = match self.population_bytes(replicates) {
-            _ if self.gains_from_long_batches() => LONG_BATCH,
+            // A small population soon converges, and then reads little of the tables anyway.
+            _ if self.gains_from_long_batches() => {
+                (replicates * algorithm.population / 14).clamp(2 * LANES, LONG_BATCH)
+            }
             ..=NEAR_CACHE_BYTES => 8 * LANES,
             _ => 2 * LANES,
         };

@@ -23,9 +23,9 @@ const CACHE_LINE: usize = 64;
 
 /// The costs for tables of `bytes` in all, given that of a genome by itself.
 pub fn costs(bits: usize, tables: usize, reads: usize, bytes: usize, single: f64) -> Costs {
-    let batch = 80.0 + 0.6 * bits as f64 + 2.0 * tables as f64 + 0.45 * reads as f64;
-    let misses = 0.5 * cache_misses(bytes);
-    Costs::new(single, batch, tables as f64 * (0.2 + misses), LANES)
+    let batch = 80.0 + 0.6 * bits as f64 + 4.0 * tables as f64 + 0.5 * reads as f64;
+    let misses = cache_misses(bytes);
+    Costs::new(single, batch, tables as f64 * (0.3 + misses), LANES)
         .with_shared_misses(tables as f64 * misses, bytes.div_ceil(CACHE_LINE * tables.max(1)))
 }
 

@@ -12,7 +12,9 @@ use bytemuck::{bytes_of, cast_slice, cast_slice_mut};
 
 /// A row has two bytes at most.
 const MOST_DIGITS: usize = 16;
-/// The picks grow as the square of the genome. Past this size they leave the second-level cache.
+/// The picks grow as the square of the genome. Past the first size, a run's batches push them out
+/// of the second-level cache, and past the second they never fit it.
+const CACHED_BYTES: usize = 1 << 17;
 const MOST_BYTES: usize = 1 << 20;
 
 fn segments<V: Vectors>(bits: usize) -> usize {
@@ -25,7 +27,8 @@ pub fn nanoseconds<V: Vectors>(_: V, bits: usize, tables: usize, arity: usize) -
     let row_bytes = arity * (1 + segments);
     // With more segments, it is quicker to read the digits one by one.
     let pays = V::PERMUTES && segments <= V::LANES / 2 && tables * row_bytes <= MOST_BYTES;
-    (pays && arity <= MOST_DIGITS).then(|| 0.3 + 0.3 * row_bytes as f64 / V::LANES as f64)
+    let loading = if tables * row_bytes <= CACHED_BYTES { 0.45 / V::LANES as f64 } else { 0.04 };
+    (pays && arity <= MOST_DIGITS).then(|| 40.0 / tables as f64 + 0.5 + loading * row_bytes as f64)
 }
 
 pub struct RowFinder {
