@@ -131,6 +131,7 @@ MAIN = {
 #: Problems that take most of a step's time.
 LARGE = {
     "nk1000": lambda: "nk:n=1000,k=4",
+    "nk500-k10": lambda: "nk:n=500,k=10",
     "cnf1000": lambda: formula(1000),
     "cut": lambda: graph(800, 4700),
     "weighted-cut": lambda: graph(500, 12_000, heaviest=100),
