@@ -10,7 +10,7 @@ use crate::support::isa::Isa;
 /// The genomes that the batch kernels evaluate at once.
 pub const LANES: usize = 64;
 /// The most genomes in a batch of guesses, and the longest that it may keep Ctrl-C waiting.
-const LONG_BATCH: usize = 32 * LANES;
+pub const LONG_BATCH: usize = 32 * LANES;
 const MOST_BATCH_NANOSECONDS: f64 = 2e7;
 /// The genomes and keys that one core can expect to keep in its caches.
 const CACHE_BYTES: usize = 1 << 22;

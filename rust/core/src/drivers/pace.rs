@@ -1,6 +1,6 @@
 //! Chooses how replicates are run, from estimates of their costs. No choice changes a result.
 
-use super::estimates::{Estimates, LANES, breeding, cheapest};
+use super::estimates::{Estimates, LANES, LONG_BATCH, breeding, cheapest};
 use super::lookahead::Reach;
 use crate::engine::Plan;
 use crate::problems::Source;
@@ -68,10 +68,11 @@ impl Pace {
         let estimates = Estimates::new(plan, source, isa);
         let each = |genomes| estimates.in_batch_of(genomes);
         let (reach, by_itself) = estimates.alone();
+        let has_long_batches = estimates.gains_from_long_batches();
         let seconds_allow =
             GROUP_NANOSECONDS / (plan.schedule.evaluations() as f64 * (breeding + each(LANES)));
         // Half as many populations fit the cache better, if the kernel is as quick on half a batch.
-        let is_quick = each(LANES / 2) < 1.1 * each(LANES) && !estimates.gains_from_long_batches();
+        let is_quick = each(LANES / 2) < 1.1 * each(LANES) && !has_long_batches;
         let lanes = if is_quick { LANES / 2 } else { LANES };
         let most = lanes
             .div_ceil(algorithm.brood())
@@ -89,16 +90,14 @@ impl Pace {
         let sizes = (1..=LANES.ilog2()).map(|power| 1 << power);
         let (together, cost) = cheapest((1, costs[1]), sizes.map(|size| (size, costs[size])));
         let fewest = (2..together).find(|&size| costs[size] < costs[1]);
+        let shortest_stride = if has_long_batches { 4 * LONG_BATCH } else { LANES };
         Self {
             together,
             fewest_together: fewest.unwrap_or(together.max(2)),
             efficient: together,
             bursts,
             reach,
-            // A stretch has room for a few rounds of bursts.
-            stride: stride(breeding + each(1))
-                .max(LANES)
-                .max(4 * together * bursts[together] as usize),
+            stride: stride(breeding + each(1)).max(shortest_stride),
             nanoseconds: Some(breeding + cost),
         }
     }
