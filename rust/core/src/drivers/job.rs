@@ -192,7 +192,7 @@ impl Group<'_> {
         match (replicates, &mut self.lookahead) {
             (replicates, _) if burst > 1 => bursts::stretch(replicates, burst, scorer, isa),
             ([replicate], Some(lookahead)) => {
-                lookahead.stretch(replicate, scorer.stride, &mut self.child)
+                lookahead.stretch(replicate, scorer.stride, scorer.watch, &mut self.child)
             }
             ([replicate], None) => fused::stretch(replicate, scorer, &mut self.child, isa),
             (replicates, _) => lock_step::stretch(replicates, scorer, &mut self.batch, isa),

@@ -13,7 +13,7 @@ use crate::replacement::Child;
 use crate::support::genome::{distance, xor};
 use crate::support::isa::Isa;
 use crate::support::key::Key;
-use crate::support::watch::Halt;
+use crate::support::watch::{Halt, Watch};
 
 /// How a [`Lookahead`] divides its work.
 #[derive(Clone, Copy, Debug)]
@@ -96,6 +96,7 @@ impl<'a> Lookahead<'a> {
         &mut self,
         replicate: &mut Replicate,
         stride: usize,
+        watch: &Watch,
         genome: &mut [u64],
     ) -> Result<(), Halt> {
         let steps = replicate.room().min(stride);
@@ -120,6 +121,10 @@ impl<'a> Lookahead<'a> {
             (self.place, taken) = (self.place + 1, taken + 1);
             if score.beats(recorder.record) {
                 recorder.break_record(genome, score, taken);
+                break;
+            }
+            // A stride fills a batch at least, and as many genomes one by one can take seconds.
+            if watch.stopped() {
                 break;
             }
         }

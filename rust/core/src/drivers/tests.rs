@@ -1,11 +1,13 @@
+use super::batched;
 use super::job::{Job, Outcome};
-use super::lookahead::Reach;
+use super::lookahead::{Lookahead, Reach};
 use super::pace::{Pace, Workload};
 use super::search::Search;
 use crate::custom::Rules;
 use crate::engine::Plan;
 use crate::engine::recorder::Stopped;
-use crate::fitness::Fitness;
+use crate::engine::replicate::Replicate;
+use crate::fitness::{Fitness, Scorer};
 use crate::problems::{Landscape, Nk, Problem, Source, Trap, one_max};
 use crate::spec::{self, *};
 use crate::support::genome::words;
@@ -186,4 +188,25 @@ proptest! {
         let (_, run) = &outcome.interrupted[0];
         prop_assert_eq!((run.evaluations, run.best), (calls as u64, *seen.iter().max().unwrap() as f64));
     }
+}
+
+#[test]
+fn a_lone_replicate_stops_after_the_step_that_it_is_in() {
+    let experiment = Experiment { budget: Budget::Generations(1), ..experiment(500, 70) };
+    let plan = &Arc::new(Plan::new(experiment).unwrap());
+    let (isa, problem, watch) = (fastest(), Problem::OneMax, &Watch::default());
+    // No child beats the first population, so no record ends a stretch.
+    let mut fitness = Closure(|_: &[u64]| Some(f64::MAX), false);
+    let mut scorer = Scorer::new(&mut fitness, 2, 1000, watch);
+    let mut replicate = Replicate::new(plan, 0, FLOAT, Tuning::new(isa), &Rules::default());
+    batched::round(&mut [&mut replicate], &mut scorer, &mut Vec::new()).unwrap();
+    replicate.settle(&mut scorer).unwrap();
+
+    let reach = Reach { batch: 1, steps: 1, nanoseconds: 0.0 };
+    let mut lookahead = Lookahead::new(&problem, 2, reach, isa);
+    lookahead.stretch(&mut replicate, 64, watch, &mut [0; 2]).unwrap();
+    assert_eq!(replicate.evaluations(), 500 + 64);
+    watch.stop();
+    lookahead.stretch(&mut replicate, 64, watch, &mut [0; 2]).unwrap();
+    assert_eq!(replicate.evaluations(), 500 + 64 + 1);
 }
