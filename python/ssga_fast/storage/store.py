@@ -122,7 +122,6 @@ class Store:
         records = [record.coalesced() for record in self._waiting.values()]
         digest = self._folder.write_part(records, self._header | metadata)
         # Only that the part holds such results matters later, so their blocks are let go.
-        with_code = (record for record in records if record.description.fingerprints)
-        self.authorship.add(digest, (Record(record.description, []) for record in with_code))
+        self.authorship.add(digest, (Record(record.description, []) for record in records))
         self._waiting, self._waiting_bytes, self._flushed_at = {}, 0, time.monotonic()
         self._parts_written += 1

@@ -2,15 +2,12 @@
 
 use super::lookahead::Reach;
 use crate::engine::Plan;
-use crate::problems::Source;
+use crate::problems::{LANES, LONG_BATCH, Source};
 use crate::spec::{Experiment, Replacement, Scheme, Selection};
 use crate::support::genome::words;
 use crate::support::isa::Isa;
 
-/// The genomes that the batch kernels evaluate at once.
-pub const LANES: usize = 64;
-/// The most genomes in a batch of guesses, and the longest that it may keep Ctrl-C waiting.
-pub const LONG_BATCH: usize = 32 * LANES;
+/// The longest that a long batch may keep Ctrl-C waiting.
 const MOST_BATCH_NANOSECONDS: f64 = 2e7;
 /// The genomes and keys that one core can expect to keep in its caches.
 const CACHE_BYTES: usize = 1 << 22;
@@ -33,22 +30,22 @@ pub struct Estimates<'a> {
     source: &'a Source,
     isa: Isa,
     breeding: f64,
+    /// Whether the problem's tables are so large that many genomes should share their reading.
+    pub has_long_batches: bool,
 }
 
 impl<'a> Estimates<'a> {
     pub fn new(plan: &'a Plan, source: &'a Source, isa: Isa) -> Self {
-        Self { experiment: &plan.experiment, source, isa, breeding: breeding(&plan.experiment) }
+        let (long, short) =
+            (source.nanoseconds(isa, LONG_BATCH), source.nanoseconds(isa, 2 * LANES));
+        let is_cheaper = long / (LONG_BATCH as f64) < 0.9 * (short / (2 * LANES) as f64);
+        let has_long_batches = is_cheaper && long < MOST_BATCH_NANOSECONDS;
+        let experiment = &plan.experiment;
+        Self { experiment, source, isa, breeding: breeding(experiment), has_long_batches }
     }
 
     pub fn in_batch_of(&self, genomes: usize) -> f64 {
         self.source.nanoseconds(self.isa, genomes) / genomes as f64
-    }
-
-    /// Whether the problem's tables are so large that many genomes should share their reading.
-    pub fn gains_from_long_batches(&self) -> bool {
-        let long = self.in_batch_of(LONG_BATCH);
-        long < 0.9 * self.in_batch_of(2 * LANES)
-            && LONG_BATCH as f64 * long < MOST_BATCH_NANOSECONDS
     }
 
     /// For a lone replicate without bursts, and whether it should look ahead.
@@ -90,7 +87,7 @@ impl<'a> Estimates<'a> {
         };
         let longest = match self.population_bytes(replicates) {
             // A small population soon converges, and then reads little of the tables anyway.
-            _ if self.gains_from_long_batches() => {
+            _ if self.has_long_batches => {
                 (replicates * algorithm.population / 14).clamp(2 * LANES, LONG_BATCH)
             }
             ..=NEAR_CACHE_BYTES => 8 * LANES,

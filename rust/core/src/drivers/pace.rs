@@ -1,9 +1,9 @@
 //! Chooses how replicates are run, from estimates of their costs. No choice changes a result.
 
-use super::estimates::{Estimates, LANES, LONG_BATCH, breeding, cheapest};
+use super::estimates::{Estimates, breeding, cheapest};
 use super::lookahead::Reach;
 use crate::engine::Plan;
-use crate::problems::Source;
+use crate::problems::{LANES, LONG_BATCH, Source};
 use crate::support::genome::words;
 use crate::support::isa::Isa;
 
@@ -68,11 +68,10 @@ impl Pace {
         let estimates = Estimates::new(plan, source, isa);
         let each = |genomes| estimates.in_batch_of(genomes);
         let (reach, by_itself) = estimates.alone();
-        let has_long_batches = estimates.gains_from_long_batches();
         let seconds_allow =
             GROUP_NANOSECONDS / (plan.schedule.evaluations() as f64 * (breeding + each(LANES)));
         // Half as many populations fit the cache better, if the kernel is as quick on half a batch.
-        let is_quick = each(LANES / 2) < 1.1 * each(LANES) && !has_long_batches;
+        let is_quick = each(LANES / 2) < 1.1 * each(LANES) && !estimates.has_long_batches;
         let lanes = if is_quick { LANES / 2 } else { LANES };
         let most = lanes
             .div_ceil(algorithm.brood())
@@ -90,7 +89,7 @@ impl Pace {
         let sizes = (1..=LANES.ilog2()).map(|power| 1 << power);
         let (together, cost) = cheapest((1, costs[1]), sizes.map(|size| (size, costs[size])));
         let fewest = (2..together).find(|&size| costs[size] < costs[1]);
-        let shortest_stride = if has_long_batches { 4 * LONG_BATCH } else { LANES };
+        let shortest_stride = if estimates.has_long_batches { 4 * LONG_BATCH } else { LANES };
         Self {
             together,
             fewest_together: fewest.unwrap_or(together.max(2)),

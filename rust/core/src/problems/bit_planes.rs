@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, cast_slice_mut};
 
+/// The genomes that the batch kernels evaluate at once.
 pub const LANES: usize = 64;
 
 /// Fills the planes of so many batches side by side, for one word of the genomes after another.

@@ -24,6 +24,7 @@ mod terms;
 mod testing;
 mod trap;
 
+pub(crate) use bit_planes::LANES;
 pub(crate) use counting::one_max;
 pub use counting::{Jump, RoyalRoad, TwoMax};
 pub use groups::Groups;
@@ -32,6 +33,7 @@ pub use max_sat::{max_sat, weighted_max_sat};
 pub use nk::{Landscape, Nk};
 pub use qubo::qubo;
 pub use subfunctions::Subfunctions;
+pub(crate) use tables::gathered::LONG_BATCH;
 pub use terms::Terms;
 pub use trap::{AnyTrap, FullBlocks, Trap};
 

@@ -11,6 +11,7 @@ use crate::support::key::{Key, Scale, float_key};
 pub struct Subfunctions {
     reads: Groups,
     values: Vec<f64>,
+    costs: Costs,
 }
 
 impl Subfunctions {
@@ -18,14 +19,11 @@ impl Subfunctions {
     pub fn new(variables: &Groups, values: Vec<f64>) -> Self {
         let reads = variables.iter().flat_map(|variables| variables.iter().rev().copied());
         let arities = variables.iter().map(|variables| variables.len() as u32);
-        Self { reads: Groups::new(reads.collect(), arities), values }
-    }
-
-    fn costs(&self) -> Costs {
-        let (tables, reads) = (self.reads.len(), self.reads.items().len());
-        let bytes = size_of_val(&self.values[..]);
-        let single = tables as f64 * (0.7 + gathered::cache_misses(bytes)) + 0.7 * reads as f64;
-        gathered::costs(self.reads.bound(), tables, reads, bytes, single)
+        let reads = Groups::new(reads.collect(), arities);
+        let (tables, digits, bytes) = (reads.len(), reads.items().len(), size_of_val(&values[..]));
+        let single = tables as f64 * (0.7 + gathered::cache_misses(bytes)) + 0.7 * digits as f64;
+        let costs = gathered::costs(reads.bound(), tables, digits, bytes, single);
+        Self { reads, values, costs }
     }
 
     fn sum(&self, bits: &[u8]) -> f64 {
@@ -48,13 +46,13 @@ impl Kind for Subfunctions {
         let in_batches = |genomes: &[u64], keys: &mut [Key]| {
             gathered::evaluate(isa, &self.reads, &self.values, genomes, keys, key);
         };
-        self.costs().evaluate(words, genomes, keys, in_batches, |genomes, keys| {
+        self.costs.evaluate(words, genomes, keys, in_batches, |genomes, keys| {
             unpacked(self.reads.bound(), words, genomes, keys, |bits| key(self.sum(bits)));
         });
     }
 
     fn nanoseconds(&self, _: Isa, count: usize) -> f64 {
-        self.costs().nanoseconds(count)
+        self.costs.nanoseconds(count)
     }
 }
 

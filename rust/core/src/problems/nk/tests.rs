@@ -14,18 +14,29 @@ fn plain(landscape: &Landscape, bits: &[bool]) -> f64 {
     landscape.lookups().map(contribution).sum::<f64>() / bits.len() as f64
 }
 
-/// Runs both batch kernels, whichever the costs would choose.
-fn assert_batches_follow<V: Vectors>(vectors: V, landscape: &Landscape, genomes: &[Vec<bool>]) {
-    let Landscape { loci, tables, nk, .. } = landscape;
+/// Runs both batch kernels on every instruction set, whichever the costs would choose.
+fn assert_batches_follow(landscape: &Landscape, genomes: &[Vec<bool>]) {
+    let Landscape { loci, tables, .. } = landscape;
     let expected: Vec<_> = genomes.iter().map(|bits| plain(landscape, bits)).collect();
     let packed: Vec<_> = genomes.iter().flat_map(|bits| pack(bits.iter().copied())).collect();
-    let [mut permuted, mut gathered] = [(); 2].map(|()| vec![-1; genomes.len()]);
-    gathered::evaluate(landscape.isa, loci, tables, &packed, &mut gathered, |sum| sum);
+    let mut gathered = vec![-1; genomes.len()];
+    for isa in Isa::available() {
+        gathered.fill(-1);
+        gathered::evaluate(isa, loci, tables, &packed, &mut gathered, |sum| sum);
+        assert!(gathered.iter().map(|&key| landscape.scale().value(key)).eq(expected.clone()));
+        with_vectors!(isa, vectors => assert_permuted(vectors, landscape, &packed, &gathered));
+    }
+    assert_permuted(EmulatedVbmi, landscape, &packed, &gathered);
+    assert_permuted(Portable, landscape, &packed, &gathered);
+}
+
+fn assert_permuted<V: Vectors>(vectors: V, of: &Landscape, packed: &[u64], gathered: &[Key]) {
+    let Landscape { loci, tables, nk, .. } = of;
     if permuted::takes::<V>(nk.k + 1) {
-        ByteTables::new(vectors, tables, nk.k + 1).evaluate(vectors, loci, &packed, &mut permuted);
+        let mut permuted = vec![-1; gathered.len()];
+        ByteTables::new(vectors, tables, nk.k + 1).evaluate(vectors, loci, packed, &mut permuted);
         assert_eq!(permuted, gathered);
     }
-    assert!(gathered.iter().map(|&key| landscape.scale().value(key)).eq(expected));
 }
 
 proptest! {
@@ -58,11 +69,7 @@ proptest! {
         }
         landscape.tables.iter_mut().for_each(|value| *value >>= unused_bits);
         let genomes = Random::new(instance).genomes(count, n);
-        assert_batches_follow(EmulatedVbmi, &landscape, &genomes);
-        assert_batches_follow(Portable, &landscape, &genomes);
-        for isa in Isa::available() {
-            with_vectors!(isa, vectors => assert_batches_follow(vectors, &landscape, &genomes));
-        }
+        assert_batches_follow(&landscape, &genomes);
     }
 
     #[test]
@@ -80,12 +87,10 @@ proptest! {
 #[test]
 fn long_batches_follow_the_definition() {
     // The second has tables so large that they are fetched ahead.
-    for (n, k, count) in [(70, 9, 257), (200, 13, 2048 + 130), (20, 17, 600)] {
+    for (n, k, count) in [(70, 9, 257), (200, 13, gathered::LONG_BATCH + 130), (20, 17, 600)] {
         let nk = Nk { n, k, adjacent: false };
         let genomes = Random::new(1).genomes(count, n);
-        for isa in Isa::available() {
-            assert_batches_follow(Portable, &Landscape::new(nk, 1, isa), &genomes);
-        }
+        assert_batches_follow(&Landscape::new(nk, 1, fastest()), &genomes);
     }
 }
 

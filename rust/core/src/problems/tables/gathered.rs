@@ -13,8 +13,8 @@ use bytemuck::{Pod, cast, cast_slice, cast_slice_mut};
 use std::ops::Add;
 use std::slice::Chunks;
 
-/// The genomes that share a pass through the tables.
-const SHARING: usize = 32 * LANES;
+/// The most genomes that share a pass through the tables.
+pub const LONG_BATCH: usize = 32 * LANES;
 /// The tables whose rows are found side by side, and which a lane adds up in one go.
 const TABLES: usize = 8;
 /// Tables of more bytes in all are read from memory, which is quicker in order.
@@ -67,7 +67,7 @@ pub fn evaluate<V: Value>(
     key: impl Fn(V::Sum) -> Key,
 ) {
     let (words, is_cached) = (genomes.len() / keys.len(), size_of_val(values) <= CACHED_BYTES);
-    for (genomes, keys) in genomes.chunks(SHARING * words).zip(keys.chunks_mut(SHARING)) {
+    for (genomes, keys) in genomes.chunks(LONG_BATCH * words).zip(keys.chunks_mut(LONG_BATCH)) {
         keys.fill(0);
         let pass = Pass { isa, values, is_cached, sums: cast_slice_mut(keys) };
         match pass.sums.len().div_ceil(LANES) {
