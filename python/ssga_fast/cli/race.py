@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from typer import Exit, Option
 
-from ssga_fast import tuning
+from ssga_fast import racing
 from ssga_fast.analysis.text import plain_lines
 from ssga_fast.cli import options
 from ssga_fast.cli.algorithms import AlgorithmOptions
@@ -38,7 +38,7 @@ def race(
     posed, rule = problems.values(), budget.keywords()
     entrants = algorithms.values(posed)
     with _resumable(out, scheduler, seed=seed, threads=threads) as resources:
-        raced = tuning.race(
+        raced = racing.race(
             entrants,
             posed,
             metric=metric,
@@ -78,7 +78,7 @@ def smallest_population(
     algorithm = only("algorithm", algorithms.values(replacement=["worst"]))
     problem, rule = only("problem", problems.values(default=None)), budget.keywords()
     with _resumable(out, scheduler, seed=seed, threads=threads) as resources:
-        sized = tuning.smallest_population(
+        sized = racing.smallest_population(
             algorithm, problem, success, replicates=replicates, largest=largest, **rule, **resources
         )
     from ssga_fast.cli import output

@@ -4,7 +4,7 @@ import pytest
 import ssga_fast as sg
 from hypothesis import given
 from hypothesis import strategies as st
-from ssga_fast.tuning.size_search import SizeSearch, Trial
+from ssga_fast.racing.size_search import SizeSearch, Trial
 
 
 @given(st.integers(1, 3000), st.integers(0, 40), st.sampled_from([1, 3]), st.booleans())
