@@ -53,8 +53,9 @@ from ssga_fast.problems import (
     TwoMax,
     read_problem,
 )
+from ssga_fast.racing import Race, Sizing, race, smallest_population
 from ssga_fast.results import Interrupted, Results, TakeoverModel, TakeoverResults, model
-from ssga_fast.tuning import Found, Race, Search, Sizing, optimize, race, smallest_population
+from ssga_fast.tuning import Found, Search, optimize
 from ssga_fast.values import grid
 
 __all__ = [
