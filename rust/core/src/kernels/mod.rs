@@ -1,0 +1,1 @@
+//! The code that computes the problems' fitness quickly.
