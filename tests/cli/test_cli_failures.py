@@ -1,5 +1,7 @@
 """How a command ends when the user's code, the console or a pipe fails."""
 
+import errno
+import io
 import os
 import signal
 import subprocess
@@ -7,7 +9,7 @@ import sys
 
 import pytest
 import ssga_fast as sg
-from helpers import python
+from helpers import output_of, python
 
 SMALL = "--population 10 --evaluations 50 --replicates 2 --seed 1"
 
@@ -34,13 +36,50 @@ def test_any_error_of_the_users_own_keeps_its_traceback(cli, tmp_path, error, us
     assert error.partition("(")[0] in ended.stderr
 
 
-def test_a_closed_pipe_is_no_error_and_loses_no_plot(tmp_path):
+@pytest.mark.parametrize("form", ["table", "csv"])
+def test_a_closed_pipe_is_no_error_and_loses_no_plot(tmp_path, form):
     reader, writer = os.pipe()
     os.close(reader)
-    ended = command("compare", "--plot", tmp_path / "plot.png", stdout=writer)
+    words = "compare", "--format", form, "--plot", tmp_path / "plot.png", *SMALL.split()
+    ended = subprocess.run(
+        [sys.executable, "-m", "ssga_fast", *words], stdout=writer, stderr=writer
+    )
     os.close(writer)
-    assert (ended.returncode, ended.stderr) == (0, b"")
+    assert ended.returncode == 0
     assert (tmp_path / "plot.png").exists()
+
+
+@pytest.mark.parametrize(("number", "status"), [(errno.EINVAL, 0), (errno.ENOSPC, 2)])
+def test_windows_closed_pipe_is_no_error_but_a_full_disk_is(
+    cli, tmp_path, monkeypatch, number, status
+):
+    class Failing(io.TextIOWrapper):
+        def write(self, text):
+            raise OSError(number, os.strerror(number))
+
+    with Failing(io.FileIO(tmp_path / "output", "w")) as stream, monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", stream)
+        ended = cli("compare --plot plot.svg", SMALL)
+    assert ended.returncode == status
+    assert (tmp_path / "plot.svg").exists() == (status == 0)
+
+
+def test_a_command_leaves_the_process_as_it_found_it():
+    code = """
+        import contextlib, gc, os, signal, sys, warnings
+        import pandas, scipy.stats
+        from ssga_fast.cli import main
+
+        def settings():
+            hooks = warnings.showwarning, warnings.formatwarning, signal.getsignal(signal.SIGTERM)
+            return hooks, gc.get_threshold(), dict(os.environ), sys.stdout, sys.stdout.errors
+
+        before = settings()
+        with contextlib.suppress(SystemExit):
+            main()
+        assert settings() == before
+    """
+    assert "worst" in output_of(code, "compare", *SMALL.split())
 
 
 def test_any_file_name_is_stored_and_printed(tmp_path):

@@ -1,6 +1,5 @@
 """What a command says when it does not succeed, and its exit status."""
 
-import os
 import re
 import sys
 import traceback
@@ -46,11 +45,6 @@ def explain(error: BaseException) -> int:
         return error.exit_code
     if isinstance(error, KeyboardInterrupt):
         return INTERRUPTED
-    # An error that carries `results` cut the work short, and so is never a success.
-    if isinstance(error, BrokenPipeError) and not hasattr(error, "results"):
-        # The reader, such as `head`, has had enough. Python would flush once more as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 0
     # The parser's errors know how to name the option.
     if parser_message := getattr(error, "format_message", None):
         print(line("error", parser_message()), file=sys.stderr)

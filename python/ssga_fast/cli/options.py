@@ -182,11 +182,18 @@ def cluster(address: str | None) -> Iterator[Any]:
         from distributed import Client
     except ImportError:
         raise ValueError("--scheduler needs Dask: pip install distributed") from None
-    # A lost cluster is reported in one line of our own.
-    for logger in "distributed", "distributed.client":
-        logging.getLogger(logger).setLevel(logging.CRITICAL)
-    with Client(address, timeout=10, set_as_default=False) as client:
-        yield client
+    # A lost cluster is reported in one line of our own, so Dask's tracebacks are not needed.
+    logger = logging.getLogger("distributed.client")
+
+    def is_critical(record: logging.LogRecord) -> bool:
+        return record.levelno >= logging.CRITICAL
+
+    logger.addFilter(is_critical)
+    try:
+        with Client(address, timeout=10, set_as_default=False) as client:
+            yield client
+    finally:
+        logger.removeFilter(is_critical)
 
 
 def only(what: str, values: list[Any]) -> Any:

@@ -4,7 +4,6 @@ import json
 import math
 import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -59,9 +58,7 @@ def _json(cell: Any) -> Any:
 
 
 def searches(results: Results, ranked: RankingOptions, view: SearchOutputOptions) -> None:
-    # A reader that has had enough of the table still gets the figure.
-    with suppress(BrokenPipeError):
-        _print_ranking(results, ranked, view.format)
+    _print_ranking(results, ranked, view.format)
     if view.plot:
         from ssga_fast.reports import figures
 
@@ -91,8 +88,7 @@ def _print_ranking(results: Results, ranked: RankingOptions, form: Form) -> None
 def simulations(results: TakeoverResults, view: OutputOptions, methods: list[str]) -> None:
     table = results._table(methods)
     shown, notes = takeover_table.shown(table), results._caveats + results._notes()
-    with suppress(BrokenPipeError):
-        emit(view.format, table, results._headline(), [display.to_text(shown, 2)], notes, shown)
+    emit(view.format, table, results._headline(), [display.to_text(shown, 2)], notes, shown)
     if view.plot:
         from ssga_fast.reports import figures
 

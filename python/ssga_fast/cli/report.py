@@ -5,7 +5,6 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ssga_fast import collector
 from ssga_fast.api import load
 from ssga_fast.cli import options
 
@@ -21,7 +20,6 @@ def report(
     over: options.Over = None,
 ) -> None:
     """Make an HTML page from stored results, complete or not."""
-    collector.relax()
     results = load(directory)
     from ssga_fast.reports import stored
 

@@ -1,23 +1,20 @@
 """Runs a plan for a command."""
 
 import importlib
-import os
-import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import typer
 
-from ssga_fast import api, collector
+from ssga_fast import api
 from ssga_fast.analysis.text import plain_lines
+from ssga_fast.cli import console
 from ssga_fast.cli.failures import INTERRUPTED
 from ssga_fast.cli.options import cluster
 from ssga_fast.execution.plan import Plan
 from ssga_fast.genomes import as_text
-from ssga_fast.records.describing import code_in_use
 from ssga_fast.results import Interrupted, Results
 
 #: What printing the results needs. It takes a quarter of a second, so it loads during the work.
@@ -25,10 +22,6 @@ _LIBRARIES = ("pandas", "scipy.special")
 
 
 def execute(plan: Plan, out: Path | None, scheduler: str | None, **options: Any) -> Any:
-    if not code_in_use(plan.descriptions):
-        collector.relax()
-        # SciPy's BLAS threads would spin for a while after it loads, on the workers' cores.
-        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")
     try:
         with cluster(scheduler) as client:
             return api.execute(plan, out=out, executor=client, meanwhile=_load_a_library, **options)
@@ -46,24 +39,8 @@ def execute(plan: Plan, out: Path | None, scheduler: str | None, **options: Any)
 
 
 def _load_a_library() -> None:
-    """Only one, so that the workers get new jobs before the next."""
+    """Imports one library, so that the workers get new jobs before the next one loads."""
     if library := next((name for name in _LIBRARIES if name not in sys.modules), None):
         # A library that is left half imported could not save the results.
-        with _interrupts_put_off():
+        with console.interrupts_deferred():
             importlib.import_module(library)
-
-
-@contextmanager
-def _interrupts_put_off() -> Iterator[None]:
-    received: list[int] = []
-    usual = {
-        number: signal.signal(number, lambda number, _: received.append(number))
-        for number in (signal.SIGINT, signal.SIGTERM)
-    }
-    try:
-        yield
-    finally:
-        for number, handler in usual.items():
-            signal.signal(number, handler)
-    if received:
-        signal.raise_signal(received[0])
