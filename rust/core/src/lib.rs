@@ -8,6 +8,7 @@ pub mod support;
 
 pub mod custom;
 mod population;
+mod kernels;
 pub mod problems;
 
 pub mod fitness;
