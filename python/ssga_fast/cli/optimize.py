@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from ssga_fast import tuning
+from ssga_fast import optimizing
 from ssga_fast.algorithms import SteadyState
 from ssga_fast.analysis.text import plain_lines
 from ssga_fast.cli import options
@@ -14,8 +14,8 @@ from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.failures import INTERRUPTED
 from ssga_fast.cli.options import Form, only, whole
 from ssga_fast.cli.problems import ProblemOptions
+from ssga_fast.optimizing.api import DEFAULT_ALGORITHM
 from ssga_fast.results import Interrupted
-from ssga_fast.tuning.optimizing import DEFAULT_ALGORITHM
 from ssga_fast.values import Value
 
 ALGORITHM_DEFAULTS = {
@@ -71,7 +71,7 @@ def optimize(
         raise ValueError(f"--top must be 1 or more, not {top}")
     try:
         with options.cluster(scheduler) as client:
-            found = tuning.optimize(
+            found = optimizing.optimize(
                 problem,
                 algorithm,
                 **limits,
@@ -105,7 +105,7 @@ def _defaults(algorithms: AlgorithmOptions) -> dict[str, list[Any]]:
     return {name: [str(v) if isinstance(v, Value) else v] for name, v in ALGORITHM_DEFAULTS.items()}
 
 
-def _report(found: tuning.Found, top: int, form: Form) -> None:
+def _report(found: optimizing.Found, top: int, form: Form) -> None:
     from ssga_fast.analysis import display
     from ssga_fast.cli import output
 

@@ -12,11 +12,11 @@ from ssga_fast import check
 from ssga_fast.execution import stopping
 from ssga_fast.genomes import as_text
 from ssga_fast.labels import plural
+from ssga_fast.optimizing.calls import LocalCaller, RemoteCaller, one_line
+from ssga_fast.optimizing.found import Found
+from ssga_fast.optimizing.identity import Identity
+from ssga_fast.optimizing.search import CALLS, Scored, Search, bits_of
 from ssga_fast.problems import Noisy, Problem
-from ssga_fast.tuning.calls import LocalCaller, RemoteCaller, one_line
-from ssga_fast.tuning.found import Found
-from ssga_fast.tuning.identity import Identity
-from ssga_fast.tuning.search import CALLS, Scored, Search, bits_of
 
 #: The further calls whose mean is a noisy function's best.
 ESTIMATES = 32

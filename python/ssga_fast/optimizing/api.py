@@ -10,14 +10,14 @@ from ssga_fast.algorithms import Algorithm, SteadyState
 from ssga_fast.api import StrPath
 from ssga_fast.execution.backends import check_executor
 from ssga_fast.execution.progress import progress_bar
+from ssga_fast.optimizing.calls import caller_for
+from ssga_fast.optimizing.found import Found
+from ssga_fast.optimizing.identity import Identity
+from ssga_fast.optimizing.loop import Loop, StopConditions, optional_count
+from ssga_fast.optimizing.search import Search
+from ssga_fast.optimizing.state import LARGEST_ASK
 from ssga_fast.problems import Function, Problem, as_problem
 from ssga_fast.results import Interrupted
-from ssga_fast.tuning.calls import caller_for
-from ssga_fast.tuning.found import Found
-from ssga_fast.tuning.identity import Identity
-from ssga_fast.tuning.loop import Loop, StopConditions, optional_count
-from ssga_fast.tuning.search import Search
-from ssga_fast.tuning.state import LARGEST_ASK
 
 #: Few calls favour a small population, which `unique` keeps from filling with copies.
 DEFAULT_ALGORITHM = SteadyState(20, selection=4, crossover="uniform", unique=True)

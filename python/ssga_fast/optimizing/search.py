@@ -17,12 +17,12 @@ from ssga_fast.algorithms import Algorithm, SteadyState
 from ssga_fast.api import StrPath
 from ssga_fast.execution import arguments, spec
 from ssga_fast.genomes import as_bits, as_text
+from ssga_fast.optimizing import lock
+from ssga_fast.optimizing.found import Found
+from ssga_fast.optimizing.journal import Journal, record
+from ssga_fast.optimizing.state import LARGEST_ASK, State, replay, start_record
 from ssga_fast.problems import Function
 from ssga_fast.problems.space import Space
-from ssga_fast.tuning import lock
-from ssga_fast.tuning.found import Found
-from ssga_fast.tuning.journal import Journal, record
-from ssga_fast.tuning.state import LARGEST_ASK, State, replay, start_record
 
 #: The most calls in one journal.
 CALLS = 10**8

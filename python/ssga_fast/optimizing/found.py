@@ -1,5 +1,6 @@
 """The result of `optimize` and of a `Search`."""
 
+import html
 import math
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -11,9 +12,8 @@ from ssga_fast import check, limits
 from ssga_fast.algorithms import Algorithm
 from ssga_fast.genomes import as_text, unpack
 from ssga_fast.labels import plural
+from ssga_fast.optimizing.state import State
 from ssga_fast.problems import Choice, Function
-from ssga_fast.tuning.printed import Printed
-from ssga_fast.tuning.state import State
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,7 +32,7 @@ _STOPPED = {
 _COLUMNS = ("call", "evaluation", "genome", "fitness", "best", "error")
 
 
-class Found(Printed):
+class Found:
     """What one run has found. In its tables a genome is a string of digits.
 
     Attributes:
@@ -150,9 +150,9 @@ class Found(Printed):
             >>> sg.optimize(sg.OneMax(20), calls=50, seed=1).plot().get_xlabel()
             'calls'
         """
-        from ssga_fast.plots import tuning
+        from ssga_fast.plots import calls
 
-        axes: Axes = tuning.draw(ax, self._calls[2], self._best_so_far, self._noisy, width, labels)
+        axes: Axes = calls.draw(ax, self._calls[2], self._best_so_far, self._noisy, width, labels)
         return axes
 
     def __repr__(self) -> str:
@@ -162,6 +162,9 @@ class Found(Printed):
         from ssga_fast.analysis.text import printable
 
         return "\n".join(map(printable, [self._headline(), *self._findings()]))
+
+    def _repr_html_(self) -> str:
+        return f"<pre>{html.escape(str(self))}</pre>"
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_calls": self._calls, "_copy_calls": None}

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ssga_fast.optimizing.lock import Lock
 from ssga_fast.records.origin import JOURNAL
-from ssga_fast.tuning.lock import Lock
 
 COLUMNS = "event,genome,fitness,detail"
 #: The system has each record at once, so only a power cut can lose what is not yet synced.

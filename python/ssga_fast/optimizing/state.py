@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ssga_fast import _core, check
-from ssga_fast.tuning.journal import Journal, record
+from ssga_fast.optimizing.journal import Journal, record
 
 FORMAT_VERSION = 1
 #: The most genomes in one ask.

@@ -20,8 +20,8 @@ from numpy.typing import NDArray
 from ssga_fast import foreign
 from ssga_fast.execution.cluster import COUNT_SECONDS, is_dask
 from ssga_fast.execution.errors import ErrorInTransit
+from ssga_fast.optimizing.search import bits_of
 from ssga_fast.problems import Function, Problem
-from ssga_fast.tuning.search import bits_of
 
 #: A genome, and its fitness or what its call raised.
 Call = tuple[str, float | Exception]

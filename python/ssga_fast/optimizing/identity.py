@@ -8,8 +8,8 @@ from typing import Self
 
 from ssga_fast import check
 from ssga_fast.foreign import data_files
+from ssga_fast.optimizing.search import Search
 from ssga_fast.problems import Function, Problem
-from ssga_fast.tuning.search import Search
 
 
 class Identity:
