@@ -36,6 +36,7 @@ from ssga_fast.operators import (
     TwoPointCrossover,
     UniformCrossover,
 )
+from ssga_fast.optimizing import Found, Search, optimize
 from ssga_fast.problems import (
     NK,
     Changing,
@@ -55,7 +56,6 @@ from ssga_fast.problems import (
 )
 from ssga_fast.racing import Race, Sizing, race, smallest_population
 from ssga_fast.results import Interrupted, Results, TakeoverModel, TakeoverResults, model
-from ssga_fast.tuning import Found, Search, optimize
 from ssga_fast.values import grid
 
 __all__ = [
