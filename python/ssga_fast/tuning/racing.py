@@ -1,1 +1,0 @@
-from ssga_fast.racing import Race, race  # noqa: F401

@@ -1,1 +1,0 @@
-from ssga_fast.racing import Sizing, smallest_population  # noqa: F401
