@@ -197,7 +197,7 @@ def test_the_printed_conservative_row_follows_from_equation_15():
         (sg.Takeover(50, "oldest", start="random"), "linear", "youngest"),
         (sg.Takeover(50, "oldest", "tournament:size=3"), "linear", "size 2"),
         (sg.Takeover(50, "conservative", "tournament:p=0.9"), "linear", r"Tournament\(2, 1.0\)"),
-        (sg.Takeover(50), "approximate", "exact, linear"),
+        (sg.Takeover(50), "approximate", "exact, branching, linear"),
     ],
 )
 def test_what_has_no_model_is_refused(takeover, method, message):
