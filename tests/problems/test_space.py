@@ -1,9 +1,13 @@
 import collections
+import decimal
+import hashlib
 import itertools
+import math
 import pickle
 
 import numpy as np
 import pytest
+import ssga_fast as sg
 from hypothesis import given
 from hypothesis import strategies as st
 from ssga_fast.problems.parameters import Choice, Integer, Real
@@ -28,9 +32,9 @@ def test_every_integer_has_one_or_two_codes_and_its_successor_a_flip_away(count)
     assert sorted(codes) == [*range(-1, count - 1)]
     for value, own in codes.items():
         assert len(own) <= 2
-        canonical = space._canonical(own[0])
+        canonical = space.coding.canonical(own[0])
         assert canonical in own
-        assert space._canonical(own[-1]) == canonical
+        assert space.coding.canonical(own[-1]) == canonical
         pairs = itertools.product(own, codes.get(value + 1, []))
         assert min(((int(a, 2) ^ int(b, 2)).bit_count() for a, b in pairs), default=1) == 1
 
@@ -78,6 +82,14 @@ def test_the_text_form_is_the_same_in_every_process():
         (lambda: Real(1, 1), "high must be above"),
         (lambda: Real(0, 1, log=True), "needs low above 0"),
         (lambda: Real(0, 1, bits=53), "bits must be"),
+        (lambda: Integer(0, 9, log=True), "values from 1"),
+        (lambda: Integer(1, 9, log=True, step=2), "either log"),
+        (lambda: Integer(1, 9, step=0), "step must be"),
+        (lambda: Real(0, 1, step=0), "step must give"),
+        (lambda: Real(0, 1, step=2), "step must give"),
+        (lambda: Real(1, 2, log=True, step=0.1), "drop log"),
+        (lambda: Space(x=Integer(0, 9, step=3)).encode(x=4), "in steps of 3"),
+        (lambda: Space(depth=(1, 20)), "depth: parameter must be Integer"),
         (lambda: Choice([]), "empty"),
         (lambda: Choice({"a", "b"}), "must be a list"),
         (lambda: Choice("abc"), "must be a list"),
@@ -92,3 +104,81 @@ def test_the_text_form_is_the_same_in_every_process():
 def test_mistakes_are_named(make, message):
     with pytest.raises((ValueError, TypeError), match=message):
         make()
+
+
+def values_of(parameter):
+    space = Space(x=parameter)
+    return [space.decode(genome)["x"] for genome in every_genome(space)]
+
+
+def test_steps_give_the_values_that_one_would_write():
+    assert sorted(set(values_of(Integer(32, 140, step=32)))) == [32, 64, 96, 128]
+    assert sorted(set(values_of(Real(0, 0.5, step=0.1)))) == [0, 0.1, 0.2, 0.3, 0.4, 0.5]
+    space = Space(a=Integer(32, 140, step=32), b=Real(0, 0.58, step=0.1), c=Integer(1, 9, log=True))
+    assert space.decode(space.encode(a=96, b=0.58, c=7)) == {"a": 96, "b": 0.5, "c": 7}
+    assert Space.parse(str(space)) == space
+
+
+@pytest.mark.parametrize(("low", "high"), [(1, 2), (1, 999), (7, 300), (500, 504), (500, 520)])
+def test_a_logarithmic_integer_reaches_every_value_in_its_proportion(low, high):
+    space = Space(x=Integer(low, high, log=True))
+    counts = collections.Counter(values_of(space.parameters["x"]))
+    assert sorted(counts) == [*range(low, high + 1)]
+    for value, count in counts.items():
+        share = math.log((value + 1) / value) / math.log((high + 1) / low)
+        assert abs(count - share * 2**space.n) < 1.01
+    assert len({*map(space.coding.canonical, every_genome(space)[::7])}) <= len(counts)
+
+
+@given(st.sets(st.integers(1, 10**12), min_size=3, max_size=3))
+def test_every_logarithmic_integer_has_a_code(values):
+    low, middle, high = sorted(values)
+    space = Space(x=Integer(low, high, log=True))
+    for value in low, middle, high:
+        assert space.decode(space.encode(x=value)) == {"x": value}
+
+
+def test_logarithmic_reals_do_not_depend_on_the_c_library(monkeypatch):
+    for name in "exp", "log", "pow":
+        monkeypatch.delattr(math, name)
+    values = sorted(values_of(Real(1e-5, 10, log=True, bits=11)))
+    monkeypatch.undo()
+    low, high = (float(decimal.Decimal(end).ln()) for end in (1e-5, 10))
+    shares = [index / 2047 for index in range(1, 2047)]
+    exact = [float(decimal.Decimal((1 - s) * low + s * high).exp()) for s in shares]
+    np.testing.assert_array_max_ulp(values[1:-1], exact, 1)
+    assert np.mean(np.array(values[1:-1]) == exact) > 0.998
+    assert hashlib.sha256(repr(values).encode()).hexdigest()[:12] == "1334e2615b25"
+
+
+def test_the_widest_logarithmic_real_neither_overflows_nor_underflows():
+    values = values_of(Real(5e-324, 9e307, log=True, bits=7))
+    assert len(set(values)) == 128
+
+
+def test_encode_finds_the_very_option():
+    options = [1.0, 1, True, math.nan, np.arange(3), np.arange(4), [1.0], [1], {"a", "b"}]
+    space = Space(x=Choice(options))
+    copies = [
+        np.float64(1),
+        np.int64(1),
+        np.True_,
+        float("nan"),
+        *pickle.loads(pickle.dumps(options[4:])),
+    ]
+    for option, copy in zip(options, copies, strict=True):
+        assert space.decode(space.encode(x=option))["x"] is option
+        assert space.decode(space.encode(x=copy))["x"] is option
+
+
+def test_each_call_gets_its_own_copy_of_an_option():
+    def grow(layers, x, marker, module):
+        layers.append(x)
+        return len(layers) + (marker is unset) + (module is math)
+
+    unset = object()
+    choices = {"layers": [[8], [8, 8]], "marker": [unset], "module": [math]}
+    space = Space(x=Integer(0, 7), **{name: Choice(each) for name, each in choices.items()})
+    found = sg.optimize(sg.Function(grow, space), calls=16, seed=1)
+    assert (found.best, found.best_parameters["layers"]) == (5, [8, 8])
+    assert choices["layers"] == [[8], [8, 8]]

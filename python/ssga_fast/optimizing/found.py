@@ -220,7 +220,7 @@ class Found:
         genomes = [text[start : start + n] for start in range(0, len(text), n)]
         table = pd.DataFrame({"genome": pd.Series(genomes, dtype=str), **columns})
         if self._space:
-            decoded = [self._space._decode(genome) for genome in genomes]
+            decoded = [self._space.coding.values(genome) for genome in genomes]
             for name, parameter in self._space.parameters.items():
                 # Left to itself, pandas would turn the options None and 1 into nan and 1.0.
                 kind = object if isinstance(parameter, Choice) else None

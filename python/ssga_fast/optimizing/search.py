@@ -232,7 +232,7 @@ class Search:
     def _begin(self, seed: int) -> State:
         problem, self._seed = self._problem, seed
         engine = spec.search(self._algorithm, problem, seed)
-        return State(engine, problem.space._canonical if problem.space else None)
+        return State(engine, problem.space.coding.canonical if problem.space else None)
 
     def _repairer(self, records: list[str]) -> Callable[[str], str]:
         """Repairs are journalled, so that replay is quick and holds for a random repair too."""

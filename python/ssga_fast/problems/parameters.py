@@ -1,24 +1,25 @@
-"""The integer, real and categorical parameters of a `Space`, and their Gray codes."""
+"""The integer, real and categorical parameters of a `Space`."""
 
 import math
-import operator
-import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Set
+from bisect import bisect_left
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, Self
-from urllib.parse import quote, unquote
-
-import numpy as np
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any
 
 from ssga_fast import check
+from ssga_fast.problems import portable_math
+from ssga_fast.problems.options import Options
 from ssga_fast.values import Value
-from ssga_fast.values.text import is_none, read_value
 
 #: With more bits, neighbouring codes of a real parameter would be the same float.
 REAL_BITS = 52
+DEFAULT_REAL_BITS = 16
 LARGEST_INTEGER = 2**63 - 1
+#: Above this, a float's logarithm is too coarse to reach every integer.
+LARGEST_LOG_INTEGER = 10**12
 
 
 class Parameter(Value, ABC):
@@ -28,31 +29,33 @@ class Parameter(Value, ABC):
 
     @property
     @abstractmethod
-    def _count(self) -> int:
-        """How many values there are."""
+    def count(self) -> int:
+        """The length of the list. A value that is in it several times is picked more often."""
+
+    @property
+    def has_repeats(self) -> bool:
+        """Whether the list gives some values several places on purpose."""
+        return False
 
     @abstractmethod
-    def _value(self, index: int) -> Any: ...
+    def value_at(self, index: int) -> Any:
+        """The value at this place in the list.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.Integer(10, 50, step=10).value_at(2)
+            30
+        """
 
     @abstractmethod
-    def _index(self, name: str, value: Any) -> int: ...
+    def index_of(self, value: Any, name: str = "value") -> int:
+        """The first place of this value in the list. An error calls the parameter `name`.
 
-    @cached_property
-    def _width(self) -> int:
-        return (self._count - 1).bit_length()
-
-    def _decode(self, digits: str) -> int:
-        """The index that these Gray-coded digits pick. Spare codes are spread evenly."""
-        code, shift = int(digits or "0", 2), 1
-        while shift < self._width:
-            code ^= code >> shift
-            shift *= 2
-        return (code * self._count) >> self._width
-
-    def _encode(self, index: int) -> str:
-        """The first Gray code that picks this index."""
-        code = -(-(index << self._width) // self._count)
-        return format(code ^ (code >> 1), f"0{self._width}b") if self._width else ""
+        Examples:
+            >>> import ssga_fast as sg
+            >>> sg.Choice(["gini", "entropy"]).index_of("entropy")
+            1
+        """
 
 
 @dataclass(frozen=True, repr=False)
@@ -61,7 +64,10 @@ class Integer(Parameter):
 
     Args:
         low: The least value.
-        high: The greatest value, which is included.
+        high: The greatest value. It is included, if the steps reach it exactly.
+        log: Whether 1 to 9 gets as many codes as 10 to 99. Every value still has one. It needs
+            `low` of 1 or more, and `high` of at most 10^12.
+        step: The distance between neighbouring values. It cannot be combined with `log`.
 
     Examples:
         >>> import ssga_fast as sg
@@ -70,22 +76,52 @@ class Integer(Parameter):
     """
 
     kind = "integer"
+    _later = ("log", "step")
     low: int
     high: int
+    log: bool = False
+    step: int = 1
 
     def __post_init__(self) -> None:
         low = check.integer("low", self.low, -LARGEST_INTEGER, LARGEST_INTEGER)
-        self._set(low=low, high=check.integer("high", self.high, low, LARGEST_INTEGER))
+        self._set(
+            low=low,
+            high=check.integer("high", self.high, low, LARGEST_INTEGER),
+            log=check.flag("log", self.log),
+            step=check.integer("step", self.step, 1, LARGEST_INTEGER),
+        )
+        if self.log and self.step != 1:
+            raise ValueError("give either log=True or step")
+        if self.log and not 1 <= self.low <= self.high <= LARGEST_LOG_INTEGER:
+            raise ValueError(f"log=True needs values from 1 to 10^12, not {low} to {self.high}")
 
     @property
-    def _count(self) -> int:
-        return self.high - self.low + 1
+    def count(self) -> int:
+        if not self.has_repeats:
+            return (self.high - self.low) // self.step + 1
+        # The highest value has the narrowest share of the logarithmic scale, and needs a place.
+        span = portable_math.log((self.high + 1) / self.low)
+        return 1 << math.ceil((self.high + 1) * span).bit_length()
 
-    def _value(self, index: int) -> int:
-        return self.low + index
+    @property
+    def has_repeats(self) -> bool:
+        # A range this narrow is all but even on a logarithmic scale.
+        return self.log and self.high - self.low > self.low // 100
 
-    def _index(self, name: str, value: Any) -> int:
-        return check.integer(name, value, self.low, self.high) - self.low
+    def value_at(self, index: int) -> int:
+        if not self.has_repeats:
+            return self.low + index * self.step
+        span = portable_math.log((self.high + 1) / self.low)
+        return min(int(self.low * portable_math.exp(span * (index + 0.5) / self.count)), self.high)
+
+    def index_of(self, value: Any, name: str = "value") -> int:
+        value = check.integer(name, value, self.low, self.high)
+        if self.has_repeats:
+            return bisect_left(range(self.count), value, key=self.value_at)
+        index, remainder = divmod(value - self.low, self.step)
+        if remainder:
+            raise ValueError(f"{name} goes from {self.low} in steps of {self.step}, not to {value}")
+        return index
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,9 +130,11 @@ class Real(Parameter):
 
     Args:
         low: The least value.
-        high: The greatest value, which is included.
+        high: The greatest value. It is included, unless a `step` does not reach it exactly.
         log: Whether the values are evenly spaced in their logarithm. It needs `low` above 0.
         bits: The parameter takes 2^bits values. From 1 to 52.
+        step: The distance between neighbouring values, in place of `bits` and `log`. Steps are
+            added as decimals, so three steps of 0.1 give 0.3.
 
     Examples:
         >>> import ssga_fast as sg
@@ -105,10 +143,12 @@ class Real(Parameter):
     """
 
     kind = "real"
+    _later = ("step",)
     low: float
     high: float
     log: bool = False
-    bits: int = 16
+    bits: int = DEFAULT_REAL_BITS
+    step: float | None = None
 
     def __post_init__(self) -> None:
         self._set(
@@ -116,69 +156,59 @@ class Real(Parameter):
             high=check.real("high", self.high),
             log=check.flag("log", self.log),
             bits=check.integer("bits", self.bits, 1, REAL_BITS),
+            step=None if self.step is None else check.real("step", self.step),
         )
         if self.low >= self.high:
             raise ValueError(f"high must be above low={self.low:g}, not {self.high:g}")
         if self.log and self.low <= 0:
             raise ValueError(f"log=True needs low above 0, not {self.low:g}")
+        if self.step is None:
+            return
+        if self.log or self.bits != DEFAULT_REAL_BITS:
+            raise ValueError("step fixes the values by itself; drop log and bits")
+        if self.step <= 0 or not 2 <= self.count <= 1 << REAL_BITS:
+            raise ValueError(f"step must give from 2 to 2^52 values, and {self.step:g} does not")
 
     @property
-    def _count(self) -> int:
-        return 1 << self.bits
+    def count(self) -> int:
+        if self.step is None:
+            return 1 << self.bits
+        return (_as_written(self.high) - _as_written(self.low)) // _as_written(self.step) + 1
 
-    def _scaled(self, value: float) -> float:
-        return math.log(value) if self.log else value
-
-    def _value(self, index: int) -> float:
-        share = index / (self._count - 1)
+    def value_at(self, index: int) -> float:
+        if self.step is not None:
+            return float(_as_written(self.low) + index * _as_written(self.step))
+        share = index / (self.count - 1)
         if share in (0, 1):
             return self.high if share else self.low
         scaled = (1 - share) * self._scaled(self.low) + share * self._scaled(self.high)
-        return min(max(math.exp(scaled) if self.log else scaled, self.low), self.high)
+        return min(max(portable_math.exp(scaled) if self.log else scaled, self.low), self.high)
 
-    def _index(self, name: str, value: Any) -> int:
+    def index_of(self, value: Any, name: str = "value") -> int:
         value = check.real(name, value, self.low, self.high)
+        if self.step is not None:
+            steps = (_as_written(value) - _as_written(self.low)) / _as_written(self.step)
+            return min(round(steps), self.count - 1)
         # Halved, so that no difference overflows.
         low, high, at = (self._scaled(each) / 2 for each in (self.low, self.high, value))
-        return round((at - low) / (high - low) * (self._count - 1))
+        return round((at - low) / (high - low) * (self.count - 1))
+
+    def _scaled(self, value: float) -> float:
+        return portable_math.log(value) if self.log else value
 
 
-class Options(tuple[Any, ...]):
-    """A choice's options. The text form joins them with `/`, and escapes text as a URL does."""
-
-    __slots__ = ()
-
-    @classmethod
-    def parse(cls, given: object) -> Self:
-        if isinstance(given, str) and "/" in given:
-            return cls(map(cls._read, given.removesuffix("/").split("/")))
-        # A set's order can differ between processes, which would decode one genome in two ways.
-        if isinstance(given, str | Set | Mapping) or not isinstance(given, Iterable):
-            raise TypeError(f"options must be a list, or text as a/b/c, not {check.quote(given)}")
-        return cls(given.tolist() if isinstance(given, np.ndarray) else given)
-
-    def __str__(self) -> str:
-        return "/".join(map(self._write, self)) + "/" * (len(self) == 1)
-
-    @staticmethod
-    def _read(text: str) -> object:
-        value = read_value(text)
-        return (None if is_none(value) else unquote(value)) if isinstance(value, str) else value
-
-    @classmethod
-    def _write(cls, option: object) -> str:
-        if not isinstance(option, str):
-            # An address would differ in the process that resumes a run.
-            name = re.sub(r" at 0x[0-9a-fA-F]+", "", str(getattr(option, "__name__", option)))
-            return quote(name, safe="+")
-        text = quote(option, safe="")
-        # Text such as "1" or "none" must not be read back as anything else.
-        return text if cls._read(text) == option else f"%{ord(text[0]):02X}{text[1:]}"
+@lru_cache(maxsize=2**12)
+def _as_written(number: float) -> Fraction:
+    """The decimal that prints as this float, such as exactly one tenth for 0.1."""
+    return Fraction(repr(number))
 
 
 @dataclass(frozen=True, repr=False, init=False)
 class Choice(Parameter):
     """One of a list of options in a `Space`. Its text form is `choice:options=gini/entropy`.
+
+    Each call of the fitness gets its own copy of the option, so it may change a list or fit an
+    estimator.
 
     Args:
         options: Any objects. Neighbours in the list are one bit apart, so put like beside like.
@@ -202,16 +232,13 @@ class Choice(Parameter):
         return len(self.options)
 
     @property
-    def _count(self) -> int:
+    def count(self) -> int:
         return len(self.options)
 
-    def _value(self, index: int) -> Any:
+    def value_at(self, index: int) -> Any:
         return self.options[index]
 
-    def _index(self, name: str, value: Any) -> int:
-        # By identity first, since True equals 1.
-        for same in (operator.is_, operator.eq):
-            for index, option in enumerate(self.options):
-                if same(option, value):
-                    return index
-        raise check.unknown(name, value, [str(option) for option in self.options])
+    def index_of(self, value: Any, name: str = "value") -> int:
+        if (index := self.options.find(value)) is None:
+            raise check.unknown(name, value, [str(option) for option in self.options])
+        return index

@@ -8,7 +8,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from ssga_fast import check, limits
 from ssga_fast.genomes import as_bits, as_text
-from ssga_fast.problems.parameters import Parameter
+from ssga_fast.problems.coding import Coding
+from ssga_fast.problems.parameters import Choice, Parameter
 
 
 class Space:
@@ -29,30 +30,35 @@ class Space:
     """
 
     def __init__(self, /, **parameters: Parameter | str) -> None:
-        self._fields: list[tuple[str, Parameter, slice]] = []
-        end = 0
+        parsed: dict[str, Parameter] = {}
         for name, given in parameters.items():
             if not name.isidentifier():
                 raise ValueError(f"a parameter needs a name that Python allows, not {name!r}")
             try:
-                parameter = Parameter.parse(given)
+                parsed[name] = Parameter.parse(given)
             except (TypeError, ValueError) as error:
                 raise type(error)(f"{name}: {error}") from None
-            start, end = end, end + parameter._width
-            self._fields.append((name, parameter, slice(start, end)))
-        if end == 0:
+        #: The package's own way to decode genomes, without the checks of `decode`.
+        self.coding = Coding(parsed)
+        if self.n == 0:
             raise ValueError("a Space needs a parameter with two values or more")
-        limits.refuse_above(limits.BITS, end, "bits")
+        limits.refuse_above(limits.BITS, self.n, "bits")
 
     @property
     def n(self) -> int:
         """The length of a genome."""
-        return self._fields[-1][2].stop  # type: ignore[no-any-return]
+        return self.coding.n
 
     @property
     def parameters(self) -> dict[str, Parameter]:
         """Each parameter, by name."""
-        return {name: parameter for name, parameter, _ in self._fields}
+        return {field.name: field.parameter for field in self.coding.fields}
+
+    @property
+    def options(self) -> dict[str, tuple[Any, ...]]:
+        """The options of each `Choice`, by name."""
+        parameters = self.parameters.items()
+        return {name: tuple(each.options) for name, each in parameters if isinstance(each, Choice)}
 
     def decode(self, genome: ArrayLike) -> dict[str, Any]:
         """The values that one genome stands for, by name.
@@ -69,10 +75,10 @@ class Space:
         bits = as_bits("genome", genome)
         if bits.shape != (self.n,):
             raise ValueError(f"decode takes one genome of {self.n} bits, not shape {bits.shape}")
-        return self._decode(as_text(bits))
+        return self.coding.values(as_text(bits))
 
     def _decode(self, digits: str) -> dict[str, Any]:
-        return {name: each._value(each._decode(digits[at])) for name, each, at in self._fields}
+        return self.coding.arguments(digits)
 
     def encode(self, /, **values: Any) -> NDArray[np.bool_]:
         """A genome for these values, such as for `initial=`. A real goes to its nearest step.
@@ -89,12 +95,7 @@ class Space:
         if values.keys() != self.parameters.keys():
             wanted, given = ", ".join(self.parameters), ", ".join(values) or "nothing"
             raise ValueError(f"encode needs {wanted}, not {given}")
-        codes = (each._encode(each._index(name, values[name])) for name, each, _ in self._fields)
-        return as_bits("genome", "".join(codes))
-
-    def _canonical(self, digits: str) -> str:
-        """One genome for all that decode as this one does."""
-        return "".join(each._encode(each._decode(digits[at])) for _, each, at in self._fields)
+        return as_bits("genome", self.coding.genome(values))
 
     @classmethod
     def parse(cls, given: object) -> "Space":
@@ -121,13 +122,16 @@ class Space:
         return cls(**parameters)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Space) and self._fields == other._fields
+        if not isinstance(other, Space):
+            return False
+        return list(self.parameters.items()) == list(other.parameters.items())
 
     def __hash__(self) -> int:
         return hash(tuple(self.parameters.items()))
 
     def __repr__(self) -> str:
-        return f"Space({', '.join(f'{name}={each!r}' for name, each, _ in self._fields)})"
+        arguments = ", ".join(f"{name}={each!r}" for name, each in self.parameters.items())
+        return f"Space({arguments})"
 
     def __str__(self) -> str:
-        return ";".join(f"{name}={each}" for name, each, _ in self._fields)
+        return ";".join(f"{name}={each}" for name, each in self.parameters.items())
