@@ -13,19 +13,25 @@ from statistics import median
 import pytest
 import ssga_fast as sg
 import versions
-from workloads import LARGE, VERSIONED
+from workloads import HEADLINES, VERSIONED
 
 #: Our time over the ref's, past which the test fails.
 TOO_SLOW = 1.10
-#: By the number of trials so far, the ratio that all must be under for no more to be needed.
-CLEARLY_FINE = {1: 0.7, 2: 1.05, 3: 1.05, 4: 1.05, 5: math.inf}
+#: By the number of trials so far, the share of the limit that all must be under for no more to be
+#: needed.
+CLEARLY_FINE = {1: 0.75, 2: 0.95, 3: 0.95, 4: 0.95, 5: math.inf}
 SECONDS_A_TRIAL, FEWEST_TURNS = 0.6, 2
 
-#: Release 0.1.0, and how many times as fast as it each workload is meant to be.
-FIRST_RELEASE = "4b1d14a"
-GAINS = {"64-replicates": 10, "30-replicates": 8, "1-replicate": 4, "generational": 10}
-SINCE_FIRST_RELEASE = {f"{name}-{way}": gain for name in LARGE for way, gain in GAINS.items()}
-SINCE_FIRST_RELEASE |= {"any-trap": 3, "tables": 3}
+#: Release 0.2.0 had fast paths that were not worth their code. Against it, only the commands and
+#: the README's table are held to `TOO_SLOW`.
+SECOND_RELEASE = "1089797"
+LONE_REPLICATES = [name for name in VERSIONED if "1-replicate" in name or "small-pop" in name]
+
+
+def limit_for(name, commit):
+    if name in HEADLINES or not commit.startswith(SECOND_RELEASE):
+        return TOO_SLOW
+    return 2 if name in LONE_REPLICATES else 1.5
 
 
 @pytest.fixture(scope="session")
@@ -55,28 +61,30 @@ def trial(folders, name):
 
 @pytest.mark.parametrize("name", VERSIONED)
 def test_against(name, folders, commit, benchmark, target):
+    limit = limit_for(name, commit)
     trials = [benchmark.pedantic(trial, (folders, name))]
-    while max(ratio for ratio, _ in trials) > CLEARLY_FINE[len(trials)]:
+    while max(ratio for ratio, _ in trials) > limit * CLEARLY_FINE[len(trials)]:
         trials.append(trial(folders, name))
     ratios, seconds = zip(*trials, strict=True)
-    gain = SINCE_FIRST_RELEASE.get(name) if commit.startswith(FIRST_RELEASE) else None
     target(1e9 * min(seconds) / VERSIONED[name]().units, "ns a unit")
-    target(1 / median(ratios), f"times as fast as {commit[:7]}", at_least=gain or 0)
-    assert median(ratios) <= TOO_SLOW, f"it takes {median(ratios):.2f} times as long as the ref"
+    target(median(ratios), f"times as long as {commit[:7]}", at_most=limit)
+    assert median(ratios) <= limit, f"it takes {median(ratios):.2f} times as long as the ref"
 
 
 @pytest.mark.long
 @pytest.mark.parametrize(
-    ("command", "most", "rounds"), [("compare", 0.5, 5), ("reproduce second-chance", 0.6, 1)]
+    ("command", "rounds"),
+    [("compare", 3), ("reproduce smith-vavak", 3), ("reproduce second-chance", 1)],
 )
-def test_command(command, most, rounds, folders, commit, in_turns, target, tmp_path):
-    def run(side):
+def test_command(command, rounds, folders, commit, benchmark, target, tmp_path):
+    def seconds(side):
         # A second round must not resume the first.
         shutil.rmtree(tmp_path / str(side), ignore_errors=True)
-        versions.run_command(folders[side], [*command.split(), "--out", tmp_path / str(side)])
+        arguments = [*command.split(), "--out", tmp_path / str(side)]
+        return versions.time_command(folders[side], arguments)
 
-    _, ours, theirs = in_turns(lambda: run(0), lambda: run(1), rounds=rounds)
+    turns = benchmark.pedantic(lambda: [(seconds(0), seconds(1)) for _ in range(rounds)])
     assert any((tmp_path / "0").rglob("*.parquet"))
-    limit = most if commit.startswith(FIRST_RELEASE) else math.inf
-    target(ours, "s")
-    target(ours / theirs, f"of the time of {commit[:7]}", at_most=limit)
+    ours, theirs = map(min, zip(*turns, strict=True))
+    target(ours, "s of processor time")
+    target(ours / theirs, f"times as long as {commit[:7]}", at_most=TOO_SLOW)

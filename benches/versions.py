@@ -43,10 +43,14 @@ def _install(source, folder, **environment):
     return unfinished.rename(folder)
 
 
-def run_command(folder, arguments):
-    """Runs `ssga-fast` from the package in `folder`."""
-    command = [sys.executable, "-m", "ssga_fast", *arguments]
+def time_command(folder, arguments):
+    """Runs `ssga-fast` from the package in `folder`, and returns its processor time."""
+    command, before = [sys.executable, "-m", "ssga_fast", *arguments], os.times()
     subprocess.run(command, env=_importing_from(folder), stdout=subprocess.DEVNULL, check=True)
+    after = os.times()
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )
 
 
 def _importing_from(folder):

@@ -1,6 +1,7 @@
 """What the benchmarks time: calls of the public API, on one thread, with default recording.
 
-`test_versions.py` runs this module on other versions too, so it uses only what 0.1.0 has.
+`test_versions.py` runs this module on other versions too, so the workloads that it lists use only
+what 0.1.0 has.
 """
 
 import tempfile
@@ -14,6 +15,7 @@ import numpy as np
 import ssga_fast as sg
 
 PAPER_GA = sg.Generational(128, selection=sg.Tournament(4), mutation=sg.BitFlip(0.05), elites=0)
+LONG_GA = sg.Generational(128, selection=sg.Tournament(4), elites=0)
 NK = "nk:n=64,k=6"
 
 
@@ -126,6 +128,15 @@ MAIN = {
     "steady-oldest-nk": lambda: steady(NK, "oldest", 64, 99),
     "steady-worst-nk": lambda: steady(NK, "worst", 64, 99),
     "generational-nk": lambda: generational(NK),
+    "generational-onemax1000": lambda: search(LONG_GA, "onemax:n=1000", 30, 512),
+}
+
+#: The rows of the README's table.
+HEADLINES = {
+    **{name: MAIN[name] for name in ("steady-worst-trap", "generational-onemax")},
+    "generational-onemax1000": MAIN["generational-onemax1000"],
+    "generational-nk1000": lambda: search(LONG_GA, "nk:n=1000,k=4,instance=per-replicate", 30, 64),
+    "generational-maxcut": lambda: search(LONG_GA, graph(), 30, 128),
 }
 
 #: Problems that take most of a step's time.
@@ -149,6 +160,7 @@ FILLS = {
 #: All that is timed against other versions.
 VERSIONED = {
     **MAIN,
+    **HEADLINES,
     **{
         f"{name}-{way}": lambda fill=fill, problem=problem: fill(problem())
         for name, problem in LARGE.items()
