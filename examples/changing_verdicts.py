@@ -51,7 +51,9 @@ def claims_of_1999(runs):
         for reevaluate, hypermutation in product(REEVALUATIONS, (None, "hypermutation")):
             options = {"reevaluate": reevaluate, "hypermutation": hypermutation}
             pairs = [(steady(one, **options), steady(other, **options)) for one, other in names]
-            setting = REEVALUATIONS[reevaluate] + " and hypermutation" * bool(hypermutation)
+            setting = REEVALUATIONS[reevaluate]
+            if hypermutation:
+                setting += " and hypermutation"
             yield f"{claim}, with {setting}", leads(runs, pairs)
 
 

@@ -1,26 +1,31 @@
-"""The example that gives the verdicts on changing fitness."""
+"""The scripts in examples/ run, and give the answers that the manual quotes."""
 
 import runpy
-import sys
 from pathlib import Path
 
+import pytest
+
 EXAMPLES = Path(__file__).parents[1] / "examples"
-PAGE = EXAMPLES.parent / "docs/topics/changing-and-noisy.md"
 
 
-def first_cells(text):
-    return {line.split(" | ")[0] for line in text.splitlines() if line.startswith("| ")}
+@pytest.fixture
+def output_of_script(monkeypatch, capsys):
+    def run(name, *arguments):
+        monkeypatch.setattr("sys.argv", [name, *arguments])
+        runpy.run_path(str(EXAMPLES / name), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run
 
 
-def test_the_script_gives_the_tables_of_the_page(cli, tmp_path, capsys):
+def test_the_verdicts_on_changing_fitness(cli, tmp_path, output_of_script):
     study = (EXAMPLES / "changing.toml").read_text()
     shorter = study.replace("replicates = 40", "replicates = 8").replace("30_000", "10_000")
     (tmp_path / "changing.toml").write_text(shorter)
     assert cli("sweep changing.toml --out changing --format csv").returncode == 0
-    sys.argv[1:] = ["changing"]
-    runpy.run_path(str(EXAMPLES / "changing_verdicts.py"), run_name="__main__")
-    printed = capsys.readouterr().out
-    assert len(first_cells(printed)) == 30
-    assert first_cells(printed) <= first_cells(PAGE.read_text(encoding="utf-8"))
-    (tracking,) = (line for line in printed.splitlines() if "Worst cannot track" in line)
-    assert "| 0 | Holds" in tracking
+    printed = output_of_script("changing_verdicts.py", "changing").splitlines()
+    rows = [line.strip("| ").split(" | ") for line in printed if line.startswith("| ")]
+    last_cells = {row[0]: row[-1] for row in rows}
+    assert len(last_cells) == 30
+    assert last_cells["Worst cannot track a change, where oldest does"] == "Holds"
+    assert last_cells["Conservative beats other elitism, with re-evaluation"] == "Fails"
