@@ -47,16 +47,25 @@ impl FromPyObject<'_, '_> for Rule {
     }
 }
 
-/// The rules of one job, which report their errors to `failure`.
-pub fn rules(selection: Option<&Rule>, replacement: Option<&Rule>, failure: &Failure) -> Rules {
-    let maker = |rule: &Rule| -> MakeRule {
-        let (prepared, failure) = (rule.0.clone(), failure.clone());
+impl Rule {
+    /// Makes a caller of this rule for each replicate of a job. Errors are reported to `failure`.
+    pub fn maker(&self, failure: &Failure) -> MakeRule {
+        let (prepared, failure) = (self.0.clone(), failure.clone());
         Arc::new(move || {
             let (prepared, failure) = (prepared.clone(), failure.clone());
             Box::new(Caller { prepared, failure, python_step: None, is_first_call: true })
         })
-    };
-    Rules { selection: selection.map(maker), replacement: replacement.map(maker) }
+    }
+}
+
+/// The rules of one job, which report their errors to `failure`.
+pub fn rules(selection: Option<&Rule>, replacement: Option<&Rule>, failure: &Failure) -> Rules {
+    let maker = |rule: &Rule| rule.maker(failure);
+    Rules {
+        selection: selection.map(maker),
+        replacement: replacement.map(maker),
+        ..Rules::default()
+    }
 }
 
 /// A rule, as one replicate calls it.
