@@ -39,12 +39,15 @@ from ssga_fast.operators import (
 from ssga_fast.optimizing import Found, Search, optimize
 from ssga_fast.problems import (
     NK,
+    QUBO,
     Changing,
     Choice,
     Function,
     Integer,
     Jump,
     LeadingOnes,
+    MaxCut,
+    MaxSAT,
     Noisy,
     OneMax,
     Real,
@@ -61,6 +64,7 @@ from ssga_fast.values import grid
 __all__ = [
     "ALL_REPLACEMENTS",
     "NK",
+    "QUBO",
     "REPLACEMENTS",
     "SELECTIONS",
     "BitFlip",
@@ -86,6 +90,8 @@ __all__ = [
     "KillTournament",
     "LeadingOnes",
     "LinearRank",
+    "MaxCut",
+    "MaxSAT",
     "Noisy",
     "OneMax",
     "OnePointCrossover",

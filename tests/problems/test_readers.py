@@ -47,9 +47,9 @@ SAVED = {
 def read(tmp_path_factory):
     folder = tmp_path_factory.mktemp("problems")
 
-    def call(content, name="problem.txt", format=None):
+    def call(content, name="problem.txt", format=None, **options):
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return sg.read_problem(folder / name, format)
+        return sg.read_problem(folder / name, format, **options)
 
     return call
 
@@ -74,7 +74,7 @@ def test_clauses_may_span_lines_and_close_as_satlib_does(read):
         ("p cnf 3 3 9\n", "line 1: expected the header 'p cnf VARIABLES CLAUSES'"),
         (CNF.encode("utf-16"), "line 1: expected a header, not bytes that are not UTF-8"),
         (WCNF.replace("2 -1", "-2 -1"), "line 3: a weight, unless h, must be an integer from 0"),
-        (WCNF[:-4], "line 5: the file ends inside a clause"),
+        (WCNF[:-5], "line 5: the file ends inside a clause"),
         (WCNF_2022[:-2], "line 4: expected a clause"),
         ('c "ncls": 5,\n' + WCNF_2022, "line 5: the file ends after 4 of the 5 clauses"),
         (f"h 1 0\n{2**53} -1 0\n", "line 2: the soft weights add up to 9007199254740992"),
@@ -82,7 +82,7 @@ def test_clauses_may_span_lines_and_close_as_satlib_does(read):
         (GRAPH.replace("-1.5", str(2**53 + 1)), "line 3: .* more digits than a float can hold"),
         (CNF.replace("3 3", "3 4"), "line 5: the file ends after 3 of its header's 4 clauses"),
         (CNF.replace("3 3", "3 2"), "line 5: there are more than the 2 clauses"),
-        (CNF[:-2], "line 5: the file ends inside a clause"),
+        (CNF.replace("3 3", "3 4")[:-2], "line 5: the file ends inside a clause"),
         (CNF.replace("2 3", "2 4"), "line 4: a literal must be an integer from -3 to 3, not '4'"),
         (CNF + "%\n1 0\n", "line 7: expected nothing after"),
         (GRAPH.replace("1 2 5", "0 2 5"), "line 2: a node must be an integer from 1 to 3, not '0'"),
@@ -125,7 +125,10 @@ def test_a_lost_or_doubled_line_is_never_misread(read, text, data):
 LONG_GRAPH = "30 29\n" + "".join(f"{node} {node + 1} 0.{node + 100}\n" for node in range(1, 30))
 
 
-@pytest.mark.parametrize("text", [CNF, WCNF, DIMACS, LONG_GRAPH], ids=range(4))
+LONG_CNF = "p cnf 9 25\n" + "1 -2 3 0\n" * 24 + "4 5 -6"
+
+
+@pytest.mark.parametrize("text", [LONG_CNF + "\n", DIMACS, LONG_GRAPH], ids=range(3))
 def test_a_file_cut_anywhere_is_refused(read, text):
     for end in range(len(text) - 1):
         with pytest.raises(ValueError, match=r"line \d+"):
@@ -143,6 +146,49 @@ def test_any_other_file_is_refused_with_the_formats_that_are_read(read, content)
         read(content)
     assert str(refusal.value).isascii()
     assert str(refusal.value).isprintable()
+
+
+@pytest.mark.parametrize("text", [CNF, WCNF], ids=["cnf", "wcnf"])
+@pytest.mark.parametrize("ending", ["", "\n", "\n%\n0\n"])
+def test_the_last_clause_needs_no_zero(read, text, ending):
+    assert read(text.removesuffix(" 0\n") + ending) == read(text)
+
+
+def test_a_file_of_or_library_starts_with_its_count_of_problems(read):
+    other = "3 2\n1 1 1\n1 3 -5\n"
+    assert read(f" 1\n{QUBO}") == read(QUBO, format="qubo-max")
+    several = f"3\n{QUBO}{other}{QUBO}"
+    for instance, text in enumerate([QUBO, other, QUBO], 1):
+        problem = read(several, "bqp.txt", "qubo-min", instance=instance)
+        assert (problem, problem.label) == (read(text, format="qubo-min"), f"bqp.txt-{instance}")
+    for instance in None, 4:
+        with pytest.raises(ValueError, match="holds 3 problems; give instance=1 to 3"):
+            read(several, instance=instance)
+    with pytest.raises(ValueError, match="line 11: the file ends before entry 3"):
+        read(several[:-7], instance=1)
+    with pytest.raises(ValueError, match="holds one problem"):
+        read(GRAPH, instance=2)
+
+
+@pytest.mark.parametrize("name", ["a.qubo", "A.QUBO.gz", "be100.1.sparse"])
+def test_a_file_that_is_named_like_a_qubo_needs_its_format(read, name):
+    with pytest.raises(ValueError, match='format="qubo-min"'):
+        read(GRAPH, name)
+    assert read(GRAPH, name, "qubo-min").evaluate("110") == 10
+    assert read(GRAPH, name, "max-cut") == read(GRAPH)
+
+
+@pytest.mark.parametrize("text", ["0 1\n1 2\n", "1 2 5\n2 3 1\n", "1 2 0\n2 3 1\n", "0,1\n1,2\n"])
+def test_an_edge_list_with_no_header_is_shown_the_way(read, text):
+    with pytest.raises(ValueError, match=r"no header, .* MaxCut\("):
+        read(text)
+
+
+def test_a_file_takes_a_name_and_an_optimum(tmp_path):
+    (tmp_path / "graph.txt").write_text(GRAPH)
+    problem = sg.read_problem(tmp_path / "graph.txt", name="triangle", optimum=7)
+    runs = sg.run(sg.SteadyState(4), problem, evaluations=99, target="optimum", seed=1).runs
+    assert (runs.problem[0], runs.best[0], list(problem.nodes)) == ("triangle", 7, [1, 2, 3])
 
 
 def test_a_qubo_is_not_read_as_a_graph(read):

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ssga_fast import _core
+from ssga_fast import _core, limits
 from ssga_fast.genomes import as_bits
 from ssga_fast.values import Value
 
@@ -78,7 +78,14 @@ def compiled(problem: Problem) -> _core.Problem:
     return compiled_once(landscape) if landscape._reusable else landscape._compile()
 
 
+def compiled_bytes(problem: Problem) -> int:
+    """The memory that `compiled(problem)` takes."""
+    return problem.landscape._bytes
+
+
 # Few are kept, since one can take 512 MiB.
 @lru_cache(maxsize=2)
 def compiled_once(landscape: Problem) -> _core.Problem:
+    """The same, kept for the next call."""
+    limits.require_memory(landscape._bytes, str(landscape))
     return landscape._compile()

@@ -2,24 +2,21 @@
 
 import bz2
 import gzip
-import hashlib
 import io
 import lzma
 import os
 import zlib
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ssga_fast import _core, check, limits
-from ssga_fast.problems.base import Problem
-
-FORMATS = ("max-sat", "weighted-max-sat", "max-cut", "qubo-min", "qubo-max", "subfunctions")
+from ssga_fast.problems.clauses import MaxSAT
+from ssga_fast.problems.data_problem import DataProblem, of_file
+from ssga_fast.problems.quadratic import QUBO, MaxCut
 
 #: By a compressed file's first bytes: the name of its compression, and what opens it.
 _COMPRESSIONS: dict[bytes, tuple[str, Callable[..., Any]]] = {
@@ -29,71 +26,42 @@ _COMPRESSIONS: dict[bytes, tuple[str, Callable[..., Any]]] = {
 }
 
 
-@dataclass(frozen=True, repr=False)
-class FileProblem(Problem):
-    """What `read_problem` returns. It carries its content, and is equal to any with the same.
-
-    Attributes:
-        format: One of the names that `read_problem` takes.
-        n: The number of variables or nodes.
-        sha256: A digest of the content as parsed, so comments and line endings do not count.
-        path: Where it was read from.
-    """
-
-    kind = "file"
-    format: str
-    n: int
-    sha256: str
-    path: str = field(compare=False)
-    _arrays: tuple[NDArray[Any], ...] = field(compare=False)
-
-    def __post_init__(self) -> None:
-        self._set(minimize=self.format in ("weighted-max-sat", "qubo-min"))
-
-    def __repr__(self) -> str:
-        named = f", format={self.format!r}" if self.format.startswith("qubo") else ""
-        return f"read_problem({self.path!r}{named})"
-
-    @cached_property
-    def label(self) -> str:
-        """The file's name, without the suffix of any compression."""
-        return _plain_name(Path(self.path))
-
-    @property
-    def labels(self) -> tuple[str, ...]:
-        """Ever longer labels, to tell it from other files of its name."""
-        folders = Path(self.path).parent.parts
-        return tuple(
-            Path(*folders[at:], self.label).as_posix() for at in range(len(folders), -1, -1)
-        )
-
-    @property
-    def parameters(self) -> dict[str, Any]:
-        return {"format": self.format, "n": self.n, "sha256": self.sha256}
+class Subfunctions(DataProblem):
+    """A sum of tables, each of which is looked up by some of the bits."""
 
     @cached_property
     def can_be_negative(self) -> bool:
-        if self.format != "subfunctions":
-            return bool(self._arrays[-1].min() < 0)
         _, arities, values = self._arrays
         rows = 1 << arities.astype(np.int64)
         return bool(np.minimum.reduceat(values, np.cumsum(rows) - rows).sum() < 0)
 
     def _compile(self) -> _core.Problem:
-        limits.require_memory(self._bytes, self.label)
-        if self.format.startswith("qubo"):
-            places, entries = self._arrays
-            return _core.Problem.qubo(places, entries, self.minimize)
-        make = getattr(_core.Problem, self.format.replace("-", "_"))
-        return make(*self._arrays)  # type: ignore[no-any-return]
-
-    @property
-    def _bytes(self) -> int:
-        # The engine lays the content out once for each way to evaluate it.
-        return 4 * sum(array.nbytes for array in self._arrays)
+        return _core.Problem.subfunctions(*self._arrays)
 
 
-def read_problem(path: str | os.PathLike[str], format: str | None = None) -> FileProblem:
+#: The class of each format's problems.
+FORMATS: dict[str, type[DataProblem]] = {
+    "max-sat": MaxSAT,
+    "weighted-max-sat": MaxSAT,
+    "max-cut": MaxCut,
+    "qubo-min": QUBO,
+    "qubo-max": QUBO,
+    "subfunctions": Subfunctions,
+}
+#: A file with one of these suffixes is no graph, even if it has nothing on its diagonal.
+QUBO_SUFFIXES = (".qubo", ".bqp", ".sparse")
+
+FileProblem = DataProblem
+
+
+def read_problem(
+    path: str | os.PathLike[str],
+    format: str | None = None,
+    *,
+    instance: int | None = None,
+    name: str | None = None,
+    optimum: float | None = None,
+) -> DataProblem:
     """Reads a formula, a graph, a QUBO or a sum of tables from a file.
 
     The file is UTF-8 text, plain or compressed with gzip, bzip2 or xz.
@@ -102,7 +70,15 @@ def read_problem(path: str | os.PathLike[str], format: str | None = None) -> Fil
         path: The file.
         format: `"max-sat"` (DIMACS CNF), `"weighted-max-sat"` (WCNF), `"max-cut"` (a Gset edge
             list or a DIMACS graph), `"qubo-min"`, `"qubo-max"` or `"subfunctions"`. By default the
-            content tells it. A QUBO needs it, since its layout is that of an edge list.
+            content tells it. A QUBO needs it, since its layout is that of an edge list. Only
+            OR-Library's QUBO files, which start with a count of problems, are known to be
+            `"qubo-max"`.
+        instance: Which problem to read from an OR-Library file of several, counted from 1.
+        name: What results call it. By default, the file's name.
+        optimum: The best possible fitness, if you know it, for `target="optimum"`.
+
+    Returns:
+        A `MaxSAT`, a `MaxCut`, a `QUBO`, or a sum of tables.
 
     Raises:
         ValueError: The file has a mistake, whose line the message gives.
@@ -119,21 +95,30 @@ def read_problem(path: str | os.PathLike[str], format: str | None = None) -> Fil
     """
     if format is not None:
         check.choice("format", format, FORMATS)
+    if instance is not None:
+        instance = check.integer("instance", instance, 1, 2**31)
     file = Path(path).expanduser()
     text = io.TextIOWrapper(io.BytesIO(_read(file)), encoding="utf-8-sig", errors="replace").read()
-    named_wcnf = _plain_name(file).lower().endswith(".wcnf")
+    plain_name = _plain_name(file)
+    suffix = Path(plain_name).suffix.lower()
     try:
-        format, n, arrays = _core.Problem.parse(text, format, named_wcnf, limits.BITS)
+        found, n, arrays = _core.Problem.parse(
+            text, format, suffix == ".wcnf", instance, limits.BITS
+        )
     except ValueError as error:
         raise ValueError(f"{path}, {error}") from None
-    digest = hashlib.sha256(f"{format} {n} {[len(array) for array in arrays]}".encode())
-    for array in arrays:
-        digest.update(array.data)
-        array.flags.writeable = False
-    return FileProblem(format, n, digest.hexdigest(), os.fspath(path), tuple(arrays))
+    if format is None and found == "max-cut" and suffix in QUBO_SUFFIXES:
+        raise ValueError(
+            f"{path} is named like a QUBO, which has the same layout as a graph. "
+            'Give format="qubo-min" or "qubo-max", or "max-cut" if it is a graph'
+        )
+    if name is None:
+        name = plain_name if instance is None else f"{plain_name}-{instance}"
+    return of_file(FORMATS[found], os.fspath(path), (found, n, tuple(arrays)), name, optimum)
 
 
 def _plain_name(path: Path) -> str:
+    """The file's name, without the suffix of any compression."""
     return path.stem if path.suffix in (".gz", ".bz2", ".xz") else path.name
 
 

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from numpy.typing import ArrayLike
 
-from ssga_fast import _core, check, limits
+from ssga_fast import check, limits
 from ssga_fast.problems.base import compiled
 from ssga_fast.problems.built_in import BuiltIn
 
@@ -90,10 +90,6 @@ class NK(BuiltIn):
     def _require_one_landscape(self) -> None:
         if self.instance == PER_REPLICATE:
             raise ValueError(f"{self} is many landscapes; replicate i has the one with instance=i")
-
-    def _compile(self) -> _core.Problem:
-        limits.require_memory(self._bytes, str(self))
-        return super()._compile()
 
     def _spec(self) -> dict[str, Any]:
         return {

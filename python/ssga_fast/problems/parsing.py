@@ -6,6 +6,7 @@ import re
 from ssga_fast import check
 from ssga_fast.problems.base import Problem
 from ssga_fast.problems.files import read_problem
+from ssga_fast.problems.quadratic import is_networkx_graph
 
 
 def as_problem(given: object) -> Problem:
@@ -16,9 +17,14 @@ def as_problem(given: object) -> Problem:
         return Problem.parse(given)
     if isinstance(given, str | os.PathLike):
         return read_problem(given)
+    hint = ""
+    if is_networkx_graph(given):
+        hint = "; to cut this graph, use MaxCut(graph)"
+    elif isinstance(given, list | tuple) or hasattr(given, "shape"):
+        hint = "; for a matrix, edges or clauses, use QUBO(Q), MaxCut(graph) or MaxSAT(clauses)"
     raise TypeError(
         "a problem must be a value such as NK(64, 6) or Function(fn, n), a text form or a path, "
-        f"not {check.quote(given)}"
+        f"not {check.quote(given)}{hint}"
     )
 
 

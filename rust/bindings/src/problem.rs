@@ -74,12 +74,14 @@ impl Problem {
         text: &str,
         format: Option<&str>,
         named_wcnf: bool,
+        instance: Option<usize>,
         most_bits: usize,
     ) -> PyResult<(&'static str, usize, Vec<Bound<'py, PyAny>>)> {
         let named = |name| Format::ALL.into_iter().find(|format| format.name() == name);
         let unknown = || PyValueError::new_err("unknown format");
         let format = format.map(|name| named(name).ok_or_else(unknown)).transpose()?;
-        let parsed = py.detach(|| formats::parse(text, Request { format, named_wcnf, most_bits }));
+        let request = Request { format, named_wcnf, instance, most_bits };
+        let parsed = py.detach(|| formats::parse(text, request));
         let (format, Content { bits, indices, lengths, numbers }) =
             parsed.map_err(|Mistake { line, cause }| {
                 PyValueError::new_err(format!("line {line}: {cause}"))

@@ -1,6 +1,6 @@
 //! DIMACS CNF, and WCNF in its forms from before and since 2022.
 
-use super::lines::{Lines, Reading, integer, unexpected};
+use super::lines::{ENOUGH_TO_COMPARE, Lines, Reading, integer, unexpected};
 use super::{Content, Header};
 
 /// A clause's weight, or `None` if it is hard.
@@ -39,6 +39,19 @@ impl Clauses {
         Ok(())
     }
 
+    /// Ends the file's last clause if it lacks only its 0, which some tools leave out.
+    fn close_last(&mut self, lines: &Lines) -> Reading<()> {
+        let Some(length) = self.open.take_if(|length| *length > 0) else { return Ok(()) };
+        let is_shortest = self.lengths.iter().all(|&other| length < other);
+        if is_shortest && self.lengths.len() > ENOUGH_TO_COMPARE && !lines.text.ends_with('\n') {
+            return Err("the file looks cut off, since it stops in a clause that is shorter than \
+                every other. If it is whole, end that clause with 0"
+                .into());
+        }
+        self.lengths.push(length);
+        Ok(())
+    }
+
     /// Reads the clauses that a header promises, which may lie on lines in any way.
     fn read(lines: &mut Lines, header: Header, weighted: bool) -> Reading<Self> {
         let (mut clauses, count) = (Self::default(), header.entries);
@@ -59,9 +72,11 @@ impl Clauses {
                 }
             }
         }
-        if let read = clauses.lengths.len()
-            && read < count
-        {
+        if clauses.lengths.len() + 1 == count {
+            clauses.close_last(lines)?;
+        }
+        let read = clauses.lengths.len();
+        if read < count {
             let place = if clauses.open.is_some() { "inside a clause, after" } else { "after" };
             return Err(format!("the file ends {place} {read} of its header's {count} clauses"));
         }

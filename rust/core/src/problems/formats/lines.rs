@@ -8,6 +8,9 @@ use std::str::FromStr;
 /// An error is the cause of a mistake on the line that was taken last.
 pub type Reading<T> = Result<T, String>;
 
+/// Among more than this many numbers or clauses, chance seldom makes the last one the shortest.
+pub const ENOUGH_TO_COMPARE: usize = 20;
+
 /// The words of each line that is neither blank nor a comment.
 #[derive(Clone)]
 pub struct Lines<'a> {
@@ -56,6 +59,19 @@ impl<'a> Lines<'a> {
         std::iter::from_fn(|| self.take().first().copied()).any(|first| first == word)
     }
 
+    /// The number of the line that was taken last, counted from 1.
+    pub fn number(&self) -> usize {
+        self.number
+    }
+
+    /// Whether the text stops right after a word, as it may if it was cut off.
+    fn stops_in_a_word(&self) -> bool {
+        let last_line = self.text.rsplit('\n').next().unwrap_or_default();
+        !Lines::new(last_line).take().is_empty()
+            && !last_line.contains('#')
+            && !last_line.ends_with(char::is_whitespace)
+    }
+
     pub fn mistake(&self, cause: String) -> Mistake {
         Mistake { line: self.number, cause }
     }
@@ -95,9 +111,6 @@ pub struct Numbers {
 }
 
 impl Numbers {
-    /// Among so many numbers, chance seldom makes the last the shortest.
-    const ENOUGH_TO_COMPARE: usize = 20;
-
     pub fn new() -> Self {
         Self { values: Vec::new(), last: usize::MAX, shortest: usize::MAX }
     }
@@ -118,12 +131,8 @@ impl Numbers {
 
     /// Refuses a file that was evidently cut off inside its last number.
     pub fn finish(self, lines: &Lines) -> Reading<Vec<f64>> {
-        let last_line = lines.text.rsplit('\n').next().unwrap_or_default();
-        let ends_in_number = !Lines::new(last_line).take().is_empty()
-            && !last_line.contains('#')
-            && !last_line.ends_with(char::is_whitespace);
-        if ends_in_number
-            && self.values.len() > Self::ENOUGH_TO_COMPARE
+        if lines.stops_in_a_word()
+            && self.values.len() > ENOUGH_TO_COMPARE
             && self.last < self.shortest
         {
             return Err("the file looks cut off, since it stops in a number that is shorter than \

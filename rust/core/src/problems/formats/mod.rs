@@ -48,6 +48,8 @@ pub struct Request {
     pub format: Option<Format>,
     /// Whether the file's name says WCNF, whose newer form has no header to say so.
     pub named_wcnf: bool,
+    /// Which problem to read from a file that holds several, counted from 1.
+    pub instance: Option<usize>,
     pub most_bits: usize,
 }
 
@@ -73,11 +75,14 @@ enum Layout {
     HeaderlessWcnf,
     DimacsGraph,
     Pairs,
+    /// OR-Library's: a count of problems, and then so many QUBOs.
+    QuboCollection,
     Tables,
 }
 
 const WHAT_IS_READ: &str = "The formats read are DIMACS CNF, WCNF, DIMACS graphs, Gset edge lists, \
-    QUBO and subfunction tables, as UTF-8 text that is plain or in gzip, bzip2 or xz. For any other \
+    QUBO and subfunction tables, as UTF-8 text that is plain or in gzip, bzip2 or xz. For an edge \
+    list with no header, load its rows yourself, as in MaxCut(numpy.loadtxt(path)). For any other \
     problem, write its fitness and use Function(fn, n)";
 
 /// Lines must end with `\n` alone.
@@ -101,13 +106,16 @@ fn recognise(mut lines: Lines, request: Request) -> Result<Layout, Mistake> {
         },
         [weight, .., "0"] if weight == "h" || is_count(&weight) => {
             let named = request.format.map_or(request.named_wcnf, |f| f == Format::WeightedMaxSat);
-            let line = lines.mistake(String::new()).line;
+            let line = lines.number();
             if named || weight == "h" || lines.any_starts_with("h") {
                 return Ok(Layout::HeaderlessWcnf);
             }
             let cause = "there is no header. If these are soft clauses, each after its weight, \
                 give format=\"weighted-max-sat\"";
             Err(Mistake { line, ..unknown(&lines, cause) })
+        }
+        [count] if is_count(&count) && matches!(lines.clone().take(), [_, _]) => {
+            Ok(Layout::QuboCollection)
         }
         [_, _] if first.iter().all(is_count) => {
             let (mut ahead, second) = (lines.clone(), lines.take().to_vec());
@@ -131,7 +139,12 @@ fn read(lines: &mut Lines, layout: Layout, request: Request) -> Reading<(Format,
     let format = match (&layout, request.format) {
         (Layout::Cnf, _) => Format::MaxSat,
         (Layout::Wcnf | Layout::HeaderlessWcnf, _) => Format::WeightedMaxSat,
-        (Layout::Pairs, Some(qubo @ (Format::QuboMin | Format::QuboMax))) => qubo,
+        (
+            Layout::Pairs | Layout::QuboCollection,
+            Some(qubo @ (Format::QuboMin | Format::QuboMax)),
+        ) => qubo,
+        // OR-Library maximises.
+        (Layout::QuboCollection, _) => Format::QuboMax,
         (Layout::DimacsGraph | Layout::Pairs, _) => Format::MaxCut,
         (Layout::Tables, _) => Format::Subfunctions,
     };
@@ -140,7 +153,11 @@ fn read(lines: &mut Lines, layout: Layout, request: Request) -> Reading<(Format,
         let (named, found) = (named.name(), format.name());
         return Err(format!("format=\"{named}\" was given, but the file is laid out as {found}"));
     }
-    let Request { most_bits, .. } = request;
+    let Request { most_bits, instance, .. } = request;
+    if instance.is_some_and(|instance| instance != 1) && !matches!(layout, Layout::QuboCollection) {
+        lines.take();
+        return Err("the file holds one problem, so leave instance out".into());
+    }
     let content = match layout {
         Layout::Cnf => clauses::cnf(lines, most_bits),
         Layout::Wcnf => clauses::wcnf(lines, most_bits),
@@ -148,6 +165,7 @@ fn read(lines: &mut Lines, layout: Layout, request: Request) -> Reading<(Format,
         Layout::DimacsGraph => pairs::dimacs_graph(lines, most_bits),
         Layout::Pairs if format != Format::MaxCut => pairs::qubo(lines, most_bits),
         Layout::Pairs => pairs::edge_list(lines, most_bits, request.format.is_some()),
+        Layout::QuboCollection => pairs::qubo_collection(lines, most_bits, instance),
         Layout::Tables => tables::subfunctions(lines, most_bits),
     }?;
     Ok((format, content))

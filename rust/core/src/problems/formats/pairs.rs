@@ -66,8 +66,36 @@ pub fn edge_list(lines: &mut Lines, most_bits: usize, named: bool) -> Reading<Co
     edges.finish(lines)
 }
 
-/// One triangle of a symmetric matrix.
+/// One triangle of a symmetric matrix, which ends the file.
 pub fn qubo(lines: &mut Lines, most_bits: usize) -> Reading<Content> {
+    qubo_entries(lines, most_bits)?.finish(lines)
+}
+
+/// One QUBO of a file that starts with their count. All are read, so that damage is noticed.
+pub fn qubo_collection(
+    lines: &mut Lines,
+    most_bits: usize,
+    instance: Option<usize>,
+) -> Reading<Content> {
+    let count = integer("the count of problems", lines.take()[0], 1..=1usize << 31)?;
+    let wanted = match instance {
+        None if count == 1 => 1,
+        Some(instance) if instance <= count => instance,
+        _ => return Err(format!("the file holds {count} problems; give instance=1 to {count}")),
+    };
+    let mut found = None;
+    for number in 1..count {
+        let Pairs { header, indices, numbers } = qubo_entries(lines, most_bits)?;
+        if number == wanted {
+            let numbers = Some(numbers.values);
+            found = Some(Content { bits: header.bits, indices, lengths: None, numbers });
+        }
+    }
+    let last = qubo(lines, most_bits)?;
+    Ok(found.unwrap_or(last))
+}
+
+fn qubo_entries(lines: &mut Lines, most_bits: usize) -> Reading<Pairs> {
     let mut entries = Pairs::new(Header::read(lines, "VARIABLES ENTRIES", most_bits)?);
     let (count, mut seen) = (entries.header.entries, HashSet::new());
     for entry in 1..=count {
@@ -87,7 +115,7 @@ pub fn qubo(lines: &mut Lines, most_bits: usize) -> Reading<Content> {
         }
         entries.push(place, value);
     }
-    entries.finish(lines)
+    Ok(entries)
 }
 
 /// Many such files list each edge from both ends. Their headers count either lines or edges.
