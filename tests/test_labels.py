@@ -7,19 +7,13 @@ import ssga_fast as sg
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from ssga_fast.algorithms import Algorithm
-from ssga_fast.labels import problem_labels, short_labels
+from ssga_fast.labels import algorithm_labels, problem_labels
 from ssga_fast.problems import as_problem
 from strategies import algorithms
 
 
-def columns(value):
-    if isinstance(value, sg.Takeover):
-        return {"takeover": str(value)} | value._columns
-    return {"algorithm": str(value), "algorithm_kind": value.kind} | value._columns
-
-
 def labels(values):
-    return short_labels([columns(value) for value in values])
+    return algorithm_labels([value.form for value in values])
 
 
 @pytest.mark.parametrize(
@@ -105,13 +99,6 @@ def test_distinct_algorithms_get_distinct_labels(values):
     assert len(set(labels(values)) - {""}) == len(values)
 
 
-def test_a_column_that_an_old_store_lacks_has_its_default():
-    old = columns(sg.SteadyState(replacement="oldest"))
-    for name in ("offspring", "unique", "density", "hypermutation", "immigrants", "reevaluate"):
-        del old[name]
-    assert short_labels([old, columns(sg.SteadyState())]) == ["oldest", "worst"]
-
-
 @pytest.mark.parametrize(
     "expected",
     [
@@ -136,11 +123,7 @@ def test_problems_of_one_kind_show_what_differs(expected, tmp_path, monkeypatch)
     monkeypatch.chdir(tmp_path)
     for name in "ab":
         Path(f"{name}.cnf").write_text("p cnf 2 1\n1 2 0\n")
-    described = [
-        {"problem": str(problem), "problem_kind": problem.kind} | problem._columns
-        for problem in map(as_problem, expected)
-    ]
-    assert problem_labels(described) == list(expected.values())
+    assert problem_labels([as_problem(text).form for text in expected]) == list(expected.values())
 
 
 def test_custom_rules_show_their_names_and_parameters():

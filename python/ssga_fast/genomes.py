@@ -1,8 +1,5 @@
 """Genomes as users write them."""
 
-import hashlib
-from typing import Self
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -44,20 +41,3 @@ def as_text(genome: NDArray[np.bool_]) -> str:
 
 def unpack(packed: NDArray[np.uint8], n: int) -> NDArray[np.bool_]:
     return np.unpackbits(packed, axis=-1, count=n, bitorder="little").view(bool)
-
-
-class Genomes(tuple[str, ...]):
-    """Genomes as strings of 0 and 1. The text form joins them with `/`, or is a digest if long."""
-
-    __slots__ = ()
-
-    @classmethod
-    def parse(cls, name: str, given: object) -> Self:
-        bits = as_bits(name, given.split("/") if isinstance(given, str) else given)
-        if bits.size == 0:
-            raise ValueError(f"{name} is empty; give at least one genome, or None")
-        return cls(map(as_text, np.atleast_2d(bits)))
-
-    def __str__(self) -> str:
-        text = "/".join(self)
-        return text if len(text) <= 130 else "#" + hashlib.sha256(text.encode()).hexdigest()[:12]

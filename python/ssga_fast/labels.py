@@ -1,193 +1,192 @@
 """Short labels for what is shown side by side. Each names only what sets it apart.
 
-They are made from the columns that describe a configuration, so they need no live value. A column
-that an older store lacks has its default.
+They are computed from forms, so they need no live value.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from functools import cache
-from typing import Any
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
-from ssga_fast.algorithms import SLOTS, Algorithm, Generational, Takeover
-from ssga_fast.problems import Changing, Problem
-from ssga_fast.values import text
-from ssga_fast.values.signatures import defaults_of
+from ssga_fast.algorithms import old_labels
+from ssga_fast.algorithms.old_labels import short_labels as short_labels
+from ssga_fast.values import Form, text
 
-Parameters = Mapping[str, Any]
-
-_SHARED = frozenset(field.name for field in fields(Algorithm))
+#: Parameters that mean the same in every kind of algorithm, and so are compared across kinds.
+_SHARED = frozenset(
+    {"population", "selection", "crossover", "mutation", "second_chance", "initial", "density"}
+    | {"hypermutation", "immigrants", "reevaluate"}
+)
 #: Extras that are rarely on. A label says that one is off only if it has nothing else to say.
-_SWITCHES = ("unique", "sampling", "hypermutation", "immigrants", "reevaluate", "max_steps")
+_SWITCHES = frozenset(
+    {"unique", "sampling", "hypermutation", "immigrants", "reevaluate", "max_steps", "asynchronous"}
+)
 
 
-@dataclass(frozen=True)
-class _Form:
-    """A value's kind and all its parameters."""
+class _Settings(NamedTuple):
+    """The parameters of a form that a short label may show."""
 
-    kind: str
-    parameters: Mapping[str, Any]
-    defaults: Mapping[str, Any]
-
-    def is_default(self, name: str) -> bool:
-        return bool(self.parameters[name] == self.defaults.get(name))
+    #: Parameters are compared only among the forms of one kind.
+    kind: Hashable
+    values: Mapping[str, Any]
+    #: The parameters that do not have their defaults.
+    chosen: Collection[str]
 
 
 def plural(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
-def short_labels(parameters: Sequence[Parameters]) -> list[str]:
+def algorithm_labels(forms: Sequence[Form]) -> list[str]:
     """For each algorithm or takeover, what differs from the others, as in `N=30, oldest`.
 
-    Distinct values get distinct labels. Where nothing differs, the label is the text form.
+    Distinct forms get distinct labels. Where nothing differs, the label is the text form.
     """
-    forms = [_algorithm_form(columns) for columns in parameters]
-    shared = _varied([_Form("", {k: f.parameters.get(k) for k in _SHARED}, {}) for f in forms])[""]
-    operators = {slot: _operator_labels(slot, parameters) for slot in SLOTS}
-    is_mixed = len({form.kind for form in forms}) > 1
+    settings = [_algorithm_settings(form) for form in forms]
+    shared = _varied(each.values for each in settings) & _SHARED
+    operators = _operator_labels(settings)
+    is_mixed = len({each.kind for each in settings}) > 1
     labels = []
-    for form, own in zip(forms, _telling(forms), strict=True):
-        # Beside a generational algorithm, a steady-state one goes by its replacement.
-        shown = shared | (own - _SHARED) | ({"replacement"} if is_mixed else set())
+    for each, telling in zip(settings, _telling(settings), strict=True):
+        shown = shared | (telling - _SHARED)
+        if is_mixed:
+            # Beside other kinds, a steady-state algorithm goes by its replacement.
+            shown |= {"structure", "replacement"}
         parts = {
-            name: _part(name, operators[name].get(value, value) if name in SLOTS else value)
-            for name, value in form.parameters.items()
+            name: operators[name, value] if isinstance(value, Form) else _part(name, value)
+            for name, value in each.values.items()
             if name in shown
         }
-        on = [parts[name] for name in parts if not (name in _SWITCHES and form.is_default(name))]
+        on = [parts[name] for name in parts if name in each.chosen or name not in _SWITCHES]
         labels.append(", ".join(on or parts.values()))
-    return _distinct(labels, [each.get("algorithm") or each["takeover"] for each in parameters])
+    return _distinct(labels, forms)
 
 
-def problem_labels(parameters: Sequence[Parameters]) -> list[str]:
+def problem_labels(forms: Sequence[Any]) -> list[str]:
     """For each problem, what differs from the others, as in `n=32, k=2`.
 
     Problems of several kinds keep their full labels.
     """
-    full = [columns["problem"] for columns in parameters]
-    forms = [_problem_form(columns["problem"], columns) for columns in parameters]
-    if len({form.kind for form in forms}) > 1:
-        return full
+    if forms and not isinstance(forms[0], Form):
+        return old_labels.problem_labels(forms)
+    settings = [_problem_settings(form) for form in forms]
+    if len({each.kind for each in settings}) > 1:
+        return [form.label for form in forms]
     labels = [
-        ", ".join(_part(name, value) for name, value in form.parameters.items() if name in shown)
-        for form, shown in zip(forms, _telling(forms), strict=True)
+        ", ".join(_part(name, value) for name, value in each.values.items() if name in telling)
+        for each, telling in zip(settings, _telling(settings), strict=True)
     ]
-    return _distinct(labels, full)
+    return _distinct(labels, forms)
 
 
-def _varied(forms: Sequence[_Form]) -> dict[str, set[str]]:
-    """For each kind, the parameters that differ among the forms of that kind."""
-    first: dict[str, Mapping[str, Any]] = {}
-    varied: dict[str, set[str]] = defaultdict(set)
-    for form in forms:
-        ours, theirs = form.parameters, first.setdefault(form.kind, form.parameters)
-        varied[form.kind] |= {
-            name for name in {*ours, *theirs} if ours.get(name) != theirs.get(name)
-        }
-    return varied
+def _varied(rows: Iterable[Mapping[str, Any]]) -> set[str]:
+    """The names that have several values among the rows that have them."""
+    first: dict[str, Any] = {}
+    return {
+        name
+        for row in rows
+        for name, value in row.items()
+        if first.setdefault(name, value) != value
+    }
 
 
-def _telling(forms: Sequence[_Form]) -> list[set[str]]:
+def _telling(settings: Sequence[_Settings]) -> list[set[str]]:
     """For each form: what varies in its kind, and beside other kinds, all that it chose."""
-    varied = _varied(forms)
-    return [
-        {
-            name
-            for name in form.parameters
-            if name in varied[form.kind] or (len(varied) > 1 and not form.is_default(name))
-        }
-        for form in forms
-    ]
+    kinds: dict[Hashable, list[Mapping[str, Any]]] = defaultdict(list)
+    for each in settings:
+        kinds[each.kind].append(each.values)
+    varied = {}
+    for kind, rows in kinds.items():
+        lacked_by_some = set().union(*rows).difference(set(rows[0]).intersection(*rows))
+        varied[kind] = _varied(rows) | lacked_by_some
+    return [varied[each.kind].union(each.chosen if len(kinds) > 1 else ()) for each in settings]
 
 
-def _algorithm_form(columns: Parameters) -> _Form:
-    kind = columns.get("algorithm_kind", Takeover.kind)
-    defaults = _default_columns(kind)
-    parameters = {name: columns.get(name, default) for name, default in defaults.items()}
-    if kind == Generational.kind:
-        # The column holds the count of children even where it was not chosen.
-        places = columns["population"] - columns["elites"]
-        if columns.get("offspring", places) == places:
-            del parameters["offspring"]
-    return _Form(kind, parameters, defaults)
+def _algorithm_settings(form: Form) -> _Settings:
+    """An algorithm's own parameters and those of any that it wraps, in the order of a label."""
+    algorithm = form.wrapped if form.family == "takeover" and form.wrapped else form
+    values = {}
+    if "population" in form.columns:
+        values["population"] = form.at("population")
+    if algorithm.kind in ("cellular", "islands"):
+        values["structure"] = algorithm.kind
+    if form.innermost.kind == "generational":
+        values["replacement"] = "generational"
+    elif "replacement" in form.columns:
+        values["replacement"] = form.at("replacement")
+    for name in form.paths:
+        # A generational algorithm's count of children is in its column even where it was not set.
+        is_implied = name in form.innermost.derived and not form.is_chosen(name)
+        if form.owner(name) is None and name != "algorithm" and not is_implied:
+            values[name] = form.at(name)
+    # The graph and the total population already tell the population of an island.
+    chosen = [name for name in values if form.is_chosen(name) and name != "island_population"]
+    return _Settings((algorithm.kind, form.innermost.kind), values, chosen)
 
 
-@cache
-def _default_columns(kind: str) -> dict[str, Any]:
-    """Each parameter's default as a column shows it, in the order of a label."""
-    defaults = defaults_of(Takeover if kind == Takeover.kind else Algorithm._named(kind)[0])
-    first = {"population": None, "replacement": Generational.kind}
-    return first | {
-        name: value if isinstance(value, int | float) else text.write_value(value)
-        for name, value in defaults.items()
-    }
-
-
-def _operator_labels(slot: str, parameters: Sequence[Parameters]) -> dict[str, str]:
-    """For each operator in a slot, by its text form, a text form that shows what varies."""
-    absent = Generational.kind if slot == "replacement" else "none"
-    is_custom = {each.get(slot, absent): f"{slot}_draws" in each for each in parameters}
-    forms = {
-        label: _Form(label, {}, {}) if is_custom[label] else _operator_form(slot, label)
-        for label in is_custom
-    }
+def _operator_labels(algorithms: Sequence[_Settings]) -> dict[tuple[str, Form], str]:
+    """For each column and each operator or graph in it, a text form that shows what varies."""
+    columns: dict[str, dict[Any, None]] = defaultdict(dict)
+    for algorithm in algorithms:
+        for name, value in algorithm.values.items():
+            columns[name][value] = None
     labels = {}
-    for (label, form), shown in zip(forms.items(), _telling(list(forms.values())), strict=True):
-        head = f"{form.kind}-elitist" if form.parameters.get("elitist") else form.kind
-        tail = {
-            name: "1/n" if value is None else value
-            for name, value in form.parameters.items()
-            if name in shown and name != "elitist" and value is not False
-        }
-        labels[label] = text.write_form(head, tail)
+    for name, values in columns.items():
+        if not any(isinstance(value, Form) for value in values):
+            continue
+        settings = [_operator_settings(value) for value in values]
+        for value, each, telling in zip(values, settings, _telling(settings), strict=True):
+            if isinstance(value, Form):
+                shown = {key: cell for key, cell in each.values.items() if key in telling}
+                label = value.label if value.kind == "custom" else _operator_label(value, shown)
+                is_of_migrants = name in ("migration_selection", "migration_replacement")
+                labels[name, value] = f"{name}={label}" if is_of_migrants else label
     return labels
 
 
-def _operator_form(slot: str, label: str) -> _Form:
-    if label in ("none", Generational.kind):
-        return _Form(label, {}, {})
-    operator = SLOTS[slot].parse(label)
-    return _Form(operator.kind, operator.parameters, defaults_of(type(operator)))
+def _operator_settings(value: object) -> _Settings:
+    """An operator of the user's, and a word such as `generational`, is a kind of its own."""
+    if isinstance(value, Form) and value.kind != "custom":
+        return _Settings(value.kind, value.parameters, value.chosen)
+    return _Settings(value, {}, ())
 
 
-def _problem_form(label: str, columns: Parameters) -> _Form:
-    """A wrapper and what it wraps are one form. A file or function is a kind of its own."""
-    kinds = {columns["problem_kind"], columns.get("landscape_kind"), Changing.kind}
-    if columns["problem_kind"] not in Problem._kinds() or label.partition(":")[0] not in kinds:
-        return _Form(label, {}, {})
-    try:
-        member, chosen = Problem._read(label)
-    except ValueError:  # The name of a wrapped file or function is any text.
-        return _Form(label, {}, {})
-    inner = (
-        _problem_form(chosen.pop("problem"), columns) if "problem" in chosen else _Form("", {}, {})
-    )
-    # A default that follows from other parameters, as a trap's shape does, would only repeat them.
-    usual = {
-        name: "none" if default is None else default
-        for name, default in defaults_of(member).items()
-        if name != "problem" and (default is not None or columns.get(name) == "none")
+def _operator_label(form: Form, shown: Mapping[str, Any]) -> str:
+    tail = {
+        # The rate of `BitFlip` is the one parameter of an operator that may be `None`.
+        name: "1/n" if value is None else value
+        for name, value in shown.items()
+        if name != "elitist" and value is not False
     }
-    return _Form(f"{member.kind}({inner.kind})", {**inner.parameters, **usual, **chosen}, {})
+    return text.write_form(form.head, tail)
+
+
+def _problem_settings(form: Form) -> _Settings:
+    """A wrapper and what it wraps count as one form. A file or function is a kind of its own."""
+    if form.kind in ("file", "function"):
+        return _Settings(form.label, {}, ())
+    inner = _problem_settings(form.wrapped) if form.wrapped else _Settings("", {}, ())
+    # A default that follows from other parameters, as a trap's shape does, would only repeat them.
+    own = {name: value for name, value in form.parameters.items() if name not in form.derived}
+    values = {**inner.values, **own, **form.chosen}
+    values.pop("problem", None)
+    return _Settings((form.kind, inner.kind), values, ())
 
 
 def _part(name: str, value: object) -> str:
     words = name.replace("_", " ")
-    if value == "none":
+    if value is None:
         return f"no {words}"
     if isinstance(value, bool):
         return words if value else f"not {words}"
-    if name in SLOTS:
+    if name in ("structure", "replacement"):
         return str(value)
     return f"{'N' if name == 'population' else name}={value}"
 
 
-def _distinct(short: Sequence[str], full: Sequence[str]) -> list[str]:
+def _distinct(short: Sequence[str], forms: Sequence[Form]) -> list[str]:
     """The short labels, but the full ones where a short one is empty or stands for several."""
-    meanings = Counter(label for label, _ in set(zip(short, full, strict=True)))
+    meanings = Counter(label for label, _ in set(zip(short, forms, strict=True)))
     return [
-        label if label and meanings[label] == 1 else fallback
-        for label, fallback in zip(short, full, strict=True)
+        label if label and meanings[label] == 1 else form.label
+        for label, form in zip(short, forms, strict=True)
     ]

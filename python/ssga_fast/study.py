@@ -90,18 +90,18 @@ def _section(study: dict[str, Any], name: str, expand: Callable[[Any], list[Any]
 def _kinds(family: type[Value], entry: Any) -> list[tuple[type[Value], dict[str, Any]]]:
     """Each class that a table or a text form names, with its parameters as they are written."""
     if isinstance(entry, str):
-        return [family._read(entry)]
+        return [family.read(entry)]
     if not isinstance(entry, dict):
         raise ValueError(f"expected a table or a text form, not {check.quote(entry)}")
     parameters = dict(entry)
     kinds = parameters.pop("kind", getattr(family, "kind", _USUAL_KINDS.get(family.family)))
     if kinds is None:
-        names = ", ".join(member.kind for member in family._members())
+        names = ", ".join(member.kind for member in family.members())
         raise ValueError(f"the key kind is missing; choose from {names}")
     found = []
     for kind in _axis(kinds):
         with _inside("kind"):
-            member, implied = family._named(kind)
+            member, implied = family.named(kind)
         for key in implied.keys() & parameters.keys():
             raise ValueError(f"kind {kind!r} already sets {key}")
         found.append((member, implied | parameters))
@@ -125,7 +125,7 @@ def _values(family: type[Value], entry: Any, folder: Path) -> list[Any]:
 
 def _operators(family: Any, entry: Any, folder: Path) -> list[Any]:
     if not isinstance(entry, dict):
-        if isinstance(entry, str) and (custom := family._custom_class(entry)):
+        if isinstance(entry, str) and (custom := family.custom_class(entry)):
             return [custom._from_text(entry, folder)]
         # Only the algorithm or takeover knows whether it takes these words.
         return [entry if is_none(entry) or entry == "generational" else family.parse(entry)]

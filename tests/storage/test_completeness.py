@@ -75,7 +75,7 @@ def test_missing_is_what_any_request_lacks(asked, found):
     blocks = [Block({"replicate": np.array([at])}, None) for at in sorted(found)]
     requests = [Request({"a": None, "absent": None}, each) for each in asked]
     wanted = set().union(*asked)
-    lacking = count_missing([Record(Description("a", {}), blocks)], requests)
+    lacking = count_missing([Record(Description("a", sg.Takeover(9).form), blocks)], requests)
     assert lacking == len(wanted - found) + len(wanted)
 
 

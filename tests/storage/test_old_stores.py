@@ -4,11 +4,13 @@ import hashlib
 import shutil
 from pathlib import Path
 
+import every_kind
 import numpy as np
 import pandas as pd
 import pytest
 import ssga_fast as sg
 from helpers import assert_same
+from ssga_fast import storage
 
 FIXTURES = Path(__file__).parent.parent / "stores"
 #: The columns that version 0.1.0 gave.
@@ -139,3 +141,26 @@ def test_format_2_opens_whole_resumes_and_extends(tmp_path, computed, name, call
     assert (len(computed), stored_rows(folder)) == (2 * configurations, 7 * configurations)
     assert_same(extended, call(replicates=7, seed=5))
     assert_same(sg.load(folder), extended)
+
+
+def trees(folder):
+    described = [record.description for record in storage.read(folder)[0]]
+    return [
+        (each.id, each.algorithm_id, each.algorithm.as_json(), each.full_texts, each.problem)
+        for each in described
+    ], [form.as_json() for each in described for form in (each.problem.form, *each.problem.forms)]
+
+
+def test_the_labels_of_format_2_become_the_trees_of_fresh_results(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    every_kind.run(replicates=2, out="fresh")
+    assert trees(FIXTURES / "2-every-kind") == trees("fresh")
+    folder = copy_of("2-every-kind", tmp_path)
+    extended = every_kind.run(replicates=3, out=folder)
+    assert stored_rows(folder) == len(extended.runs) == 3 * 7 * 3
+    assert trees(folder) == trees("fresh")
+
+
+def test_the_labels_of_format_1_become_the_trees_of_fresh_results(tmp_path):
+    searches(replicates=1, seed=5, out=tmp_path)
+    assert trees(FIXTURES / "1/run") == trees(tmp_path)

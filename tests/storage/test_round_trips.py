@@ -2,14 +2,16 @@
 
 import pickle
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 import ssga_fast as sg
 from helpers import assert_same
-from ssga_fast.algorithms import Algorithm
-from ssga_fast.records.description import parse_stored
+from ssga_fast.records import Settings
+from ssga_fast.records.rebuilding import rebuild
+from ssga_fast.storage.old_formats import OldDescriber
 
 TRUTH = ["best_observed", "online", "offline"]
 
@@ -101,8 +103,11 @@ def test_an_error_in_a_rule_carries_the_results_so_far():
 def test_a_stored_label_never_imports_a_module(tmp_path, monkeypatch):
     (tmp_path / "never_wanted.py").write_text("def rule(step):\n    return 0\n")
     monkeypatch.chdir(tmp_path)
-    with pytest.raises(ValueError, match="a rule of your own"):
-        parse_stored(Algorithm, "steady-state:replacement=never_wanted:rule")
+    columns = {"algorithm": "steady-state:replacement=never_wanted:rule"}
+    with pytest.raises(ValueError, match="names code"):
+        OldDescriber(Settings(1), {})("id", columns, None, 100, None)
+    with pytest.raises(ValueError, match="cannot be rebuilt"):
+        rebuild(replace(sg.SteadyState().form, chosen={"replacement": "never_wanted:rule"}), {})
     assert "never_wanted" not in sys.modules
 
 

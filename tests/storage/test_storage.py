@@ -172,9 +172,9 @@ def test_another_stream_version_loads_but_does_not_resume(tmp_path, monkeypatch)
 
 def test_a_newer_format_is_refused(tmp_path, monkeypatch):
     with monkeypatch.context() as newer:
-        newer.setattr("ssga_fast.storage.folder.FORMAT_VERSION", 3)
+        newer.setattr("ssga_fast.storage.folder.FORMAT_VERSION", 4)
         run(out=tmp_path)
-    with pytest.raises(ValueError, match="format version 3"):
+    with pytest.raises(ValueError, match="format version 4"):
         sg.load(tmp_path)
 
 

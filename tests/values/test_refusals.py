@@ -184,7 +184,7 @@ def test_a_subclass_is_refused_since_it_would_run_as_its_parent(parent, argument
 
     with pytest.raises(TypeError, match=f"Mine is a subclass of {parent.__name__}.*{advice}"):
         Mine(*arguments)
-    assert Mine not in parent._members()
+    assert Mine not in parent.members()
 
 
 def test_a_noisy_function_takes_no_target():

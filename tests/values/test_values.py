@@ -126,7 +126,7 @@ def test_labels_and_ids_are_those_that_version_0_1_0_stored(first, problem, stor
 
 @given(values, values)
 def test_values_differ_exactly_when_their_identities_do(one, other):
-    assert (one == other) == (one._description == other._description)
+    assert (one == other) == (one.identity == other.identity)
 
 
 @pytest.mark.parametrize(
@@ -142,8 +142,7 @@ def test_values_differ_exactly_when_their_identities_do(one, other):
 )
 def test_a_later_parameter_enters_the_identity_once_it_is_set(later):
     added = (
-        Algorithm.parse(f"steady-state:{later}")._description.keys()
-        - sg.SteadyState()._description.keys()
+        Algorithm.parse(f"steady-state:{later}").identity.keys() - sg.SteadyState().identity.keys()
     )
     assert added == {later.partition("=")[0]}
 
@@ -154,8 +153,8 @@ def test_text_nests_to_any_depth():
 
 
 def test_the_catalogues_list_every_kind_that_needs_no_parameter():
-    assert {*sg.SELECTIONS, "boltzmann"} == set(Selection._kinds())
-    assert set(sg.ALL_REPLACEMENTS) == set(Replacement._kinds())
+    assert {*sg.SELECTIONS, "boltzmann"} == set(Selection.kinds())
+    assert set(sg.ALL_REPLACEMENTS) == set(Replacement.kinds())
     assert sg.ALL_REPLACEMENTS[:8] == sg.REPLACEMENTS
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
 from ssga_fast import check, limits
-from ssga_fast.genomes import Genomes
+from ssga_fast.algorithms.initial import Genomes
 from ssga_fast.operators import (
     BitFlip,
     Crossover,
@@ -18,6 +18,7 @@ from ssga_fast.operators import (
     SecondChance,
     Selection,
 )
+from ssga_fast.operators.base import Operator
 from ssga_fast.problems import Problem
 from ssga_fast.values import Value, text
 
@@ -28,7 +29,7 @@ Reevaluation = Literal["never", "always", "change"]
 MOST_OFFSPRING = limits.POPULATION
 
 #: The family of values that each of an algorithm's slots takes.
-SLOTS: dict[str, type[Value]] = {
+SLOTS: dict[str, type[Operator]] = {
     family.family: family
     for family in (
         Selection,
@@ -176,7 +177,7 @@ class Algorithm(Value):
         needed = self.population + self._first_children
         if evaluations >= needed:
             return
-        if settings := [name for name in self._chosen() if name in _ACT_AFTER_THE_START]:
+        if settings := [name for name in self.chosen if name in _ACT_AFTER_THE_START]:
             raise ValueError(
                 f"evaluations={evaluations:,} leaves no evaluations for children, so {settings[0]} "
                 f"can do nothing; {self} needs {needed:,} or more"

@@ -1,7 +1,6 @@
 """The generational genetic algorithm."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 from numpy.typing import ArrayLike
@@ -103,7 +102,7 @@ class Generational(Algorithm):
     def _first_children(self) -> int:
         return self.children
 
-    @cached_property
-    def _columns(self) -> dict[str, Any]:
-        # A number in every row, as it is for a steady-state algorithm.
-        return super()._columns | {"offspring": self.children}
+    @property
+    def derived(self) -> dict[str, Any]:
+        """`offspring` is a number in every row, as it is for a steady-state algorithm."""
+        return {} if self.offspring else {"offspring": self.children}

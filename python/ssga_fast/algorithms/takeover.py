@@ -82,16 +82,16 @@ def _replacement(given: object, population: int, selection: Selection) -> Replac
         return "generational"
     if isinstance(given, str) and ":" not in given:
         try:
-            Replacement._named(given.strip())
+            Replacement.named(given.strip())
         except ValueError:
             kinds = [
-                name for name, (one, _) in Replacement._kinds().items() if not one._needs_breeding
+                name for name, (one, _) in Replacement.kinds().items() if not one.needs_breeding
             ]
             raise check.unknown(
                 "replacement", given, [*kinds, "generational", "module:function"]
             ) from None
     replacement = checked_replacement(given, population, selection)
-    if replacement._needs_breeding:
+    if replacement.needs_breeding:
         raise ValueError(
             f"{replacement} goes by a child's parents or its distance from others, "
             "which a takeover does not have"

@@ -5,14 +5,21 @@ import secrets
 from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
-from ssga_fast import check, collector, limits
+from ssga_fast import check, limits
 from ssga_fast.algorithms import Algorithm, Takeover
-from ssga_fast.execution import spec, stopping
+from ssga_fast.execution import stopping
 from ssga_fast.execution.configuration import SearchConfiguration, TakeoverConfiguration
 from ssga_fast.execution.plan import Plan
-from ssga_fast.problems import as_problem
-from ssga_fast.records import TAKEOVER, Recording, Settings, describing
-from ssga_fast.records.namesakes import with_distinct_labels
+from ssga_fast.problems import Problem, as_problem
+from ssga_fast.records import (
+    TAKEOVER,
+    Description,
+    ProblemDescription,
+    Recording,
+    Settings,
+    describing,
+)
+from ssga_fast.records.namesakes import distinctly_labelled
 from ssga_fast.values import Value
 
 V = TypeVar("V", bound=Value)
@@ -39,33 +46,38 @@ def searches(
     )
     wanted, fingerprint = _replicates(replicates), _Fingerprints()
     each_algorithm = [
-        describing.DescribedAlgorithm(algorithm, fingerprint)
+        describing.describe(algorithm, fingerprint)
         for algorithm in distinct("algorithms", algorithms, Algorithm.parse)
     ]
-    each_problem = _described_problems(problems, rules, settings, fingerprint)
+    each_problem = _described_problems(problems, rules, settings)
     count = len(each_algorithm) * len(each_problem)
     limits.refuse_above(limits.CONFIGURATIONS, count, "configurations")
 
     configurations, descriptions = [], []
-    with collector.paused():
-        algorithm_specs = [spec.AlgorithmSpec(algorithm.value) for algorithm in each_algorithm]
-        for problem in each_problem:
-            rule = problem.stopping
-            posed = problem.value, rule, problem.goal, settings.seed, recording
-            problem_spec = spec.ProblemSpec(*posed)
-            for algorithm, algorithm_spec in zip(each_algorithm, algorithm_specs, strict=True):
-                algorithm.value.check_on(
-                    problem.value, target=rule.target, evaluations=rule.evaluations
+    for problem, posed in each_problem:
+        rule = posed.stopping
+        identities = describing.problem_identities(problem, rule, settings.rule.at(problem.n))
+        fingerprints = describing.fingerprints_of([problem], fingerprint)
+        for alone in each_algorithm:
+            algorithm = alone.value()
+            algorithm.check_on(problem, target=rule.target, evaluations=rule.evaluations)
+            configuration = SearchConfiguration(
+                algorithm, problem, rule, posed.goal, settings.seed, recording
+            )
+            configurations.append(configuration)
+            descriptions.append(
+                Description(
+                    id=describing.digest(algorithm.identity, *identities),
+                    algorithm=alone.algorithm,
+                    algorithm_id=alone.algorithm_id,
+                    posed=posed,
+                    budget=configuration.budget,
+                    full_texts=alone.full_texts,
+                    fingerprints={**alone.fingerprints, **fingerprints},
+                    values=(algorithm, problem),
                 )
-                experiment = problem_spec.experiment(algorithm_spec)
-                configuration = SearchConfiguration(algorithm.value, *posed, experiment)
-                configurations.append(configuration)
-                descriptions.append(
-                    describing.describe_search(algorithm, problem, configuration.budget)
-                )
-    return Plan(
-        configurations, with_distinct_labels(descriptions), wanted, settings, seed is not None
-    )
+            )
+    return Plan(configurations, descriptions, wanted, settings, seed is not None)
 
 
 def simulations(takeovers: object, *, replicates: object = 1000, seed: object = None) -> Plan:
@@ -73,7 +85,7 @@ def simulations(takeovers: object, *, replicates: object = 1000, seed: object = 
     settings, fingerprint = Settings(seed_or_drawn(seed), call=TAKEOVER.call), _Fingerprints()
     each = distinct("takeovers", takeovers, Takeover.parse)
     configurations = [TakeoverConfiguration(takeover, settings.seed) for takeover in each]
-    descriptions = [describing.describe_takeover(takeover, fingerprint) for takeover in each]
+    descriptions = [describing.describe(takeover, fingerprint) for takeover in each]
     return Plan(configurations, descriptions, _replicates(replicates), settings, seed is not None)
 
 
@@ -102,27 +114,26 @@ def seed_or_drawn(seed: object) -> int:
 
 
 def _described_problems(
-    given: object,
-    rules: stopping.StoppingRules,
-    settings: Settings,
-    fingerprint: describing.Fingerprint,
-) -> list[describing.DescribedProblem]:
-    by_id: dict[str, describing.DescribedProblem] = {}
+    given: object, rules: stopping.StoppingRules, settings: Settings
+) -> list[tuple[Problem, ProblemDescription]]:
+    """Each problem with its description. One that is given twice under one rule counts once."""
+    by_id: dict[str, Problem] = {}
+    descriptions = []
     for one in one_or_many("problems", given):
         posed = (
             one
             if isinstance(one, stopping.PosedProblem)
             else stopping.PosedProblem(as_problem(one))
         )
-        problem, usual = posed.problem, settings.stopping(posed.problem.n)
-        described = describing.DescribedProblem(problem, fingerprint, rules.on(posed, usual), usual)
-        earlier = by_id.setdefault(described.id, described).value
+        problem, usual = posed.problem, settings.rule.at(posed.problem.n)
+        descriptions.append(describing.describe_problem(problem, rules.on(posed, usual), usual))
+        earlier = by_id.setdefault(descriptions[-1].id, problem)
         if earlier != problem:
             raise _same_label("problems", problem)
         if earlier.label != problem.label:
             raise ValueError(f"{earlier} and {problem} hold the same problem")
     rules.refuse_unused()
-    return list(by_id.values())
+    return [(by_id[id], labelled) for id, labelled in distinctly_labelled(descriptions).items()]
 
 
 def _same_label(name: str, value: Value) -> ValueError:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from copy import copy
-from dataclasses import InitVar, dataclass, field
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -78,12 +78,10 @@ class SearchConfiguration(Configuration):
     goal: float | None
     seed: int
     recording: Recording = field(default_factory=Recording)
-    #: The experiment of the fields above, where the caller has a quicker way to make it.
-    made: InitVar[_core.Experiment | None] = None
 
-    def __post_init__(self, made: _core.Experiment | None) -> None:
+    def __post_init__(self) -> None:
         self._kept: _core.Experiment | None = None
-        experiment = made or self._experiment()
+        experiment = self.experiment()
         if self.problem.n <= KEPT_BITS and not (self.algorithm.initial or self.problem.every):
             self._kept = experiment
         self.budget = experiment.evaluations
@@ -96,10 +94,11 @@ class SearchConfiguration(Configuration):
         # An experiment does not pickle, and a copy is made to be given another seed.
         return vars(self) | {"_kept": None}
 
-    def _experiment(self) -> _core.Experiment:
-        return self._kept or spec.ProblemSpec(
-            self.problem, self.stopping, self.goal, self.seed, self.recording
-        ).experiment(spec.AlgorithmSpec(self.algorithm))
+    def experiment(self) -> _core.Experiment:
+        """The configuration as the engine takes it."""
+        return self._kept or spec.experiment(
+            self.algorithm, self.problem, self.stopping, self.goal, self.seed, self.recording
+        )
 
     @property
     def _problem_bytes(self) -> int:
@@ -107,11 +106,11 @@ class SearchConfiguration(Configuration):
         return 2 * self.problem._bytes
 
     def job(self, replicates: range) -> _core.Job:
-        return spec.job(self._experiment(), self.algorithm, self.problem, replicates)
+        return spec.job(self.experiment(), self.algorithm, self.problem, replicates)
 
     @cached_property
     def cost(self) -> Cost:
-        seconds, fewest, job_bytes = self._experiment().cost(compiled(self.problem))
+        seconds, fewest, job_bytes = self.experiment().cost(compiled(self.problem))
         rules = custom_rules(self.algorithm)
         return Cost(
             # The engine cannot know what a rule of the user's takes.

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from ssga_fast import check, collector
+from ssga_fast import check
 from ssga_fast.execution import memory, resume
 from ssga_fast.execution.backends import backend_for, check_executor
 from ssga_fast.execution.backlog import Backlog, Delivery, Task
@@ -67,8 +67,7 @@ class Execution:
             for code, fingerprint in self._code:
                 if self._store:
                     self._store.verify(code, fingerprint, rerun)
-            with collector.paused():
-                self._tasks = [self._resume(index) for index in range(len(plan.configurations))]
+            self._tasks = [self._resume(index) for index in range(len(plan.configurations))]
             if costs := [task.configuration.cost for task in self._tasks if task.stretches]:
                 self._threads = threads_that_fit(max(cost.job_bytes for cost in costs))
         self._uncollected = [sum(map(len, task.stretches)) for task in self._tasks]
@@ -85,7 +84,6 @@ class Execution:
             self._flush()
             self._note_moved_code()
 
-    @collector.paused()
     def records(self) -> list[Record]:
         found = zip(self._plan.descriptions, self._found, strict=True)
         return [Record(description, blocks).coalesced() for description, blocks in found if blocks]

@@ -23,56 +23,32 @@ from ssga_fast.values import Value, fraction_count
 Spec = dict[str, Any]
 
 
-class AlgorithmSpec:
-    """What an algorithm adds to a spec. A sweep writes it once, for all its problems."""
+def experiment(
+    algorithm: Algorithm,
+    problem: Problem,
+    stopping: Stopping,
+    goal: float | None,
+    seed: int,
+    recording: Recording,
+) -> _core.Experiment:
+    """An algorithm on a problem, as the engine has checked it.
 
-    def __init__(self, algorithm: Algorithm) -> None:
-        self._algorithm, self._fields = algorithm, _fields(_algorithm(algorithm))
-
-    def on(self, bits: int) -> str:
-        """As JSON, for genomes of this length."""
-        # The rate can depend on the length, and the initial genomes are too large to keep twice.
-        mutation, initial = self._algorithm.mutation, self._algorithm.initial
-        own = {"mutation": mutation and _mutation(mutation, bits), "initial": initial or ()}
-        return f"{{{_fields(own)}, {self._fields}}}"
-
-
-class ProblemSpec:
-    """The rest of a spec: the problem, what ends a run, the seed, and what is recorded."""
-
-    def __init__(
-        self,
-        problem: Problem,
-        stopping: Stopping,
-        goal: float | None,
-        seed: int,
-        recording: Recording,
-    ) -> None:
-        unit = "generations" if stopping.evaluations is None else "evaluations"
-        spec = {
-            "bits": problem.n,
-            **_environment(problem),
-            "budget": {unit: getattr(stopping, unit)},
-            "goal": goal,
-            "stop_at_goal": stopping.target is not None,
-            "stagnation": stopping.stagnation,
-            "seed": seed,
-            **recording._asdict(),
-        }
-        self._bits, self._fields = problem.n, _fields(spec)
-
-    def experiment(self, algorithm: AlgorithmSpec) -> _core.Experiment:
-        """An algorithm on this problem, as the engine has checked it.
-
-        Raises:
-            ValueError: If the budget does not cover the first population, or a limit is passed.
-        """
-        return _core.Experiment(f'{{"algorithm": {algorithm.on(self._bits)}, {self._fields}}}')
-
-
-def _fields(spec: Spec) -> str:
-    """A JSON object without its braces, so that more fields can join it."""
-    return json.dumps(spec)[1:-1]
+    Raises:
+        ValueError: If the budget does not cover the first population, or a limit is passed.
+    """
+    unit = "generations" if stopping.evaluations is None else "evaluations"
+    spec = {
+        "algorithm": algorithm_spec(algorithm, problem.n),
+        "bits": problem.n,
+        **_environment(problem),
+        "budget": {unit: getattr(stopping, unit)},
+        "goal": goal,
+        "stop_at_goal": stopping.target is not None,
+        "stagnation": stopping.stagnation,
+        "seed": seed,
+        **recording._asdict(),
+    }
+    return _core.Experiment(json.dumps(spec))
 
 
 def job(
@@ -83,8 +59,7 @@ def job(
 
 def search(algorithm: Algorithm, problem: Problem, seed: int) -> _core.Search:
     """Replicate 0 with an endless budget, for a caller that does the evaluating."""
-    problem_spec = ProblemSpec(problem, Stopping(limits.EVALUATIONS), None, seed, Recording())
-    endless = problem_spec.experiment(AlgorithmSpec(algorithm))
+    endless = experiment(algorithm, problem, Stopping(limits.EVALUATIONS), None, seed, Recording())
     limits.require_memory(endless.replicate_bytes, f"a population of {algorithm.population:,}")
     return _core.Search(endless, problem.minimize, *rules(algorithm))
 
@@ -139,13 +114,15 @@ def _scheme(algorithm: Algorithm) -> Spec:
     return {"kind": algorithm.kind, "offspring": algorithm.offspring, **own}
 
 
-def _algorithm(algorithm: Algorithm) -> Spec:
+def algorithm_spec(algorithm: Algorithm, bits: int) -> Spec:
     population = algorithm.population
     return {
         "population": population,
         "scheme": _scheme(algorithm),
         "selection": selection(algorithm.selection, population),
         "crossover": algorithm.crossover and _tagged(algorithm.crossover),
+        "mutation": algorithm.mutation and _mutation(algorithm.mutation, bits),
+        "initial": algorithm.initial or (),
         "density": algorithm.density,
         "second_chance": algorithm.second_chance and _counted(algorithm.second_chance, population),
         "hypermutation": algorithm.hypermutation and algorithm.hypermutation.parameters,

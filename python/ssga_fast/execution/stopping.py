@@ -7,7 +7,7 @@ from typing import Any
 from ssga_fast import check, limits
 from ssga_fast.problems import Problem, as_problem
 from ssga_fast.records import Settings, Stopping
-from ssga_fast.records.budgets import PowerLaw
+from ssga_fast.records.stopping import PowerLaw
 
 _ONE_BUDGET = "give one budget: either evaluations or generations"
 

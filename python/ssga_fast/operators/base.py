@@ -25,7 +25,7 @@ class Operator(Value):
         """
         if isinstance(given, cls):
             return given
-        if isinstance(given, str) and (custom := cls._custom_class(given.strip())):
+        if isinstance(given, str) and (custom := cls.custom_class(given.strip())):
             return cast(Self, custom._from_text(given.strip()))
         if isinstance(given, str):
             return cast(Self, _parse_built_in(cast(Any, cls), given))
@@ -37,12 +37,12 @@ class Operator(Value):
         return super().parse(given)
 
     @classmethod
-    def _custom_class(cls, form: str) -> Any:
+    def custom_class(cls, form: str) -> Any:
         """The family's class for a user's rules, if it has one and this is `module:function`."""
         if not _RULE.fullmatch(form):
             return None
         with suppress(ValueError):
-            cls._named(form.partition(":")[0])
+            cls.named(form.partition(":")[0])
             return None  # A built-in kind, with a mistake in its parameters.
         members = (cls, *cls.__subclasses__())
         return next((one for one in members if vars(one).get("kind") == "custom"), None)

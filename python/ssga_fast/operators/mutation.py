@@ -72,8 +72,13 @@ class BitFlip(Mutation):
             >>> sg.BitFlip().probability(50)
             0.02
         """
-        rate = "1/n" if self.rate is None else self.rate
-        return _expected_flips(rate) / n if isinstance(rate, str) else rate
+        return flip_probability(self.rate, n)
+
+
+def flip_probability(rate: float | str | None, n: int) -> float:
+    """What a `BitFlip`'s rate comes to on a genome of `n` bits."""
+    rate = "1/n" if rate is None else rate
+    return _expected_flips(rate) / n if isinstance(rate, str) else rate
 
 
 @lru_cache(maxsize=256)

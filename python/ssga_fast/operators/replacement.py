@@ -43,7 +43,7 @@ class Replacement(Operator):
     _other_forms = ("module:function",)
     _instead_of_subclassing = "to bring a replacement of your own, use CustomReplacement(fn)"
     #: Whether it goes by the child's parents or by distances, which a takeover does not have.
-    _needs_breeding: ClassVar[bool] = False
+    needs_breeding: ClassVar[bool] = False
     elitist: bool = False
 
     def __post_init__(self) -> None:
@@ -180,7 +180,7 @@ class ReplaceParent(Replacement):
     """
 
     kind = "parent"
-    _needs_breeding = True
+    needs_breeding = True
 
 
 @dataclass(frozen=True, repr=False)
@@ -196,12 +196,12 @@ class DeterministicCrowding(Replacement):
     """
 
     kind = "deterministic-crowding"
-    _needs_breeding = True
+    needs_breeding = True
 
 
 @dataclass(frozen=True, repr=False)
 class _NearestOfSome(Replacement):
-    _needs_breeding = True
+    needs_breeding = True
     size: int
 
     def __post_init__(self) -> None:

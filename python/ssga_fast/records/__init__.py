@@ -1,7 +1,7 @@
 """Results as plain data, in the form that jobs return, stores keep and tables are built from."""
 
 from ssga_fast.records.blocks import Block, Excerpt, Recording, coalesce, outermost
-from ssga_fast.records.description import Description, Stopping
+from ssga_fast.records.description import Description, ProblemDescription
 from ssga_fast.records.origin import Origin, Request, Rerun, Settings, count_missing
 from ssga_fast.records.record import Record
 from ssga_fast.records.schema import (
@@ -15,6 +15,7 @@ from ssga_fast.records.schema import (
     TRUTH,
     Schema,
 )
+from ssga_fast.records.stopping import Stopping
 
 __all__ = [
     "ALL_METRICS",
@@ -29,6 +30,7 @@ __all__ = [
     "Description",
     "Excerpt",
     "Origin",
+    "ProblemDescription",
     "Record",
     "Recording",
     "Request",

@@ -1,32 +1,64 @@
-"""What is known of a configuration before it runs."""
+"""What is known of a configuration before it runs. It is plain data, which a store keeps."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar, cast
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, cast
 
-from ssga_fast.algorithms import SLOTS, Algorithm, Takeover
-from ssga_fast.records.schema import METRICS, SEARCH, TRUTH, Schema
-from ssga_fast.values import Value
-
-V = TypeVar("V", bound=Value)
-
-
-def parse_stored(family: type[V], label: str) -> V:
-    """Parses text from a store. That is only data, so it never imports a `module:function`."""
-    _, parameters = family._read(label)
-    for name in parameters.keys() & SLOTS.keys():
-        if cast(Any, SLOTS[name])._custom_class(str(parameters[name]).strip()):
-            raise ValueError(f"{label} holds a rule of your own")
-    return family.parse(label)
+from ssga_fast.operators.mutation import BitFlip, flip_probability
+from ssga_fast.problems import Problem
+from ssga_fast.records.rebuilding import rebuild
+from ssga_fast.records.schema import METRICS, SEARCH, TAKEOVER, TRUTH, Schema
+from ssga_fast.records.stopping import Stopping
+from ssga_fast.values import Form
 
 
-class Stopping(NamedTuple):
-    """What ends a replicate on one problem. Its budget is in evaluations or in generations."""
+@dataclass(frozen=True)
+class ProblemDescription:
+    """A problem under one stopping rule. All the algorithms that ran on it share this."""
 
-    evaluations: int | None = None
-    generations: int | None = None
-    target: float | str | None = None
-    stagnation: int | None = None
+    #: The same exactly for one problem under one budget and target.
+    id: str
+    #: The problem's form, before anything was added to tell it from another of its name.
+    own_form: Form
+    n: int
+    stopping: Stopping
+    minimize: bool = False
+    #: The fitness that counts as solved.
+    goal: float | None = None
+    #: The evaluations between changes, if the problem changes.
+    every: int | None = None
+    noisy: bool = False
+    #: For a problem file, its name with ever more of its folders, as in `b/1.cnf`, `a/b/1.cnf`.
+    longer_names: tuple[str, ...] = ()
+    #: A form with a longer label, if another problem of the same results has the same own form.
+    distinct_form: Form | None = None
+
+    @property
+    def form(self) -> Form:
+        """The form that results show. No other problem among them has its label."""
+        return self.distinct_form or self.own_form
+
+    @property
+    def label(self) -> str:
+        return self.form.label
+
+    @cached_property
+    def forms(self) -> tuple[Form, ...]:
+        """The problem's own form, and then one for each longer name of its file."""
+        own = self.own_form
+        renamed = (replace(own.innermost, head=name) for name in self.longer_names)
+        return own, *map(own.with_innermost, renamed)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """The labels of `forms`."""
+        return tuple(form.label for form in self.forms)
+
+    @property
+    def observed(self) -> bool:
+        """Whether the fitness that the algorithm observes can differ from the true one."""
+        return self.noisy or self.every is not None
 
 
 @dataclass(frozen=True)
@@ -35,27 +67,16 @@ class Description:
 
     #: A digest of all that decides its results within one folder.
     id: str
-    #: The labels, then the parameters, as columns of a table.
-    parameters: dict[str, Any]
+    #: The algorithm, or the takeover.
+    algorithm: Form
+    algorithm_id: str = ""
+    #: `None` for a takeover. Code that has only searches reads `problem`.
+    posed: ProblemDescription | None = None
     #: The evaluations that a replicate may spend.
     budget: int | None = None
-    #: The fitness that counts as solved.
-    goal: float | None = None
-    schema: Schema = SEARCH
-    algorithm_id: str = ""
-    #: The same exactly for one problem under one budget and target.
-    problem_id: str = ""
-    #: The problem's own label, then any longer ones that tell it from its namesakes.
-    problem_names: tuple[str, ...] = ()
-    n: int = 0
-    minimize: bool = False
-    #: The evaluations between changes, if the problem changes.
-    every: int | None = None
-    noisy: bool = False
-    stopping: Stopping = field(default_factory=Stopping)
-    #: The initial genomes as text, where the label has only their digest.
-    long_initial: str | None = None
-    #: For each function or rule of the user's, the fingerprint of its code, if that is known.
+    #: The text that each digest in the label stands for, such as long initial genomes.
+    full_texts: Mapping[str, str] = field(default_factory=dict)
+    #: For each function or operator of the user's, the fingerprint of its code, if that is known.
     fingerprints: Mapping[str, str | None] = field(default_factory=dict)
     #: The algorithm and the problem, or the takeover. Stores and pickles do not keep them.
     values: tuple[Any, ...] = field(default=(), compare=False, repr=False)
@@ -65,18 +86,50 @@ class Description:
         return vars(self) | {"values": ()}
 
     @property
+    def schema(self) -> Schema:
+        return TAKEOVER if self.posed is None else SEARCH
+
+    @property
+    def problem(self) -> ProblemDescription:
+        """The problem of a search."""
+        assert self.posed is not None, "a takeover has no problem"
+        return self.posed
+
+    @cached_property
+    def parameters(self) -> dict[str, Any]:
+        """The labels, then the algorithm's parameters, then the problem's, as columns of `runs`."""
+        algorithm = self.algorithm
+        if self.posed is None:
+            return {"takeover": algorithm.label, **algorithm.columns}
+        problem = self.posed.form
+        columns = {
+            "algorithm": algorithm.label,
+            "problem": problem.label,
+            "algorithm_kind": algorithm.kind,
+            **algorithm.columns,
+            "problem_kind": problem.kind,
+            **problem.columns,
+        }
+        mutation = algorithm.at("mutation")
+        if mutation and mutation.kind == BitFlip.kind:
+            # A rate such as 2/n becomes a number only on a problem.
+            columns["mutation_rate"] = flip_probability(mutation.at("rate"), self.posed.n)
+        return columns
+
+    @property
     def title(self) -> str:
         """What a message calls it."""
-        return " on ".join(self.parameters[name] for name in self.schema.labels)
+        label = self.algorithm.label
+        return label if self.posed is None else f"{label} on {self.posed.label}"
 
     @property
     def observed(self) -> bool:
-        """Whether the fitness that the algorithm observes can differ from the true one."""
-        return self.noisy or self.every is not None
+        """Whether it has the columns of a changing or noisy problem."""
+        return self.posed is not None and self.posed.observed
 
     @property
     def metrics(self) -> tuple[str, ...]:
-        """The columns of a search that statistics can be made of."""
+        """The columns of a search that statistics can be made of, apart from its measures."""
         if not self.observed:
             return METRICS
         return *(name for name in METRICS if name != "best_at"), *TRUTH
@@ -85,23 +138,30 @@ class Description:
     def default_metric(self) -> str:
         """What ranks a search, unless the user says otherwise."""
         # A changing problem's `best` depends on where the run ends.
-        if self.every is not None:
+        if self.problem.every is not None:
             return "offline"
         # Runs that stop at a target all end near it, so only their time tells them apart.
-        return "best" if self.stopping.target is None else "evaluations"
+        return "best" if self.problem.stopping.target is None else "evaluations"
 
     def value(self) -> Any:
-        """The algorithm, or the takeover."""
-        if self.values:
-            return self.values[0]
-        label = self.parameters[self.schema.labels[0]]
-        text = label
-        if self.long_initial:
-            text = label.replace(self.parameters["initial"], self.long_initial)
-        try:
-            return parse_stored(Algorithm if self.schema is SEARCH else Takeover, text)
-        except (ValueError, TypeError):
-            raise ValueError(
-                f"{label} cannot be rebuilt from stored results, which lack its code or its "
-                "initial genomes; call run or simulate again with out=, and use what that returns"
-            ) from None
+        """The algorithm, or the takeover.
+
+        Raises:
+            ValueError: If only a store describes it, and it needs something that no store holds.
+        """
+        return self.values[0] if self.values else rebuild(self.algorithm, self.full_texts)
+
+    def problem_value(self) -> Problem:
+        """The problem of a search. It raises as `value` does."""
+        problem = self.values[1] if self.values else rebuild(self.problem.own_form, {})
+        return cast(Problem, problem)
+
+    # These names are on their way out: use `problem`.
+    n = property(lambda self: self.posed.n if self.posed else 0)
+    minimize = property(lambda self: self.posed.minimize if self.posed else False)
+    every = property(lambda self: self.posed and self.posed.every)
+    noisy = property(lambda self: self.posed.noisy if self.posed else False)
+    goal = property(lambda self: self.posed and self.posed.goal)
+    stopping = property(lambda self: self.posed.stopping if self.posed else Stopping())
+    problem_id = property(lambda self: self.posed.id if self.posed else "")
+    problem_names = property(lambda self: self.posed.names if self.posed else ())

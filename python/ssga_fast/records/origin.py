@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ssga_fast import _core
-from ssga_fast.records.budgets import PowerLaw
-from ssga_fast.records.description import Stopping
 from ssga_fast.records.record import Record
 from ssga_fast.records.schema import SCHEMAS, TAKEOVER, Schema
+from ssga_fast.records.stopping import Stopping
 
 #: Runs some of a record's replicates with today's code. `None` says that it cannot be rebuilt.
 Rerun = Callable[[Record, range], Record | None]
@@ -23,7 +22,7 @@ JOURNAL = "journal.csv"
 class Settings:
     """What all the configurations of one call, or one folder, share. A takeover has only the seed.
 
-    A problem may have a budget and a target of its own, so see `Description.stopping` for those.
+    A problem may have a budget and a target of its own, which its description holds.
     """
 
     seed: int
@@ -42,12 +41,12 @@ class Settings:
     def is_takeover(self) -> bool:
         return self.schema is TAKEOVER
 
+    @property
+    def rule(self) -> Stopping:
+        return Stopping(self.evaluations, self.generations, self.target, self.stagnation)
+
     def stopping(self, n: int) -> Stopping:
-        """What ends a replicate on a problem of `n` bits."""
-        evaluations = self.evaluations
-        if isinstance(evaluations, str):
-            evaluations = PowerLaw.parse(evaluations).at(n)
-        return Stopping(evaluations, self.generations, self.target, self.stagnation)
+        return self.rule.at(n)
 
 
 class Request(NamedTuple):

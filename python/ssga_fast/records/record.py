@@ -44,14 +44,15 @@ class Record:
 
     def with_goal(self, goal: float | None) -> Self:
         """The record, solved where it found an optimum that was not known when it was stored."""
-        if goal is None or self.description.goal is not None:
+        if goal is None or self.description.problem.goal is not None:
             return self
         blocks = []
         for block in self.blocks:
             solved = np.isclose(block.rows["best"], goal, rtol=1e-12, atol=0)
             solved_at = np.where(solved, block.rows["best_at"], 0)
             blocks.append(Block(block.rows | {"solved_at": solved_at}, block.trace))
-        return type(self)(replace(self.description, goal=goal), blocks)
+        problem = replace(self.description.problem, goal=goal)
+        return type(self)(replace(self.description, posed=problem), blocks)
 
     def finished(self) -> Self:
         blocks = [block for block in self.blocks if not block.interrupted]

@@ -17,7 +17,7 @@ from typing import Any, NamedTuple, Self
 from ssga_fast.records import Record, Request, Settings
 from ssga_fast.storage import parts
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 #: How much of a folder stays decoded until another is read.
 RECENT_BYTES = 2**26
 
@@ -93,7 +93,8 @@ _recent_parts: dict[str, Part] = {}
 
 class Folder:
     def __init__(self, path: str | os.PathLike[str]) -> None:
-        self.path = Path(path).expanduser()
+        # A fitness function may change the working directory while the folder is open.
+        self.path = Path(path).expanduser().absolute()
         self._parts = self.path / "parts"
         self.meta = self.path / "ssga-meta"
         self._header = self.meta / "settings.json"

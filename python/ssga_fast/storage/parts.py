@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,17 +10,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ssga_fast import collector
-from ssga_fast.records import SEARCH, STOPPED, TRUTH, Block, Description, Record, Settings, Stopping
-from ssga_fast.storage import format_1, matrices
+from ssga_fast.records import SEARCH, STOPPED, TRUTH, Block, Description, Record, Settings
+from ssga_fast.storage import descriptions as stored
+from ssga_fast.storage import matrices, old_formats
 
 _METADATA_KEY = b"ssga_fast"
 #: In these columns 0 means missing, which Parquet has a null for.
 _NULL_FOR_ZERO = ("best_at", "solved_at")
-#: The fields of a description that the column `facts` holds.
-_FACTS = (
-    *("algorithm_id", "problem_id", "problem_names", "n", "minimize", "every", "noisy"),
-    *("stopping", "fingerprints"),
+#: Beside the labels, the columns that have few different values.
+_REPEATED = (
+    *("stopped", "budget", "goal", "configuration", "parameters", "fingerprints"),
+    *("algorithm_tree", "problem_tree"),
 )
 
 
@@ -43,30 +44,38 @@ def encode(records: Sequence[Record], metadata: dict[str, Any]) -> bytes:
             values[observed] = np.concatenate([[], *(record[name] for record in with_truth)])
             columns[name] = pa.array(values, mask=~observed)
         columns["budget"] = pa.array([d.budget for d in descriptions], pa.int64()).take(owner)
-        columns["goal"] = pa.array([d.goal for d in descriptions], pa.float64()).take(owner)
+        columns["goal"] = pa.array([d.problem.goal for d in descriptions], pa.float64()).take(owner)
         improvements = {
             first + row: matrix
             for first, block in zip(firsts, blocks, strict=False)
             for row, matrix in enumerate(block.rows.get("improvements", ()))
         }
         columns["improvements"] = matrices.encode(improvements, len(owner))
+        problems = {d.problem.id: d.problem for d in descriptions}
+        trees = {id: stored.write_problem(problem) for id, problem in problems.items()}
+        columns["problem_tree"] = shared([trees[d.problem.id] for d in descriptions])
+    users = {d.algorithm_id: d for d in descriptions}
+    algorithms = {id: stored.write_algorithm(description) for id, description in users.items()}
     traces = {first: block.trace for first, block in zip(firsts, blocks, strict=False)}
     columns |= {
         "parameters": shared([json.dumps(d.parameters) for d in descriptions]),
-        "facts": shared([json.dumps({k: getattr(d, k) for k in _FACTS}) for d in descriptions]),
+        "fingerprints": shared([json.dumps(d.fingerprints) for d in descriptions]),
+        "algorithm_tree": shared([algorithms[d.algorithm_id] for d in descriptions]),
         "configuration": shared([d.id for d in descriptions]),
         "trace": matrices.encode(traces, len(owner)),
     }
-    initials = {d.parameters["initial"]: d.long_initial for d in descriptions if d.long_initial}
+    full_texts = {short: full for d in users.values() for short, full in d.full_texts.items()}
     table, sink = pa.table(columns), pa.BufferOutputStream()
-    repeated = [*schema.labels, "stopped", "budget", "goal", "parameters", "facts", "configuration"]
+    repeated = [name for name in columns if name in (*schema.labels, *_REPEATED)]
     # In Arrow's own pool, the first writer's pages take longer to clear than a small part to write.
     pool = pa.system_memory_pool()
     with pq.ParquetWriter(
         sink, table.schema, compression="zstd", use_dictionary=repeated, memory_pool=pool
     ) as file:
         file.write_table(table)
-        file.add_key_value_metadata({_METADATA_KEY: json.dumps(metadata | {"initial": initials})})
+        file.add_key_value_metadata(
+            {_METADATA_KEY: json.dumps(metadata | {"full_texts": full_texts})}
+        )
     return bytes(sink.getvalue())
 
 
@@ -86,14 +95,13 @@ def metadata_of(content: bytes) -> dict[str, Any]:
     return dict(json.loads(pq.read_metadata(pa.BufferReader(content)).metadata[_METADATA_KEY]))
 
 
-@collector.paused()
 def decode(content: bytes, metadata: dict[str, Any], settings: Settings) -> list[Record]:
     """The records of a part of any format, as today's release would have made them."""
     # Arrow's own threads would hang in a forked child.
     table = pq.ParquetFile(pa.BufferReader(content)).read(use_threads=False)
     columns = {name: table[name].combine_chunks() for name in table.column_names}
     if metadata["format_version"] == 1:
-        columns |= format_1.lacking_columns(settings, table.num_rows)
+        columns |= old_formats.lacking_columns(settings, table.num_rows)
     searches = settings.schema is SEARCH
     rows = {name: _read(columns, name) for name in settings.schema.outcomes if name != "genome"}
     if searches:
@@ -140,26 +148,35 @@ def _descriptions(
     ids = _cells(columns["configuration"], starts)
     row_of = dict(zip(ids, starts, strict=True))
     rows = list(row_of.values())
-    absent: list[Any] = [None] * len(rows)
-    budgets, goals = (
-        _cells(columns[name], rows) if name in columns else absent for name in ("budget", "goal")
-    )
-    each = zip(row_of, _json_cells(columns["parameters"], rows), budgets, goals, strict=True)
-    if metadata["format_version"] == 1:
-        described = [format_1.describe(*cells, settings) for cells in each]
+
+    def cells(name: str) -> list[Any]:
+        return _cells(columns[name], rows) if name in columns else [None] * len(rows)
+
+    if metadata["format_version"] < 3:
+        describe = old_formats.OldDescriber(settings, metadata.get("initial", {}))
+        parameters = map(json.loads, cells("parameters"))
+        facts = (text and json.loads(text) for text in cells("facts"))
+        described = map(describe, row_of, parameters, facts, cells("budget"), cells("goal"))
     else:
-        described = []
-        for cells, facts in zip(each, _json_cells(columns["facts"], rows), strict=True):
-            facts["problem_names"] = tuple(facts["problem_names"])
-            facts["stopping"] = Stopping(*facts["stopping"])
-            facts["long_initial"] = metadata["initial"].get(cells[1].get("initial"))
-            described.append(Description(*cells, settings.schema, **facts))
+        names = ("algorithm_tree", "problem_tree", "budget", "fingerprints")
+        described = map(partial(_description, metadata["full_texts"]), row_of, *map(cells, names))
     return map(dict(zip(row_of, described, strict=True)).__getitem__, ids)
 
 
-def _json_cells(column: Any, rows: list[int]) -> list[Any]:
-    # Parsed as one list, the cells share the strings of their keys.
-    return list(json.loads(f"[{','.join(_cells(column, rows))}]"))
+def _description(
+    full_texts: dict[str, str],
+    id: str,
+    algorithm: str,
+    problem: str | None,
+    budget: int | None,
+    fingerprints: str,
+) -> Description:
+    form, algorithm_id = stored.read_algorithm(algorithm)
+    own_texts = {
+        short: full for short, full in full_texts.items() if short in form.columns.values()
+    }
+    posed = stored.read_problem(problem) if problem else None
+    return Description(id, form, algorithm_id, posed, budget, own_texts, json.loads(fingerprints))
 
 
 def _cells(column: Any, rows: list[int]) -> list[Any]:

@@ -30,8 +30,8 @@ def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
         raise FileNotFoundError(f"{directory} holds no results of ssga_fast{hint}")
     parts = folder.read_parts(header, set_aside=False)
     pieces = [record for part in parts for record in part.records]
-    goals = {d.problem_id: d.goal for r in pieces if (d := r.description).goal is not None}
-    stored = by_configuration(r.with_goal(goals.get(r.description.problem_id)) for r in pieces)
+    settings = settings_of(header)
+    stored = by_configuration(pieces if settings.is_takeover else _with_goals(pieces))
     shared_code = Authorship(folder, parts).shared_fingerprints()
 
     # The parts repeat the requests, so that they can be copied alone.
@@ -40,10 +40,16 @@ def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
     order = dict.fromkeys([*(id for ids, _ in requests for id in ids), *sorted(stored)])
     records = [_of_code(_richest(stored[id]), shared_code) for id in order if id in stored]
 
-    settings = settings_of(header)
     versions = ", ".join(sorted({part.package_version for part in parts}))
     origin = Origin(settings, requests, header["stream_version"], versions)
     return records if settings.is_takeover else _by_problem(records), origin
+
+
+def _with_goals(records: list[Record]) -> list[Record]:
+    """The records, each with its problem's goal if any call into the folder knew that."""
+    problems = (record.description.problem for record in records)
+    goals = {problem.id: problem.goal for problem in problems if problem.goal is not None}
+    return [record.with_goal(goals.get(record.description.problem.id)) for record in records]
 
 
 def _of_code(record: Record, shared: dict[str, str | None]) -> Record:
@@ -84,5 +90,5 @@ def _by_problem(records: list[Record]) -> list[Record]:
     groups: dict[str, list[Record]] = defaultdict(list)
     descriptions = with_distinct_labels([record.description for record in records])
     for description, record in zip(descriptions, records, strict=True):
-        groups[description.problem_id].append(Record(description, record.blocks))
+        groups[description.problem.id].append(Record(description, record.blocks))
     return [record for group in groups.values() for record in group]

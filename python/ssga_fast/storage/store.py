@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
-from ssga_fast import collector
 from ssga_fast.records import Block, Description, Origin, Record, Rerun
 from ssga_fast.storage import verification
 from ssga_fast.storage.authorship import Authorship
@@ -74,7 +73,8 @@ class Store:
     def blocks(self, description: Description) -> list[Block]:
         """What the folder held of a configuration when it was opened. These may overlap."""
         records = self._stored.get(description.id, ())
-        return [block for record in records for block in record.with_goal(description.goal).blocks]
+        goal = description.posed.goal if description.posed else None
+        return [block for record in records for block in record.with_goal(goal).blocks]
 
     def require_writable(self) -> None:
         self._folder.require_writable()
@@ -108,7 +108,6 @@ class Store:
         if self._waiting_bytes > FLUSH_BYTES or time.monotonic() > self._flushed_at + FLUSH_SECONDS:
             self.flush()
 
-    @collector.paused()
     def flush(self) -> None:
         if not self._waiting:
             return

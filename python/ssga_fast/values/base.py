@@ -11,6 +11,7 @@ from typing import Any, ClassVar, NoReturn, Self
 
 from ssga_fast import check
 from ssga_fast.values import text
+from ssga_fast.values.form import Form
 from ssga_fast.values.signatures import check_names, defaults_of
 
 
@@ -35,6 +36,7 @@ class Value:
         # The engine goes by kind and parameters, so it would run a subclass as its parent.
         if cls.__module__.partition(".")[0] != __name__.partition(".")[0]:
             cls.__new__ = _refuse_subclass  # type: ignore[assignment,method-assign]
+        _adopt_old_overrides(cls)
 
     def _set(self, **fields: object) -> None:
         self.__dict__.update(fields)
@@ -44,8 +46,12 @@ class Value:
         """Every argument of the constructor, by name."""
         return {name: getattr(self, name) for name in defaults_of(type(self))}
 
-    def _chosen(self) -> dict[str, Any]:
+    @property
+    def chosen(self) -> dict[str, Any]:
         """The parameters that differ from their defaults."""
+        return Value._chosen(self)
+
+    def _chosen(self) -> dict[str, Any]:
         defaults = defaults_of(type(self))
         return {
             name: value
@@ -53,40 +59,73 @@ class Value:
             if (str(value) if isinstance(defaults[name], str) else value) != defaults[name]
         }
 
-    def __repr__(self) -> str:
-        arguments = ", ".join(f"{name}={value!r}" for name, value in self._chosen().items())
-        return f"{type(self).__name__}({arguments})"
+    @property
+    def head(self) -> str:
+        """What the text form starts with."""
+        return f"{self.kind}-elitist" if getattr(self, "elitist", False) else self.kind
 
-    def __str__(self) -> str:
-        return self.label
+    @property
+    def cells(self) -> dict[str, Any]:
+        """The parameters that become columns of a table."""
+        return self.parameters
+
+    @property
+    def derived(self) -> dict[str, Any]:
+        """Columns that follow from the parameters. They may stand in for a parameter's `None`."""
+        return {}
+
+    @cached_property
+    def form(self) -> Form:
+        """The kind and parameters as plain data, from which labels and columns are computed."""
+        chosen = self.chosen
+        if self.head == f"{self.kind}-elitist":
+            chosen = {name: value for name, value in chosen.items() if name != "elitist"}
+        parameters = {name: _plain(value) for name, value in self.cells.items()}
+        defaults = defaults_of(type(self))
+        return Form(
+            self.family,
+            self.kind,
+            text.storable(self.head),
+            parameters,
+            {name: _plain(value) for name, value in chosen.items()},
+            self.derived,
+            usual={
+                name: str(defaults[name])
+                for name in parameters
+                if isinstance(parameters[name], Form)
+                and isinstance(defaults.get(name), Value | str)
+            },
+        )
 
     @cached_property
     def label(self) -> str:
         """The text form, without defaults."""
-        chosen = self._chosen()
-        head = f"{self.kind}-elitist" if chosen.pop("elitist", False) else self.kind
-        return text.write_form(head, chosen)
+        return self.form.label
+
+    def __str__(self) -> str:
+        return self.label
+
+    def __repr__(self) -> str:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in self.chosen.items())
+        return f"{type(self).__name__}({arguments})"
 
     @cached_property
-    def _description(self) -> dict[str, Any]:
-        """The identity: the kind and the parameters, as nested plain data. Stored ids hash it."""
-        unused = set(self._later).difference(self._chosen()) if self._later else ()
+    def identity(self) -> dict[str, Any]:
+        """All that decides its results, as nested plain data. Stored ids are digests of this."""
+        unused = set(self._later).difference(self.chosen) if self._later else ()
         return {"kind": self.kind} | {
-            name: value._description if isinstance(value, Value) else value
+            name: value.identity if isinstance(value, Value) else value
             for name, value in self.parameters.items()
             if name not in unused
         }
 
-    @cached_property
+    @property
+    def _description(self) -> dict[str, Any]:
+        return self.identity
+
+    @property
     def _columns(self) -> dict[str, Any]:
-        """Every parameter as a column of a table, qualified when nested."""
-        columns: dict[str, Any] = {}
-        for name, value in self.parameters.items():
-            is_plain = isinstance(value, int | float | str)
-            columns[name] = value if is_plain else text.write_value(value)
-            if isinstance(value, Value):
-                columns |= {f"{name}_{inner}": cell for inner, cell in value._columns.items()}
-        return columns
+        return self.form.columns
 
     @classmethod
     def parse(cls, given: object) -> Self:
@@ -100,20 +139,20 @@ class Value:
         if isinstance(given, cls):
             return given
         if isinstance(given, str):
-            member, parameters = cls._read(given)
+            member, parameters = cls.read(given)
             check_names(member, parameters)
             return member(**parameters)
-        names = ", ".join(member.__name__ + "(...)" for member in cls._members())
+        names = ", ".join(member.__name__ + "(...)" for member in cls.members())
         own = f"; {cls._instead_of_subclassing}" if _is_function(given) else ""
         raise TypeError(
             f"{cls.family} must be {names} or a text form, not {check.quote(given)}{own}"
         )
 
     @classmethod
-    def _read(cls, form: str) -> tuple[type[Self], dict[str, Any]]:
+    def read(cls, form: str) -> tuple[type[Self], dict[str, Any]]:
         """The class that a text form names, and its parameters. Nested values stay text."""
         kind, _, tail = form.partition(":")
-        member, parameters = cls._named(kind.strip())
+        member, parameters = cls.named(kind.strip())
         for name, value in text.split_parameters(tail, form).items():
             if name in parameters:
                 raise ValueError(f"{check.quote(form)} sets {name} twice")
@@ -125,28 +164,28 @@ class Value:
         return member, parameters
 
     @classmethod
-    def _members(cls) -> Iterator[type[Self]]:
+    def members(cls) -> Iterator[type[Self]]:
         """The classes of this family that have a text form."""
         if "kind" not in vars(cls):
             for subclass in cls.__subclasses__():
-                yield from subclass._members()
+                yield from subclass.members()
         elif cls._has_text_form and cls.__new__ is not _refuse_subclass:
             yield cls
 
     @classmethod
-    def _kinds(cls) -> dict[str, tuple[type[Self], dict[str, Any]]]:
+    def kinds(cls) -> dict[str, tuple[type[Self], dict[str, Any]]]:
         """For each head, such as `oldest-elitist`, its class and the parameters that it implies."""
         kinds: dict[str, tuple[type[Self], dict[str, Any]]] = {}
-        for member in cls._members():
+        for member in cls.members():
             kinds[member.kind] = member, {}
             if "elitist" in defaults_of(member):
                 kinds[f"{member.kind}-elitist"] = member, {"elitist": True}
         return kinds
 
     @classmethod
-    def _named(cls, kind: object) -> tuple[type[Self], dict[str, Any]]:
-        """One of `_kinds`, whatever its case, hyphens and underscores."""
-        kinds = cls._kinds()
+    def named(cls, kind: object) -> tuple[type[Self], dict[str, Any]]:
+        """One of `kinds`, whatever its case, hyphens and underscores."""
+        kinds = cls.kinds()
         spelt = str(kind)
         if spelt in kinds:
             return kinds[spelt]
@@ -162,13 +201,49 @@ class Value:
         """What may have been meant by a list or a bare number in place of a kind."""
         if "," in kind:
             return ", one value at a time"
-        first = next(cls._members())
+        first = next(cls.members())
         number = text.read_value(kind)
         if type(number) in (int, float):
             with suppress(ValueError, TypeError):
                 first(**{(name := next(iter(defaults_of(first)))): number})
                 return f"; for that number, write {first.kind}:{name}={kind}"
         return ""
+
+    _read, _members, _kinds, _named = read, members, kinds, named
+
+
+def _adopt_old_overrides(cls: Any) -> None:
+    """Gives a form to the classes that still override the members that came before it."""
+    own = vars(cls)
+    if "_description" in own:
+        cls.identity = property(lambda self: self._description, doc="Its identity.")
+    if "_chosen" in own:
+        cls.chosen = property(lambda self: self._chosen(), doc="What its label writes.")
+    if "label" in own and cls.__name__ == "Function":
+        cls.head = property(lambda self: self.name, doc="Its name.")
+        cls.cells = property(lambda self: self._columns, doc="Its columns.")
+        cls.chosen = property(
+            lambda self: {"every": self.every} if self.every else {}, doc="Shown."
+        )
+    if "label" in own and cls.__name__ == "FileProblem":
+        cls.head = property(lambda self: self.label, doc="Its name.")
+        cls.chosen = property(lambda self: {}, doc="Nothing.")
+    if "label" in own and cls.__name__ == "CustomRule":
+        cls.head = property(lambda self: self.label.partition(":")[0], doc="Its name.")
+    if "_columns" in own and cls.__name__ == "Trap":
+        cls.derived = property(
+            lambda self: {k: v for k, v in self._shape().items() if k not in self.chosen},
+            doc="Its shape.",
+        )
+
+
+def _plain(parameter: object) -> Any:
+    """A parameter as a form holds it."""
+    if isinstance(parameter, Value):
+        return parameter.form
+    if parameter is None or isinstance(parameter, int | float):
+        return parameter
+    return text.storable(str(parameter))
 
 
 def _letters(kind: str) -> str:

@@ -1,5 +1,6 @@
 """The syntax of text forms, `kind:name=value,name=(nested)`. It knows nothing of the kinds."""
 
+import hashlib
 from collections.abc import Mapping
 from contextlib import suppress
 
@@ -11,13 +12,24 @@ def write_value(value: object) -> str:
     return str(value).lower() if value is None or isinstance(value, bool) else str(value)
 
 
-def write_form(head: str, parameters: Mapping[str, object]) -> str:
-    """A text form. A value that has a comma goes in parentheses."""
+def write_form(head: str, parameters: Mapping[str, object], enclosed: str | None = None) -> str:
+    """A text form. A value goes in parentheses if it has a comma, or is named by `enclosed`."""
     texts = {name: write_value(value) for name, value in parameters.items()}
     tail = ",".join(
-        f"{name}=({text})" if "," in text else f"{name}={text}" for name, text in texts.items()
+        f"{name}=({text})" if "," in text or name == enclosed else f"{name}={text}"
+        for name, text in texts.items()
     )
     return f"{head}:{tail}" if tail else head
+
+
+def storable(text: str) -> str:
+    """Text that can be encoded. A file name in another encoding arrives with lone surrogates."""
+    return text if text.isascii() else text.encode(errors="backslashreplace").decode()
+
+
+def abridged(text: str) -> str:
+    """A parameter's text, or a digest of it where it would swamp a label."""
+    return text if len(text) <= 130 else "#" + hashlib.sha256(text.encode()).hexdigest()[:12]
 
 
 def is_none(given: object) -> bool:
