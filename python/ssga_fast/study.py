@@ -147,7 +147,7 @@ def _problems(entry: Any, folder: Path) -> list[Any]:
     if isinstance(entry, str) and (os.path.isfile(folder / entry) or names_a_file(entry)):  # noqa: PTH113
         entry = {"path": entry}
     if isinstance(entry, dict) and "path" in entry:
-        _require_keys("key beside path", entry, ("path", "format"))
+        _require_keys("key beside path", entry, ("path", "format", "instance", "name", "optimum"))
         with _inside("path"):
             paths = [folder / Path(str(path)).expanduser() for path in _axis(entry["path"])]
             return grid(read_problem, **entry | {"path": paths})

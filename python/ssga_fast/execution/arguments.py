@@ -99,7 +99,9 @@ def distinct(name: str, given: object, parse: Callable[[object], V]) -> list[V]:
 
 
 def one_or_many(name: str, given: object) -> list[object]:
-    if not isinstance(given, Iterable) or isinstance(given, str):
+    # A networkx graph or a matrix is one mistake, whose error then names what would take it.
+    is_graph_or_matrix = hasattr(given, "is_directed") or len(getattr(given, "shape", ())) == 2
+    if not isinstance(given, Iterable) or isinstance(given, str) or is_graph_or_matrix:
         return [given]
     many = list(itertools.islice(given, limits.CONFIGURATIONS + 1))
     limits.refuse_above(limits.CONFIGURATIONS, len(many), "configurations")

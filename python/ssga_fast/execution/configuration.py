@@ -11,7 +11,7 @@ from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.execution import spec, takeover_spec
 from ssga_fast.operators.custom import custom_rules
 from ssga_fast.problems import Problem
-from ssga_fast.problems.base import compiled
+from ssga_fast.problems.base import compiled, compiled_bytes
 from ssga_fast.records import SEARCH, TAKEOVER, Block, Recording, Schema, Stopping
 
 #: The most replicates in one job of a search.
@@ -103,7 +103,7 @@ class SearchConfiguration(Configuration):
     @property
     def _problem_bytes(self) -> int:
         # Another problem may be compiled while this one still runs.
-        return 2 * self.problem._bytes
+        return 2 * compiled_bytes(self.problem)
 
     def job(self, replicates: range) -> _core.Job:
         return spec.job(self.experiment(), self.algorithm, self.problem, replicates)

@@ -6,8 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 from ssga_fast.algorithms import Algorithm, Takeover
-from ssga_fast.problems import Problem
-from ssga_fast.problems.files import FileProblem
+from ssga_fast.problems import DataProblem, Problem
 from ssga_fast.records.description import Description, ProblemDescription
 from ssga_fast.records.stopping import Stopping
 from ssga_fast.values import Value, text
@@ -79,7 +78,7 @@ def problem_identities(problem: Problem, stopping: Stopping, usual: Stopping) ->
 
 def describe_problem(problem: Problem, stopping: Stopping, usual: Stopping) -> ProblemDescription:
     landscape = problem.landscape
-    longer_names = landscape.labels[1:] if isinstance(landscape, FileProblem) else ()
+    longer_names = landscape.labels[1:] if isinstance(landscape, DataProblem) else ()
     return ProblemDescription(
         id=digest(*problem_identities(problem, stopping, usual)),
         own_form=problem.form,

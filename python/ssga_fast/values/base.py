@@ -225,7 +225,7 @@ def _adopt_old_overrides(cls: Any) -> None:
         cls.chosen = property(
             lambda self: {"every": self.every} if self.every else {}, doc="Shown."
         )
-    if "label" in own and cls.__name__ == "FileProblem":
+    if "label" in own and cls.__name__ == "DataProblem":
         cls.head = property(lambda self: self.label, doc="Its name.")
         cls.chosen = property(lambda self: {}, doc="Nothing.")
     if "label" in own and cls.__name__ == "CustomRule":
