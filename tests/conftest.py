@@ -40,9 +40,18 @@ def _forget_scratch_modules(tmp_path_factory, monkeypatch):
             del sys.modules[name]
 
 
+def _words(argument):
+    if isinstance(argument, str):
+        return argument.split()
+    return argument if isinstance(argument, list) else [os.fspath(argument)]
+
+
 @pytest.fixture
 def cli(capsys, monkeypatch, tmp_path):
-    """Runs the command in this process and a scratch folder. Returns its status and output."""
+    """Runs the command in this process and a scratch folder. Returns its status and output.
+
+    A text is split at its spaces. A path is one word, and a list holds whole words.
+    """
     from ssga_fast.cli import main
 
     monkeypatch.chdir(tmp_path)
@@ -50,9 +59,7 @@ def cli(capsys, monkeypatch, tmp_path):
     monkeypatch.setattr("warnings.formatwarning", None)
 
     def call(*arguments):
-        words = [
-            w for a in arguments for w in (a.split() if isinstance(a, str) else [os.fspath(a)])
-        ]
+        words = [word for argument in arguments for word in _words(argument)]
         monkeypatch.setattr(sys, "argv", ["ssga-fast", *words])
         with pytest.raises(SystemExit) as ending:
             main()

@@ -1,7 +1,9 @@
 """Every example in the README and docs runs, and the reference is complete."""
 
+import os
 import re
 import shutil
+import subprocess
 import sys
 from pathlib import Path
 
@@ -12,6 +14,33 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 #: A comment before a block says who else runs it, or why nobody can.
 BLOCK = re.compile(r"(<!--[^\n]*-->\n)?```(python|sh|toml)\n(.*?)```", re.DOTALL)
+#: Goes before each block of commands. Bash reads the block as it would a reader's typing, but
+#: hands the words of each `ssga-fast` to the test, since a new Python for each would take a second.
+#: A pattern that matches no file is an error, as it is in zsh.
+SHELL_PRELUDE = r"""
+set -euo pipefail
+shopt -s failglob
+exec 3>&1 4<&0 >&2 </dev/null
+ssga-fast() { printf '%s\0' "$@" >&3; echo >&3; read -r <&4; }
+"""
+
+
+def run_in_shell(commands, cli):
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    with subprocess.Popen(
+        [shutil.which("bash") or pytest.skip("there is no bash"), "-c", SHELL_PRELUDE + commands],
+        env=os.environ | {"PATH": path},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+    ) as shell:
+        for line in shell.stdout:
+            words = line.decode().split("\0")[:-1]
+            few = "--replicates 3" if words[0] in ("compare", "reproduce") else ""
+            ended = cli(words, few)
+            assert ended.returncode == 0, ended.stderr
+            shell.stdin.write(b"\n")
+            shell.stdin.flush()
+    assert shell.returncode == 0, f"the shell refused:\n{commands}"
 
 
 def examples(page):
@@ -30,11 +59,13 @@ def test_the_examples_run(page, cli, tmp_path):
         elif language == "python":
             exec(compile(code, str(page), "exec"), names)
         else:
-            for line in code.splitlines():
-                program, command, *options = line.split()
-                few = ["--replicates 3"] if command in ("compare", "reproduce") else []
-                ended = cli(command, *options, *few)
-                assert (program, ended.returncode) == ("ssga-fast", 0), ended.stderr
+            run_in_shell(code, cli)
+
+
+@pytest.mark.parametrize("problem", ["changing:problem=(onemax:n=8),every=9", "onemax:n=2*4"])
+def test_a_command_that_lacks_its_quotes_is_noticed(problem, cli):
+    with pytest.raises(AssertionError, match="the shell refused"):
+        run_in_shell(f"ssga-fast compare --problem {problem}", cli)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
