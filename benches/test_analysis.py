@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import ssga_fast as sg
+from ssga_fast.results import results_of
 
 
 def study(algorithms=100, problems=30, replicates=100, **options):
@@ -19,7 +20,7 @@ def study(algorithms=100, problems=30, replicates=100, **options):
 
 def afresh(results):
     """The same results, with nothing cached."""
-    return sg.Results(results._records, results._origin)
+    return results_of(results.dataset.records, results.dataset.origin)
 
 
 VIEWS = {

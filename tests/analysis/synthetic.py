@@ -1,10 +1,17 @@
 """Results with chosen outcomes, for tests that must know the truth."""
 
+from dataclasses import replace
+
 import numpy as np
 import ssga_fast as sg
-from ssga_fast.records import Block, Description, Origin, Record, Settings, Stopping
+from ssga_fast.records import Block, Description, ProblemDescription, Record, Stopping
+from ssga_fast.results import results_of as results_from
+from ssga_fast.values import Form
 
 BUDGET = 10_000
+ORIGIN = replace(
+    sg.run("steady-state", "onemax:n=8", evaluations=BUDGET, seed=1).dataset.origin, requests=[]
+)
 
 
 def record(algorithm, best, problem="p", *, solved_at=None, start=0, minimize=False, **parameters):
@@ -20,21 +27,17 @@ def record(algorithm, best, problem="p", *, solved_at=None, start=0, minimize=Fa
         "solved_at": solved_at,
         "stopped": (solved_at > 0).astype(np.uint8),
     }
-    labels = {"algorithm": algorithm, "problem": problem, "algorithm_kind": "steady-state"}
     goal = 1.0 if timed else None
-    description = Description(
-        id=f"{algorithm} on {problem}",
-        parameters=labels | {"mutation": "bit-flip", "problem_kind": "function"} | parameters,
-        budget=BUDGET,
-        goal=goal,
-        minimize=minimize,
-        stopping=Stopping(BUDGET, target=goal),
-    )
+    problem = Form("problem", "function", problem, parameters, parameters)
+    stopping = Stopping(BUDGET, target=goal)
+    posed = ProblemDescription(problem.label, problem, 8, stopping, minimize=minimize, goal=goal)
+    form = Form("algorithm", "steady-state", algorithm, {"population": 100}, {})
+    description = Description(f"{algorithm} on {problem}", form, algorithm, posed, BUDGET)
     return Record(description, [Block(rows, None)])
 
 
 def results_of(records):
-    return sg.Results(list(records), Origin(Settings(1, BUDGET), []))
+    return results_from(list(records), ORIGIN)
 
 
 def from_means(means):

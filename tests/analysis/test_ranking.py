@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.analysis.standings import Standings
+from ssga_fast.results.ranking import Ranking
 from synthetic import assert_rate_at_most, record, results_of, times
 
 PAIR = sg.grid(sg.SteadyState, population=20, replacement=["random", "worst"])
@@ -23,8 +24,8 @@ def standings_of(records):
 
 def test_unshared_instances_do_not_lift_the_loser():
     # The loser alone was run on the easy instances.
-    winner = [record("good", [i + 1] * 3, f"nk:n=9,instance={i}", instance=i) for i in (1, 2)]
-    loser = [record("poor", [i] * 3, f"nk:n=9,instance={i}", instance=i) for i in range(1, 11)]
+    winner = [record("good", [i + 1] * 3, "nk", instance=i) for i in (1, 2)]
+    loser = [record("poor", [i] * 3, "nk", instance=i) for i in range(1, 11)]
     results = results_of(loser + winner)
     with pytest.warns(UserWarning, match="every algorithm has are counted: 2 of 10"):
         ranking, summary = results.ranking_by(over="instance"), results.summary(over="instance")
@@ -38,7 +39,7 @@ def test_unshared_instances_do_not_lift_the_loser():
 
 
 def test_algorithms_that_share_no_instance_are_not_pooled():
-    apart = [record(a, [i] * 3, f"nk:n=9,instance={i}", instance=i) for i, a in enumerate("ab", 1)]
+    apart = [record(a, [i] * 3, "nk", instance=i) for i, a in enumerate("ab", 1)]
     with pytest.warns(UserWarning, match="not pooled"):
         assert results_of(apart).ranking_by(over="instance")["rank"].tolist() == [1, 1]
 
@@ -58,9 +59,9 @@ def test_where_no_run_reaches_the_target_the_note_and_the_p_are_of_fitness():
     ranking, untargeted = results.ranking, sg.run(PAIR, sg.OneMax(400), **options).ranking
     assert ranking.ranked_by.tolist() == ["best"] * 2
     assert ranking.p_holm[1] == untargeted.p_holm[1] < 0.001
-    for ranked in results._ranking(), results._ranking("evaluations"):
-        assert "No run reached the target, so ranks are by mean best." in ranked.notes
-        assert any("test of mean best" in note for note in ranked.notes)
+    for ranked in results.ranking, results.ranking_by("evaluations"):
+        assert "No run reached the target, so ranks are by mean best." in ranked.attrs["notes"]
+        assert any("test of mean best" in note for note in ranked.attrs["notes"])
 
 
 def test_the_test_is_of_expected_evaluations_and_not_of_the_typical_run():
@@ -91,7 +92,7 @@ def test_runs_that_all_reach_the_optimum_tie_and_time_decides(optimum):
             record(name, [optimum] * count, solved_at=[time] * count)
             for name, time, count in zip(("slow", "quick"), (842, 90), counts, strict=True)
         )
-        ranking = results_of([slow, quick])._ranking("best")
+        ranking = Ranking(results_of([slow, quick]).dataset, "best")
         assert ranking.table.algorithm.tolist() == ["quick", "slow"]
         assert ranking.table["mean"].tolist() == [optimum] * 2
         assert "Ties in mean best are broken by expected evaluations." in ranking.notes

@@ -6,7 +6,7 @@ import pytest
 import scikit_posthocs
 import ssga_fast as sg
 from scipy import stats
-from ssga_fast.analysis import significance
+from ssga_fast.analysis import rank_tests, significance
 from synthetic import assert_rate_at_most, from_means, record, results_of
 
 RNG = np.random.default_rng(1)
@@ -55,7 +55,7 @@ def test_groups_join_neighbours_that_are_not_told_apart():
 def test_friedmans_test_keeps_its_level(problems, algorithms, levels):
     trials = np.random.default_rng(1).integers(0, levels, (2000, problems, algorithms))
     ranks = stats.rankdata(trials, axis=2)
-    assert_rate_at_most([significance.friedman(each).p_value <= 0.05 for each in ranks], 0.05)
+    assert_rate_at_most([rank_tests.friedman(each).p_value <= 0.05 for each in ranks], 0.05)
 
 
 def test_equal_algorithms_fall_into_groups_no_more_often_than_the_level():
@@ -107,8 +107,7 @@ def test_the_luck_of_shared_random_numbers_is_no_finding():
     found = []
     for best in runs.best.to_numpy().reshape(12, 2, trials, replicates).transpose(2, 0, 1, 3):
         results = results_of(
-            record(f"a{at}", best[size, at], f"p:n=1,instance={size}", instance=size)
-            for size, at in np.ndindex(12, 2)
+            record(f"a{at}", best[size, at], "p", instance=size) for size, at in np.ndindex(12, 2)
         )
         ranks, pooled = results.ranks(), results.ranking_by(over="instance")
         test = results.compare(over="instance").iloc[0]

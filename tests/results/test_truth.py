@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pytest
 import ssga_fast as sg
+from ssga_fast.results.ranking import Ranking
 
 ALGORITHMS = sg.grid(sg.SteadyState, population=30, replacement=["worst", "oldest"])
 NOISY, CHANGING = sg.Noisy(sg.OneMax(100), sd=10), sg.Changing(sg.OneMax(50), every=500)
@@ -65,7 +66,7 @@ def test_a_noisy_function_is_ranked_though_its_truth_is_unknown():
     for every in None, 100:
         problem = sg.Function(measured, 20, vectorized=True, noisy=True, every=every)
         results = sg.run(ALGORITHMS, problem, evaluations=300, replicates=8, seed=1)
-        assert results._ranking().table.ranked_by.tolist() == ["best"] * 2
+        assert Ranking(results.dataset).table.ranked_by.tolist() == ["best"] * 2
         assert "nan" not in str(results) + str(results.table()) + str(results.ranks())
         with pytest.raises(ValueError, match="known true fitness"):
             results.summary("online")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import ssga_fast as sg
+from ssga_fast.results import results_of
 
 ALGORITHMS = [*sg.grid(sg.SteadyState, population=10, replacement=["worst", "random"])]
 
@@ -22,8 +23,10 @@ def results():
 @pytest.fixture
 def incomplete(results):
     """The same, had 10 replicates been asked for."""
-    requests = [request._replace(replicates=range(10)) for request in results._origin.requests]
-    return sg.Results(results._records, replace(results._origin, requests=requests))
+    requests = [
+        request._replace(replicates=range(10)) for request in results.dataset.origin.requests
+    ]
+    return results_of(results.dataset.records, replace(results.dataset.origin, requests=requests))
 
 
 @pytest.mark.parametrize(
@@ -83,9 +86,9 @@ def test_every_view_of_incomplete_results_says_so(incomplete, tmp_path):
 
 def test_a_selection_remembers_what_its_source_lacked(incomplete, results):
     assert "selected from incomplete results" in str(incomplete.select(replicate=range(9)))
-    never_started = sg.Results(results._records[1:], results._origin)
+    never_started = results_of(results.dataset.records[1:], results.dataset.origin)
     assert "selected from incomplete results" in str(never_started.select(problem_kind="nk"))
-    assert "incomplete" in str(sg.Results([], results._origin))
+    assert "incomplete" in str(results_of([], results.dataset.origin))
     assert "incomplete" not in str(results.select(problem_kind="nk", replicate=range(6)))
 
 

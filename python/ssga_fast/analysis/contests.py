@@ -1,19 +1,21 @@
 """Groups records into contests: the algorithms that are compared with each other on a problem."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
 from typing import Any
 
 import numpy as np
 
 from ssga_fast import check
-from ssga_fast.analysis import tables
+from ssga_fast.analysis import frames
+from ssga_fast.analysis.metrics import check_metric, why_unknown
 from ssga_fast.analysis.samples import Sample, named
+from ssga_fast.documents.text import few
 from ssga_fast.labels import plural
 from ssga_fast.problems.nk import PER_REPLICATE
-from ssga_fast.records import RANKING_METRICS, Record
+from ssga_fast.records import Record
+from ssga_fast.values import Form
 
 #: One column of `runs`, or several.
 Columns = str | Sequence[str] | None
@@ -23,7 +25,8 @@ Columns = str | Sequence[str] | None
 class Contest:
     """Algorithms on one problem, within one value of each of the `by` columns."""
 
-    problem: str
+    #: The problem, without its instance where instances are pooled.
+    form: Form
     #: The `by` columns, and their values here.
     within: dict[str, Any]
     #: By the algorithm's text form.
@@ -32,6 +35,11 @@ class Contest:
     notes: list[str] = field(default_factory=list)
     #: The labels for each set of algorithms. Contests share this, since most have the same set.
     known_labels: dict[tuple[str, ...], list[str]] = field(default_factory=dict)
+
+    @property
+    def problem(self) -> str:
+        """The problem's label."""
+        return self.form.label
 
     @property
     def first(self) -> Sample:
@@ -54,7 +62,7 @@ class Contest:
         """The name, and what it does not say of the problem."""
         parameters, facts = self.first.parameters, []
         if "format" in parameters:
-            facts += [parameters["format"], plural(self.first.description.n, "bit")]
+            facts += [parameters["format"], plural(self.first.problem.n, "bit")]
         if self.first.sign < 0:
             facts.append("minimised")
         return f"{self.name} ({', '.join(facts)})" if facts else self.name
@@ -76,7 +84,7 @@ def column_names(argument: str, given: Columns, records: Sequence[Record]) -> li
     if given is not None and not isinstance(given, Iterable):
         raise TypeError(f"{argument} must be one or more columns, not {check.quote(given)}")
     names = [given] if isinstance(given, str) else list(() if given is None else given)
-    known = tables.parameter_names(records) if names else []
+    known = frames.parameter_names(records) if names else []
     return list(dict.fromkeys(check.choice(f"column for {argument}", n, known) for n in names))
 
 
@@ -92,12 +100,12 @@ def contests_of(
         if over in names:
             raise ValueError('over="instance" pools what by="instance" keeps apart; give one')
     groups: dict[tuple[Any, ...], dict[str, Sample]] = {}
+    without_instance = cache(lambda form: form.without("instance"))
     for record in records:
-        parameters = record.parameters
-        problem = parameters["problem"]
+        parameters, problem = record.parameters, record.description.problem.form
         pooled = over is not None and isinstance(parameters.get("instance"), int)
         if pooled:
-            problem = re.sub(r",instance=\d+", "", problem)
+            problem = without_instance(problem)
         group = groups.setdefault((problem, *map(parameters.get, names)), {})
         group.setdefault(parameters["algorithm"], Sample([], pooled)).records.append(record)
     known_labels: dict[tuple[str, ...], list[str]] = {}
@@ -121,6 +129,10 @@ def algorithms_of(contests: Iterable[Contest]) -> dict[str, Sample]:
     return {name: sample for contest in contests for name, sample in contest.samples.items()}
 
 
+def records_of(contests: Iterable[Contest]) -> Iterator[Record]:
+    return (record for c in contests for sample in c.samples.values() for record in sample.records)
+
+
 def _on_shared(contest: Contest) -> list[Contest]:
     """The contest on the landscapes that all its algorithms met, since some are far easier."""
     samples, first = contest.samples.values(), contest.first
@@ -134,8 +146,7 @@ def _on_shared(contest: Contest) -> list[Contest]:
         note = "No instance was run by every algorithm, so "
         if not first.pooled:
             return [replace(contest, notes=[note + "their order may be that of their instances."])]
-        records = [record for sample in samples for record in sample.records]
-        apart = contests_of(records, by=list(contest.within))
+        apart = contests_of(list(records_of([contest])), by=list(contest.within))
         return [replace(each, notes=[note + "instances are not pooled."]) for each in apart]
 
     def cut(sample: Sample) -> Sample:
@@ -155,29 +166,10 @@ def with_metric(contests: list[Contest], metric: str | None) -> tuple[list[Conte
         raise ValueError("there are no finished replicates")
     if metric is None:
         return contests, []
-    check.choice("metric", metric, RANKING_METRICS)
+    check_metric(metric, records_of(contests))
     kept = [contest for contest in contests if contest.has(metric)]
     lacking = list(dict.fromkeys(c.problem for c in contests if not c.has(metric)))
     if not kept:
         raise ValueError(f"{lacking[0]} {why_unknown(metric)}")
-    return kept, [f"Left out, as {metric} is not known there: {few(lacking)}."] * bool(lacking)
-
-
-def why_unknown(metric: str) -> str:
-    """What follows a problem's name, where the problem lacks the metric."""
-    if metric in ("evaluations", "success_rate"):
-        return "has no known optimum, so time to target needs a target="
-    if metric == "best_at":
-        return "is changing or noisy, and so has no best_at"
-    if metric == "best_observed":
-        return "is neither changing nor noisy, and so has no best_observed"
-    needs = "a known true fitness"
-    if metric in ("online", "offline"):
-        needs = f"a changing or noisy problem with {needs}"
-    return f"has no {metric}, which needs {needs}"
-
-
-def few(names: Sequence[str]) -> str:
-    """The first names of a list, for a sentence."""
-    rest = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-    return "; ".join(names[:3]) + rest
+    note = f"Left out, as {metric} is not known there: {few(lacking)}."
+    return kept, [note] if lacking else []

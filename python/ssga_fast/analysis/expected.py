@@ -7,6 +7,9 @@ the mean time of a failure for each failure that a success costs:
 
 Each of the three has an interval of its own. They are combined by Zou and Donner's method of
 variance estimates recovery, which keeps their skew, and so holds with few successes.
+
+Where every run succeeded, the interval is that of their mean time. A failure that was not seen
+would cost the whole budget, which may be any number, so the success rate's interval tells of those.
 """
 
 import math
@@ -21,30 +24,21 @@ from ssga_fast.analysis import statistics
 from ssga_fast.analysis.statistics import LEVEL, Estimate
 
 
-def of_runs(
-    spent: NDArray[Any], solved: NDArray[np.bool_], budget: int, can_be_trapped: bool = True
-) -> Estimate:
-    """The estimate from independent runs.
-
-    Even if all succeeded, a rare run may fail. Where one `can_be_trapped`, it would spend the whole
-    budget. Elsewhere times have no second mode, and an idle budget does not widen the interval.
-    """
+def of_runs(spent: NDArray[Any], solved: NDArray[np.bool_], budget: int) -> Estimate:
+    """The estimate from independent runs, each of which could spend `budget`."""
     successes, failures = spent[solved], spent[~solved]
     value = ratio(spent, solved)
     if len(spent) < 2:
         return Estimate(value)
+    if len(failures) == 0:
+        return _time(successes, math.inf)
     odds = _odds(len(failures), len(successes))
     if len(successes) == 0:
         return Estimate(value, statistics.mean(failures) * odds.low, math.inf)
-    success = _time(successes, budget)
-    if len(failures) == 0:
-        cost = budget if can_be_trapped else float(spent.max())
-        wasted = Estimate(0.0, 0.0, cost * odds.high)
-    else:
-        # A lone failure most often spent the whole budget, as every other would.
-        failure = _time(failures if len(failures) > 1 else failures.repeat(2), budget)
-        wasted = Estimate(*np.exp(_sum(Estimate(*np.log(failure)), Estimate(*np.log(odds)))))
-    _, low, high = _sum(success, wasted)
+    # A lone failure most often spent the whole budget, as every other would.
+    failure = _time(failures if len(failures) > 1 else failures.repeat(2), budget)
+    wasted = Estimate(*np.exp(_sum(Estimate(*np.log(failure)), Estimate(*np.log(odds)))))
+    _, low, high = _sum(_time(successes, budget), wasted)
     return Estimate(value, low, high)
 
 
@@ -73,7 +67,7 @@ def ratio(spent: NDArray[Any], solved: NDArray[Any]) -> float:
     return float(spent.sum(dtype=float)) / successes if successes else math.inf
 
 
-def _time(times: NDArray[Any], budget: int) -> Estimate:
+def _time(times: NDArray[Any], budget: float) -> Estimate:
     """A mean time. Times are skewed, so Student's interval is laid out on a log scale."""
     centre, _, high = statistics.mean_interval(times)
     factor = math.exp(high / centre - 1) if len(times) > 1 else math.inf
@@ -82,10 +76,9 @@ def _time(times: NDArray[Any], budget: int) -> Estimate:
 
 @lru_cache(maxsize=1024)
 def _odds(failures: int, successes: int) -> Estimate:
-    """Failures for each success, with Jeffreys' interval, or the exact one where either is 0."""
-    if failures == 0 or successes == 0:
-        rarest = (LEVEL / 2) ** (-1 / (failures + successes)) - 1
-        return Estimate(0.0, 0.0, rarest) if successes else Estimate(math.inf, 1 / rarest, math.inf)
+    """Failures for each success, with Jeffreys' interval, or the exact one if none succeeded."""
+    if successes == 0:
+        return Estimate(math.inf, 1 / ((LEVEL / 2) ** (-1 / failures) - 1), math.inf)
     shares = special.betaincinv(failures + 0.5, successes + 0.5, [LEVEL / 2, 1 - LEVEL / 2])
     return Estimate(failures / successes, *(shares / (1 - shares)).tolist())
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ssga_fast import check
 from ssga_fast.algorithms import SLOTS, Algorithm, Takeover
-from ssga_fast.analysis import tables
+from ssga_fast.analysis import frames
 from ssga_fast.problems import Problem
 from ssga_fast.records import STOPPED, Record
 from ssga_fast.values import Value
@@ -36,9 +36,9 @@ def select(records: list[Record], columns: dict[str, Any]) -> Filtered:
     """The rows that have one of the given values in each column."""
     if not records:
         return Filtered([], [], [])
-    outcomes = tables.outcome_names(records, records[0].description.schema)
+    outcomes = frames.outcome_names(records, records[0].description.schema)
     notes, selected = [], records
-    known = [*tables.parameter_names(records), *outcomes]
+    known = [*frames.parameter_names(records), *outcomes]
     wanted = {check.choice("column", name, known): _values(of) for name, of in columns.items()}
     for name, values in wanted.items():
         if name not in outcomes:
@@ -77,7 +77,7 @@ def _texts(present: Iterable[object]) -> list[str]:
 
 def _listed(present: Iterable[object]) -> str:
     texts = _texts(present)
-    return ", ".join(texts[:30]) + ", ..." * (len(texts) > 30)
+    return ", ".join(texts if len(texts) <= 30 else [*texts[:30], "..."])
 
 
 def _cells(name: str, value: Any, present: dict[Any, None], records: Sequence[Record]) -> list[Any]:
@@ -104,19 +104,19 @@ def _cells(name: str, value: Any, present: dict[Any, None], records: Sequence[Re
 
 
 def _problem_labels(value: object, label: str, records: Sequence[Record]) -> list[str]:
-    """The labels that a problem has here. Those of namesakes are longer than their own."""
-    columns = value._columns.items() if isinstance(value, Value) else ()
+    """The labels that a problem has here, which are longer where another has the same name."""
+    columns = value.form.columns.items() if isinstance(value, Value) else ()
     return [
         record.parameters["problem"]
         for record in records
-        if label in (record.parameters["problem"], *record.description.problem_names)
+        if label in (record.parameters["problem"], *record.description.problem.names)
         and all(record.parameters.get(name, cell) == cell for name, cell in columns)
     ]
 
 
 def _wrong_type(name: str, value: object, is_flag: bool, hint: str = "") -> TypeError:
     wanted = "True or False" if is_flag else "a number"
-    given = "the text " * isinstance(value, str) + check.quote(value)
+    given = f"the text {check.quote(value)}" if isinstance(value, str) else check.quote(value)
     return TypeError(f"{name} must be given as {wanted}, not as {given}{hint}")
 
 
@@ -131,7 +131,7 @@ def _outcome(name: str, value: object) -> object:
 
 
 def _rows(records: list[Record], name: str, values: list[Any]) -> list[Record]:
-    column = pd.Series(tables.outcome(records, name))
+    column = pd.Series(frames.outcome(records, name))
     kept = column.isin([value for value in values if value is not None]).to_numpy(bool)
     kept = kept | (column.isna().to_numpy() & (None in values))
     sizes = [len(block) for record in records for block in record.blocks]

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from ssga_fast.analysis import tables
+from ssga_fast.analysis import frames
 from ssga_fast.genomes import unpack
 from ssga_fast.labels import plural
 from ssga_fast.problems.nk import PER_REPLICATE
@@ -20,7 +20,7 @@ LAYOUT_VERSION = "0.3.5"
 
 
 def write(records: Sequence[Record], directory: str | os.PathLike[str]) -> None:
-    tables.require_improvements(records)
+    frames.require_improvements(records)
     for record in records:
         _require_exportable(record)
     root = Path(directory).expanduser()
@@ -44,7 +44,7 @@ def write(records: Sequence[Record], directory: str | os.PathLike[str]) -> None:
 def _require_exportable(record: Record) -> None:
     """The format holds one finite best for each run, and the rising path to it."""
     description = record.description
-    if description.every is not None:
+    if description.problem.every is not None:
         raise ValueError(
             f"{description.parameters['problem']} changes, and IOHprofiler's format cannot hold a "
             "best that falls; select the other problems, or export results.improvements as CSV"
@@ -61,8 +61,8 @@ def _require_exportable(record: Record) -> None:
 def _data(record: Record) -> str:
     lines = []
     for matrix, evaluations in zip(record["improvements"], record["evaluations"], strict=True):
-        # A run's path starts at its first feasible genome.
-        points = {int(at): best for at, best in matrix.T.tolist() if math.isfinite(best)}
+        # Readers know a new run by its evaluation 1, so that is written even if it is infinite.
+        points = {int(at): best for at, best in matrix.T.tolist()}
         # The format closes a run with its last evaluation.
         points.setdefault(evaluations, float(matrix[1, -1]))
         lines += ["evaluations raw_y\n", *(f"{at} {best!r}\n" for at, best in points.items())]
@@ -88,7 +88,7 @@ def _index(record: Record, problem: int, data: str) -> dict[str, Any]:
         "suite": "ssga_fast",
         "function_id": problem,
         "function_name": parameters["problem"],
-        "maximization": not record.description.minimize,
+        "maximization": not record.description.problem.minimize,
         "algorithm": {"name": parameters["algorithm"], "info": parameters["algorithm_kind"]},
         "attributes": ["evaluations", "raw_y"],
         "scenarios": [{"dimension": parameters["n"], "path": data, "runs": runs}],

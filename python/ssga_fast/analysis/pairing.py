@@ -13,9 +13,9 @@ BATCH = 2**18
 
 
 def batches(
-    samples: Sequence[Sample], pairs: Sequence[tuple[int, int]], observed: Sequence[NDArray[Any]]
+    samples: Sequence[Sample], pairs: Sequence[Sequence[int]], observed: Sequence[NDArray[Any]]
 ) -> Iterator[tuple[list[int], NDArray[Any], NDArray[Any]]]:
-    """Yields some places in `pairs`, and for each side of them a row of observations a pair.
+    """Yields batches of pairs: their places in `pairs`, and the observations of each side.
 
     `observed` has an array for each sample, whose last axis goes by that sample's units. The two
     sides of a batch have the same units in the same order, and may have none.

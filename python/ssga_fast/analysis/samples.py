@@ -9,36 +9,37 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast import check
-from ssga_fast.analysis import expected, statistics
+from ssga_fast.analysis import expected, frames, statistics
+from ssga_fast.analysis.metrics import OF_SUCCESS, is_measure
 from ssga_fast.analysis.statistics import Estimate
-from ssga_fast.labels import short_labels
-from ssga_fast.records import ALL_METRICS, Description, Record
-
-#: The metrics of which no value is the better, and why.
-NO_MERIT = {
-    "best_at": "a run that stagnates finds its best early too",
-    "best_observed": "it is what the algorithm believed, lucky noise and stale scores included",
-}
-#: The kinds of problem that have no local optimum.
-_UNIMODAL = ("onemax", "leading-ones", "royal-road")
+from ssga_fast.labels import algorithm_labels
+from ssga_fast.records import Description, ProblemDescription, Record
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """One algorithm on one problem. If `pooled`, its units are instances, else replicates."""
+    """One algorithm on one problem.
 
+    A unit is what gives one independent observation. It is a replicate, or if the sample is
+    `pooled`, an instance of the problem, whose observation is the mean of its replicates.
+    """
+
+    #: One record, or if `pooled`, one for each instance.
     records: list[Record]
     pooled: bool
-    #: Which of the replicates count, if not all.
+    #: Which of the replicates count, if not all. A pooled sample counts all.
     counted: NDArray[np.bool_] | None = None
-    # Ranking, testing and showing a sample all ask for these.
+    # Ranking, testing and showing a sample all ask for these, so they are kept by metric.
     _values: dict[str, NDArray[Any]] = field(default_factory=dict, init=False)
     _estimates: dict[str, Estimate] = field(default_factory=dict, init=False)
 
     @property
     def description(self) -> Description:
         return self.records[0].description
+
+    @property
+    def problem(self) -> ProblemDescription:
+        return self.description.problem
 
     @property
     def parameters(self) -> dict[str, Any]:
@@ -51,33 +52,31 @@ class Sample:
     @cached_property
     def has_goal(self) -> bool:
         """Whether its runs can be solved, by reaching a target or the known optimum."""
-        return all(record.description.goal is not None for record in self.records)
+        return all(record.description.problem.goal is not None for record in self.records)
 
     @property
     def sign(self) -> int:
         """1 if greater fitness is better, else -1."""
-        return -1 if self.description.minimize else 1
+        return -1 if self.problem.minimize else 1
 
     def better(self, metric: str) -> int:
-        """1 if greater values of the metric are better, else -1."""
-        if metric == "success_rate":
+        """1 if greater values of the metric rank first, else -1."""
+        if metric == "success_rate" or is_measure(metric):
             return 1
-        return -1 if metric in ("best_at", "evaluations") else self.sign
+        return -1 if metric in ("best_at", "evaluations", "time") else self.sign
 
     def has(self, metric: str) -> bool:
-        """Whether the metric is known here. A time is known only where there is a goal."""
-        if metric in ("evaluations", "success_rate"):
-            return self.has_goal
-        return not np.isnan(self.values(metric)).any()
+        """Whether the metric is known for every unit."""
+        return self.has_goal if metric in OF_SUCCESS else not np.isnan(self.values(metric)).any()
 
     @property
     def fitness_metric(self) -> str:
-        """The measure of fitness that suits the problem."""
-        return "offline" if self.description.every and self.has("offline") else "best"
+        """The metric of fitness that suits the problem."""
+        return "offline" if self.problem.every and self.has("offline") else "best"
 
     @cached_property
     def units(self) -> NDArray[np.int64]:
-        """What pairs each observation with another sample's."""
+        """The number of each unit, by which it is paired with another sample's."""
         if self.pooled:
             return np.array([record.parameters["instance"] for record in self.records])
         return self.each(lambda record: record["replicate"])
@@ -91,7 +90,7 @@ class Sample:
         return sum(map(len, self.records)) if self.pooled else len(self.units)
 
     def each(self, of_runs: Callable[[Record], NDArray[Any]]) -> NDArray[Any]:
-        """An observation for each unit."""
+        """An observation for each unit, from a function that gives one for each run of a record."""
         if self.pooled:
             return np.array([statistics.mean(of_runs(record)) for record in self.records])
         observations = of_runs(self.records[0])
@@ -106,17 +105,16 @@ class Sample:
         return self.each(solved)
 
     def values(self, metric: str) -> NDArray[Any]:
-        """Each unit's value: NaN if it is unknown, and for a time infinite if it was not solved."""
+        """Each unit's value, or NaN. An unsolved unit takes infinite `"evaluations"`."""
         if metric == "success_rate":
             return self.solved
-        check.choice("metric", metric, ALL_METRICS)
         if metric == "evaluations" and self.has_goal:
             with np.errstate(divide="ignore"):
                 return self.spent / self.solved  # type: ignore[no-any-return]
-        if metric == "best_at" and self.description.observed:
+        if metric == "best_at" and self.problem.observed:
             return np.full(len(self.units), math.nan)
         if metric not in self._values:
-            self._values[metric] = self.each(lambda record: record[metric])
+            self._values[metric] = self.each(lambda record: frames.column(record, metric))
         return self._values[metric]
 
     def estimate(self, metric: str) -> Estimate:
@@ -130,20 +128,13 @@ class Sample:
             if not self.has_goal:
                 return Estimate()
             return statistics.wilson(statistics.mean(self.solved), len(self.solved))
-        if metric == "evaluations" and self.has_goal:
-            return self._expected_evaluations()
-        return statistics.mean_interval(self.values(metric))
-
-    def _expected_evaluations(self) -> Estimate:
-        mutates = (
-            self.parameters.get("mutation_rate") != 0 and self.parameters["mutation"] != "none"
-        )
-        trapped = not (mutates and self.parameters["problem_kind"] in _UNIMODAL)
+        if metric != "evaluations" or not self.has_goal:
+            return statistics.mean_interval(self.values(metric))
         if not self.pooled:
-            return expected.of_runs(self.spent, self.solved, self.budget, trapped)
+            return expected.of_runs(self.spent, self.solved, self.budget)
         all_spent = np.concatenate([spent(record) for record in self.records])
         all_solved = np.concatenate([solved(record) for record in self.records])
-        within = expected.of_runs(all_spent, all_solved, self.budget, trapped)
+        within = expected.of_runs(all_spent, all_solved, self.budget)
         return expected.of_instances(self.spent, self.solved, within)
 
 
@@ -152,14 +143,14 @@ def solved(record: Record) -> NDArray[np.bool_]:
 
 
 def spent(record: Record) -> NDArray[np.int64]:
-    """The evaluations until success, or until the end."""
+    """Each run's evaluations until its success, or until its end."""
     solved_at = record["solved_at"]
     return np.where(solved_at > 0, solved_at, record["evaluations"])
 
 
 def named(samples: dict[str, Sample]) -> dict[str, Sample]:
-    """The samples under short labels."""
-    labels = short_labels([sample.parameters for sample in samples.values()])
+    """The samples under labels that say only what sets each algorithm apart from the others."""
+    labels = algorithm_labels([sample.description.algorithm for sample in samples.values()])
     return dict(zip(labels, samples.values(), strict=True))
 
 

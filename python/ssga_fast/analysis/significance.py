@@ -1,8 +1,8 @@
-"""Significance tests on plain arrays. Each is two-sided, and a row of an array is one test."""
+"""Paired tests on plain arrays. Each is two-sided, and a row of an array is one test."""
 
 import math
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +12,14 @@ from ssga_fast.analysis.statistics import LEVEL, Floats
 
 #: Up to this many untied pairs, the signed-rank test is exact.
 EXACT_PAIRS = 100
-#: Up to this many, the permutation test is.
+#: Up to this many, the permutation test tries every way to give signs.
 ENUMERATED_PAIRS = 13
-
-
-class Friedman(NamedTuple):
-    """Friedman's test of whether any algorithm ranks differently from another."""
-
-    statistic: float
-    p_value: float
+#: Up to this many, it counts those ways for differences that are rounded to a grid.
+COUNTED_PAIRS = 256
+#: The steps of that grid, up to the largest difference. Most small whole numbers divide it.
+_GRID_STEPS = 240
+#: An approximate p is checked only between these two. Outside them its error changes no verdict.
+NEGLIGIBLE, _CLEARLY_CHANCE = 1e-9, 0.2
 
 
 def mean_ranks(rows: NDArray[Any]) -> Floats:
@@ -50,42 +49,80 @@ def signed_rank(shifts: Floats) -> tuple[Floats, Floats]:
     # Doubled, mean ranks are whole numbers.
     patterns = np.sort(2 * ranks[exact], axis=1)[:, -EXACT_PAIRS:].astype(np.uint8)
     for row, pattern in zip(exact, patterns, strict=True):
-        tails[row] = _rank_sum_cdf(pattern.tobytes().lstrip(b"\0"))[int(2 * lesser[row])]
-    return np.minimum(1.0, 2 * tails), np.sign(balance)
+        tails[row] = _subset_sum_cdf(pattern.tobytes().lstrip(b"\0"))[int(2 * lesser[row])]
+    p_values = np.minimum(1.0, 2 * tails)
+    for row in np.flatnonzero(_is_doubtful(p_values) & (untied > EXACT_PAIRS)):
+        # Where one tied rank outweighs all the others, the sum moves in steps of that rank, and
+        # the normal curve is too hopeful.
+        distinct, counts = np.unique(ranks[row], return_counts=True)
+        variances = counts * np.square(distinct)
+        if 2 * variances.max() > variances.sum():
+            p_values[row] = sign_flip(np.sign(shifts[[row]]) * ranks[row])[0]
+    return p_values, np.sign(balance)
+
+
+def _is_doubtful(approximate: Floats) -> NDArray[np.bool_]:
+    return (approximate > NEGLIGIBLE) & (approximate < _CLEARLY_CHANCE)
 
 
 @lru_cache(maxsize=256)
-def _rank_sum_cdf(ranks: bytes) -> Floats:
-    """The lower half of the distribution of a sum that takes each rank with probability 1/2."""
+def _subset_sum_cdf(terms: bytes) -> Floats:
+    """The lower half of the distribution of a sum that takes each term with probability 1/2."""
     # Two arrays take turns, since NumPy copies what overlaps. Zeros stand for negative sums.
-    zero = max(ranks, default=0)
-    ways, following = np.zeros((2, zero + sum(ranks) // 2 + 1))
+    zero = max(terms, default=0)
+    ways, following = np.zeros((2, zero + sum(terms) // 2 + 1))
     ways[zero] = 1
-    for rank in ranks:
-        np.add(ways[zero:], ways[zero - rank : -rank], following[zero:])
+    for term in terms:
+        np.add(ways[zero:], ways[zero - term : -term], following[zero:])
         ways, following = following, ways
-    return np.asarray(ways[zero:].cumsum() / 2.0 ** len(ranks))
+    return np.asarray(ways[zero:].cumsum() / 2.0 ** len(terms))
 
 
 def sign_flip(shifts: Floats) -> Floats:
     """For each row of paired differences, the p of Fisher's permutation test of their mean.
 
-    It is the chance that random signs give a sum as far from zero. That is counted for few untied
-    pairs. For more it is the paired t-test's p, with a continuity correction.
+    It is the chance that random signs give a sum as far from zero. The paired t-test approximates
+    that, but errs too often where most differences are alike in size, so that the sum moves in
+    steps. So wherever the t-test's p could matter, the chance is counted. For too many pairs to
+    count, the t-test's continuity correction is widened to such a step.
     """
     count, untied = shifts.shape[1], np.count_nonzero(shifts, axis=1)
     # Scaled, so that no square overflows.
     shifts = shifts / np.where(untied, np.abs(shifts).max(axis=1), 1)[:, None]
     sizes, total = np.abs(shifts), np.abs(shifts.sum(axis=1))
-    corrected = np.maximum(total - sizes.min(axis=1, where=sizes > 0, initial=1.0), 0)
-    # This is t^2 / (t^2 + count - 1), which has a beta distribution.
-    explained = corrected**2 / (count * np.maximum(np.square(shifts).sum(axis=1), 1))
-    p_values: Floats = special.betainc((count - 1) / 2, 0.5, 1 - explained)
+    squares = np.square(shifts)
+    variance = np.maximum(squares.sum(axis=1), 1)
+
+    def t_test(correction: Floats) -> Floats:
+        # This is t^2 / (t^2 + count - 1), which has a beta distribution.
+        explained = np.maximum(total - correction, 0) ** 2 / (count * variance)
+        return np.asarray(special.betainc((count - 1) / 2, 0.5, 1 - explained))
+
+    p_values = t_test(sizes.min(axis=1, where=sizes > 0, initial=1.0))
+    is_doubtful = _is_doubtful(p_values) & (untied > ENUMERATED_PAIRS)
+    typical_size = (sizes * squares).sum(axis=1) / variance
+    p_values[is_doubtful] = t_test(typical_size)[is_doubtful]
+    for row in np.flatnonzero(is_doubtful & (untied <= COUNTED_PAIRS)):
+        p_values[row] = _counted_on_grid(shifts[row][sizes[row] > 0])
     for row in np.flatnonzero(untied <= ENUMERATED_PAIRS):
         sums = _signs(int(untied[row])) @ sizes[row][sizes[row] > 0]
         p_values[row] = np.count_nonzero(np.abs(sums) >= total[row] - 1e-12) / len(sums)
     # Nothing is rarer than that all signs agree.
     return p_values.clip(np.minimum(1.0, 2.0 ** (1 - untied)), 1.0)
+
+
+def _counted_on_grid(shifts: Floats) -> float:
+    """The permutation test of differences from -1 to 1, after rounding them to a grid.
+
+    The grid does not depend on the signs, so the test holds its level exactly.
+    """
+    sizes = np.abs(shifts)
+    multiples = sizes / max(sizes.min(), 1 / _GRID_STEPS)
+    # Multiples of the least difference, such as whole numbers, are on a grid of their own.
+    is_on_grid = np.abs(multiples - np.rint(multiples)).max() < 1e-9
+    steps = np.rint(multiples if is_on_grid else sizes * _GRID_STEPS).astype(np.uint8)
+    lesser = min(steps[shifts > 0].sum(), steps[shifts < 0].sum())
+    return 2 * float(_subset_sum_cdf(np.sort(steps).tobytes().lstrip(b"\0"))[lesser])
 
 
 @cache
@@ -111,22 +148,6 @@ def equal_ratios(totals: tuple[Floats, Floats], counts: tuple[Floats, Floats]) -
     return np.where(alike > delta, alike, delta)
 
 
-def friedman(ranks: Floats) -> Friedman:
-    """Friedman's test, corrected for ties, of ranks with a row for each problem."""
-    algorithms = ranks.shape[1]
-    centred = ranks - (algorithms + 1) / 2
-    if not centred.any():
-        return Friedman(0.0, 1.0)
-    between, within = np.square(centred.sum(axis=0)).sum(), np.square(centred).sum()
-    statistic = float((algorithms - 1) * between / within)
-    if algorithms == 2:
-        # For two it is the sign test, whose chi-square form errs too often on few problems.
-        wins, losses = int((centred[:, 0] < 0).sum()), int((centred[:, 0] > 0).sum())
-        tail = float(special.bdtr(min(wins, losses), wins + losses, 0.5))
-        return Friedman(statistic, min(1.0, 2 * tail))
-    return Friedman(statistic, float(special.chdtrc(algorithms - 1, statistic)))
-
-
 def holm(p_values: Floats, family: int | None = None) -> Floats:
     """Holm's step-down correction. Tests of the `family` that were not made count as p = 1."""
     order, adjusted = np.argsort(p_values, kind="stable"), np.empty(len(p_values))
@@ -136,5 +157,5 @@ def holm(p_values: Floats, family: int | None = None) -> Floats:
 
 
 def fewest_pairs(tests: int) -> int:
-    """The pairs that a paired test needs before it can stand out from a family this large."""
+    """The untied pairs without which no test in a family this large can be significant."""
     return math.ceil(math.log2(2 * tests / LEVEL))

@@ -1,31 +1,23 @@
-"""The one place that decides a ranking's statistic, order, ties and test.
+"""The one place that decides a ranking's statistic, order, ties and tests.
 
-Algorithms are ordered by a list of criteria, each of which breaks the ties of those before it. Two
-algorithms are tested on the criterion that parts them, so a p always speaks of the order shown.
+Algorithms are ordered by a list of criteria, each of which breaks the ties of those before it.
+Then each pair is tested on every criterion that counts in this ranking, and the one behind is shown
+to be worse if any of those tests says so.
 """
 
 import itertools
 import math
 from collections.abc import Iterable
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast import check
-from ssga_fast.analysis import notes, pairing, significance, streams
-from ssga_fast.analysis.contests import why_unknown
-from ssga_fast.analysis.criteria import (
-    Criterion,
-    criteria_for,
-    levels_of,
-    p_of_order,
-    ranks_of,
-    title,
-)
-from ssga_fast.analysis.samples import NO_MERIT, Sample, budgets_match
+from ssga_fast.analysis import pairing, shared_luck, significance
+from ssga_fast.analysis.criteria import Criterion, criteria_for, ranks_of
+from ssga_fast.analysis.samples import Sample, budgets_match
 from ssga_fast.analysis.statistics import LEVEL, Floats
-from ssga_fast.records import RANKING_METRICS
 
 #: Past this many algorithms only the pairs with the first are tested, and the rest count as p = 1.
 ALL_PAIRS = 50
@@ -41,46 +33,91 @@ def default_metric(samples: Iterable[Sample]) -> str:
     return samples[0].fitness_metric
 
 
-class Standings:
-    """The order of the algorithms on one problem. Tests are made only when asked for.
+class _Tests(NamedTuple):
+    """Arrays with an entry for each tested pair."""
 
-    Every array has an entry for each sample, in the order given. Where the problem lacks `metric`,
-    its default takes the place, and `notes` says so. A view that shows only the metric should
-    not `break_ties` by others.
+    #: The least p of the pair's criteria, times their number. NaN if no fair test can be made.
+    p_values: Floats
+    #: The replicates or instances that both have.
+    shared: NDArray[np.int64]
+    #: The number of criteria that the pair was tested on.
+    criteria: NDArray[np.int64]
+
+
+class Standings:
+    """The order of the algorithms on one problem. Tests are made only when they are asked for.
+
+    Every array has an entry for each sample, in the order given.
+
+    Args:
+        samples: One for each algorithm.
+        metric: What to rank by. Where it is `None`, or the problem lacks it, `default` is used.
+        break_ties: Whether other metrics break ties. A view that shows one metric should not.
+        statistic: `"mean"` or `"median"`.
+        default: By default, the `default_metric` of the samples.
+
+    Attributes:
+        asked: The `metric` argument.
+        metric: What the samples are ranked by.
+        ranks: From 1. Tied samples share the least of their ranks.
+        order: The samples' indices, the best first, and among equals as given.
     """
 
     def __init__(
-        self, samples: Iterable[Sample], metric: str | None = None, break_ties: bool = True
+        self,
+        samples: Iterable[Sample],
+        metric: str | None = None,
+        break_ties: bool = True,
+        statistic: str = "mean",
+        default: str | None = None,
     ) -> None:
-        self.samples = list(samples)
-        self._asked = metric
-        if metric is not None:
-            check.choice("metric", metric, RANKING_METRICS)
-        known = metric is not None and all(sample.has(metric) for sample in self.samples)
-        #: What the samples are ranked by.
-        self.metric = metric if metric and known else default_metric(self.samples)
-        self._criteria = criteria_for(self.metric, self.samples, break_ties)
-        self._observed = [[c.observe(sample) for sample in self.samples] for c in self._criteria]
-        self._levels = np.array([levels_of(observed) for observed in self._observed])
-        #: From 1. Tied samples share the least of their ranks.
-        self.ranks = ranks_of(self._levels)
-        #: The samples' indices, the best first, and among equals as given.
+        self.samples, self.asked = list(samples), metric
+        if metric is None or not all(sample.has(metric) for sample in self.samples):
+            metric = default or default_metric(self.samples)
+        self.metric, self.statistic = metric, statistic
+        self.criteria = criteria_for(metric, self.samples, break_ties, statistic)
+        self.ranks = ranks_of(self.criteria)
         self.order: list[int] = np.argsort(self.ranks, kind="stable").tolist()
+
+    @cached_property
+    def deciding(self) -> list[Criterion]:
+        """The criteria that put some sample above another."""
+        levels = np.array([criterion.levels[self.order] for criterion in self.criteria])
+        neighbours_differ = np.diff(levels) != 0
+        firsts = neighbours_differ.argmax(axis=0)[neighbours_differ.any(axis=0)]
+        return [self.criteria[at] for at in np.unique(firsts)]
+
+    @cached_property
+    def tested(self) -> list[Criterion]:
+        """The criteria that pairs are tested on.
+
+        Time counts even where it breaks no tie. Fitness says little once runs reach the optimum,
+        so an algorithm that often fails could otherwise pass for as good as one that never does.
+        """
+        return [
+            criterion
+            for criterion in self.criteria
+            if criterion in self.deciding
+            or (criterion.metric == "evaluations" and criterion.levels.any())
+        ] or self.criteria[:1]
 
     @property
     def p_value(self) -> Floats:
         """The p against the first. It is NaN for the first, and where no fair test can be made."""
-        return self._against_first(self._tests[0])
+        return self._against_first(self._tests.p_values)
 
     @cached_property
     def p_holm(self) -> Floats:
-        """The same with Holm's correction over all pairs, since the data chose the first."""
+        """`p_value` with Holm's correction over all pairs, since the data chose the first."""
         corrected = self._corrected
         if self.samples[0].pooled and (corrected <= LEVEL).any():
-            problem, pairs = (self.samples, self.metric), np.array(self._pairs)
-            corrected = streams.confirmed(
-                corrected, streams.over_replicates([problem], pairs, self._family)
-            )
+            metrics = {criterion.metric for criterion in self.tested}
+            checks = [
+                shared_luck.over_replicates([(self.samples, metric)], self._pairs, self._family)
+                for metric in metrics
+            ]
+            over_replicates = np.minimum(np.min(checks, axis=0) * len(metrics), 1)
+            corrected = shared_luck.confirmed(corrected, over_replicates)
         return self._against_first(corrected)
 
     @property
@@ -93,135 +130,63 @@ class Standings:
         return not np.isnan(self.p_holm).all()
 
     @property
-    def scores(self) -> list[float]:
-        """The ranked statistic, in its own sign."""
-        return [sample.estimate(self.metric).value for sample in self.samples]
+    def may_be_luck(self) -> bool:
+        """Whether a finding over instances was dropped, since the replicates do not confirm it."""
+        return bool((self.p_holm > self._against_first(self._corrected)).any())
 
     @property
-    def notes(self) -> list[str]:
-        """What decided the order and the tests, and what weakens them."""
-        texts = []
-        if self._asked not in (None, self.metric):
-            texts.append(f"The problem {why_unknown(str(self._asked))}.")
-        if self.unsolved_note or self.metric != "best" or texts:
-            texts.append(self.unsolved_note or f"Ranks are by {title(self.metric)}.")
-        texts += self.order_notes
-        if self.is_tested:
-            names = [c.name for c in self._parted_by((self.order[0], at) for at in self.order)]
-            what = " or ".join(names or [self._criteria[0].name])
-            what += ", whichever decided the rank" * (len(names) > 1)
-            texts.append(
-                f"p is a paired permutation test of {what}, Holm-corrected over all pairs."
-            )
-        return texts + self.cautions + self.power_notes
+    def shared(self) -> Floats:
+        """The replicates or instances that each has in common with the first, which has NaN."""
+        return self._against_first(self._tests.shared)
 
-    @property
-    def unsolved_note(self) -> str | None:
-        """Says so if time should have decided, and could not."""
-        first = self.samples[0]
-        timed = (self._asked or first.description.default_metric) == "evaluations"
-        if not (timed and first.has_goal) or any(sample.solved.any() for sample in self.samples):
-            return None
-        if all(criterion.metric != "best" for criterion in self._criteria):
-            return "No run reached the target."
-        return f"No run reached the target, so ranks are by {title('best')}."
-
-    @property
-    def order_notes(self) -> list[str]:
-        """What bears on the order, beside the statistic."""
-        texts = []
-        if self._criteria[0].name != title(self.metric):
-            texts.append("Infinite means are ranked by their share of finite runs, then by those.")
-        breakers = {c.metric: None for c in self._parted_by(itertools.pairwise(self.order))}
-        if not self.unsolved_note:
-            texts += [
-                f"Ties in {title(self.metric)} are broken by {title(metric)}."
-                for metric in breakers
-                if metric != self.metric
-            ]
-        if self.samples[0].description.stopping.stagnation and self.metric != "evaluations":
-            spent = [
-                sample.each(lambda runs: runs["evaluations"]).mean() for sample in self.samples
-            ]
-            if max(spent) > 1.05 * min(spent):
-                texts.append("Runs stop when they stagnate, so some algorithms spent more.")
-        return texts
-
-    @property
-    def cautions(self) -> list[str]:
-        """What could make the order mislead."""
-        description, texts = self.samples[0].description, []
-        if self.metric in NO_MERIT:
-            texts.append(f"{self.metric} is no measure of merit: {NO_MERIT[self.metric]}.")
-        elif description.every and self.metric not in ("offline", "online"):
-            texts.append(f"As the problem changes, {self.metric} depends on where runs end.")
-        elif description.stopping.target is not None and self.metric.startswith(("best", "final")):
-            stopped = any(sample.solved.any() for sample in self.samples)
-            texts += ["Runs stopped at the target, so fitness says little of them."] * stopped
-        return texts + [notes.UNEQUAL_BUDGETS] * (not budgets_match(*self.samples))
-
-    @property
-    def power_notes(self) -> list[str]:
-        """Says so if there is too little to test."""
-        shared, unit = self._tests[1][: len(self.samples) - 1], self.samples[0].unit_name
-        if len(shared) and shared.min() < 2:
-            return [f"A test needs 2 or more shared {unit}s, so this order may be chance."]
-        if (self.p_holm > self._against_first(self._corrected)).any():
-            return [streams.NOTE]
-        if self.samples[0].pooled and not self.contenders.all():
-            return streams.single(self.samples)
-        return notes.too_few(int(shared.max()), self._family, unit) if self.is_tested else []
-
-    def _parted_by(self, pairs: Iterable[tuple[int, int]]) -> list[Criterion]:
-        used = {self._parting(*pair) for pair in pairs}
-        return [criterion for at, criterion in enumerate(self._criteria) if at in used]
+    @cached_property
+    def needed(self) -> Floats:
+        """The fewest shared units with which each could be shown worse than the first."""
+        tests = (self._family * self._tests.criteria[: len(self.samples) - 1]).tolist()
+        return self._against_first(np.array([significance.fewest_pairs(each) for each in tests]))
 
     @property
     def _family(self) -> int:
         return math.comb(len(self.samples), 2)
 
     @cached_property
-    def _level_rows(self) -> list[list[int]]:
-        return self._levels.T.tolist()  # type: ignore[no-any-return]
+    def _pairs(self) -> NDArray[np.intp]:
+        """A row for each pair to test, the better first. Those with the first of all come first."""
+        count = self._family if len(self.samples) <= ALL_PAIRS else len(self.samples) - 1
+        pairs = itertools.islice(itertools.combinations(self.order, 2), count)
+        return np.array(list(pairs), np.intp).reshape(-1, 2)
 
-    def _parting(self, one: int, other: int) -> int | None:
-        """The first criterion on which two samples differ."""
-        levels = zip(self._level_rows[one], self._level_rows[other], strict=True)
-        return next((at for at, (ours, theirs) in enumerate(levels) if ours != theirs), None)
-
-    def _against_first(self, by_pair: Floats) -> Floats:
+    def _against_first(self, by_pair: NDArray[np.number]) -> Floats:
         by_sample = np.full(len(self.samples), math.nan)
         by_sample[self.order[1:]] = by_pair[: len(self.samples) - 1]
         return by_sample
 
     @cached_property
     def _corrected(self) -> Floats:
-        p_values = self._tests[0]
+        p_values = self._tests.p_values
         corrected = significance.holm(np.nan_to_num(p_values, nan=1.0), self._family)
         return np.where(np.isnan(p_values), math.nan, corrected)
 
     @cached_property
-    def _pairs(self) -> list[tuple[int, int]]:
-        """The pairs to test, the better of each first. Those with the first of all come first."""
-        count = self._family if len(self.samples) <= ALL_PAIRS else len(self.samples) - 1
-        return list(itertools.islice(itertools.combinations(self.order, 2), count))
-
-    @cached_property
-    def _tests(self) -> tuple[Floats, NDArray[np.int64]]:
-        """Each tested pair's p and count of shared units."""
-        pairs, count = self._pairs, len(self._pairs)
-        partings = np.array([self._parting(*pair) or 0 for pair in pairs], int)
-        p_values, shared = np.full(count, math.nan), np.zeros(count, np.int64)
-        for criterion, observed in enumerate(self._observed):
-            places = np.flatnonzero(partings == criterion)
-            parted = [pairs[place] for place in places]
-            for batch, ahead, behind in pairing.batches(self.samples, parted, observed):
-                shared[places[batch]] = ahead.shape[-1]
-                if ahead.shape[-1] > 1:
-                    p_values[places[batch]] = p_of_order(ahead, behind)
-        for place, (one, other) in enumerate(pairs):
-            if not budgets_match(self.samples[one], self.samples[other]):
-                p_values[place] = math.nan
-            elif self.ranks[one] == self.ranks[other] and shared[place] > 1:
-                p_values[place] = 1.0
-        return p_values, shared
+    def _tests(self) -> _Tests:
+        pairs = self._pairs
+        ahead, behind = pairs.T
+        # A pair is tested on the criteria in which it differs. A tied pair has p = 1, and goes
+        # through the first criterion only to have its shared units counted.
+        chosen = np.array([each.levels[ahead] != each.levels[behind] for each in self.tested])
+        is_tied = ~chosen.any(axis=0)
+        chosen[0] |= is_tied
+        least, shared = np.ones(len(pairs)), np.zeros(len(pairs), np.int64)
+        for criterion, is_chosen in zip(self.tested, chosen, strict=True):
+            places = np.flatnonzero(is_chosen)
+            batches = pairing.batches(self.samples, pairs[places].tolist(), criterion.observed)
+            for batch, first, second in batches:
+                at = places[batch]
+                shared[at] = first.shape[-1]
+                if first.shape[-1] > 1:
+                    least[at] = np.minimum(least[at], criterion.test(first, second))
+        counts = chosen.sum(axis=0)
+        p_values = np.where(is_tied, 1.0, np.minimum(least * counts, 1.0))
+        is_fair = [budgets_match(self.samples[a], self.samples[b]) for a, b in pairs.tolist()]
+        p_values[(shared < 2) | ~np.array(is_fair, bool)] = math.nan
+        return _Tests(p_values, shared, counts)

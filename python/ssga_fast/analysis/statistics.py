@@ -51,9 +51,7 @@ def mean_interval(values: NDArray[Any]) -> Estimate:
     centre, count = mean(values), len(values)
     if count < 2:
         return Estimate(centre)
-    with np.errstate(all="ignore"):
-        variance = float(np.square(values - centre).sum()) / (count - 1)
-    half = t_factor(count) * math.sqrt(variance / count)
+    half = t_factor(count) * standard_deviation(values) / math.sqrt(count)
     return Estimate(centre, centre - half, centre + half)
 
 
@@ -71,6 +69,26 @@ def quantile_ranks(q: float, count: int) -> tuple[int, int]:
     low, high = (special.bdtrik(tail, count, q) for tail in (LEVEL / 2, 1 - LEVEL / 2))
     below = math.floor(low) + 1 if special.bdtr(0, count, q) <= LEVEL / 2 else 0
     return below, math.ceil(high) + 1
+
+
+def median_interval(values: NDArray[Any]) -> Estimate:
+    """The median, between two order statistics. Fewer than 6 values give it no interval."""
+    low, high = quantile_ranks(0.5, len(values))
+    ends = np.sort(values)[[low - 1, high - 1]].tolist() if low else []
+    return Estimate(median(values), *ends)
+
+
+def standard_deviation(values: NDArray[Any]) -> float:
+    """The sample's, dividing by one less than the count. It is NaN for one value or an infinity."""
+    with np.errstate(all="ignore"):
+        squares = float(np.square(values - mean(values)).sum())
+    return math.sqrt(squares / (len(values) - 1)) if len(values) > 1 else math.nan
+
+
+def quartiles(values: NDArray[Any]) -> list[float]:
+    """The first and third. They are interpolated as NumPy's are, but never with an infinity."""
+    method: Any = "linear" if np.isfinite(values).all() else "nearest"
+    return np.quantile(values.astype(float), [0.25, 0.75], method=method).tolist()  # type: ignore[no-any-return]
 
 
 def differences(first: NDArray[Any], second: NDArray[Any]) -> Floats:

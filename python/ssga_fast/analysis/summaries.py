@@ -5,12 +5,11 @@ from typing import Any
 
 import pandas as pd
 
-from ssga_fast import check
 from ssga_fast.analysis import statistics
-from ssga_fast.analysis.contests import Contest, with_metric
+from ssga_fast.analysis.contests import Contest, records_of
+from ssga_fast.analysis.metrics import check_metric, why_unknown
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.analysis.statistics import Estimate
-from ssga_fast.records import ALL_METRICS
 
 COLUMNS = (
     *("label", "algorithm", "problem", "instances", "replicates"),
@@ -21,12 +20,12 @@ COLUMNS = (
 
 
 def summary(contests: Sequence[Contest], metric: str | None, pooled: bool) -> pd.DataFrame:
-    """A row for each sample. A problem that lacks the metric has NaN, unless all lack it."""
-    if metric is not None:
-        check.choice("metric", metric, ALL_METRICS)
+    """A row for each sample. One that lacks the metric has NaN, unless all lack it."""
+    check_metric(metric, records_of(contests), rates=False)
+    samples = (sample for contest in contests for sample in contest.samples.values())
     # Without a goal, the evaluations are simply those spent.
-    if contests and metric != "evaluations":
-        with_metric(list(contests), metric)
+    if contests and metric and metric != "evaluations" and not any(s.has(metric) for s in samples):
+        raise ValueError(f"{contests[0].problem} {why_unknown(metric)}")
     rows = [
         summary_row(contest, label, sample, metric or sample.fitness_metric)
         for contest in contests

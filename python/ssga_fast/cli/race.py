@@ -9,13 +9,13 @@ from typing import Annotated, Any
 from typer import Exit, Option
 
 from ssga_fast import racing
-from ssga_fast.analysis.text import plain_lines
 from ssga_fast.cli import options
 from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.budget import BudgetOptions
 from ssga_fast.cli.failures import INTERRUPTED
 from ssga_fast.cli.options import Form, only, whole
 from ssga_fast.cli.problems import ProblemOptions
+from ssga_fast.documents.text import plain_lines
 
 
 def race(
@@ -48,10 +48,9 @@ def race(
             **resources,
         )
     from ssga_fast.cli import output
+    from ssga_fast.results.ranking import Ranking
 
-    shown = raced._ranking.shown
-    table = next(iter(shown.values())) if len(shown) == 1 else None
-    output.emit(format, raced.ranking, raced._headline(), raced._sections(), raced._notes(), table)
+    output.show(format, raced.document(), Ranking(raced.results.dataset, metric).table)
 
 
 def smallest_population(
@@ -83,9 +82,7 @@ def smallest_population(
         )
     from ssga_fast.cli import output
 
-    output.emit(
-        format, sized.table, sized._headline(), sized._sections(), sized._notes(), sized._shown
-    )
+    output.show(format, sized.document(), sized.table)
 
 
 @contextmanager

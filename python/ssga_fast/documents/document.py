@@ -66,7 +66,9 @@ class Document:
         paragraphs = [block for block in (self.headline, *self.body) if isinstance(block, str)]
         lines = [line for text in paragraphs for line in text.splitlines()]
         if caption is None and label is None:
-            comments = [f"% {plain(text)}\n" for text in (*lines, *self.notes)]
+            comments = [
+                f"% {plain(text)}\n" for text in (*lines, *self.notes) if text not in self.warnings
+            ]
             tables = [latex.tabular(grid, words) for grid in grids[:-1]]
             tables += [latex.tabular(grid, words, self.warnings) for grid in grids[-1:]]
             return "".join(comments) + "\n\n".join(tables or map(words, self.warnings)) + "\n"

@@ -1,29 +1,28 @@
 """Who leads a race, and who is clearly beaten."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast.analysis import significance
-from ssga_fast.analysis.samples import Sample
+from ssga_fast.analysis.comparison import Comparison
+from ssga_fast.analysis.contests import contests_of
 from ssga_fast.analysis.standings import Standings
 from ssga_fast.analysis.statistics import LEVEL, Floats
 from ssga_fast.records import Record
 
 
 class Field:
-    """The algorithms still in a race. `records` has a row for each, with each problem's record."""
+    """The algorithms still in a race. `records` has one for each of them on each problem."""
 
-    def __init__(self, records: Sequence[Iterable[Record]], metric: str | None) -> None:
-        self._metric = metric
-        self._by_problem = [
-            [Sample([record], pooled=False) for record in column]
-            for column in zip(*records, strict=True)
-        ]
+    def __init__(self, records: Sequence[Record], metric: str | None) -> None:
+        self._metric, self._contests = metric, contests_of(records)
+        by_metric = Comparison(self._contests, metric, break_ties=False)
+        with_ties_broken = Comparison(self._contests, metric)
         #: The algorithms' indices, the best first.
         self.order: list[int] = np.lexsort(
-            (self._mean_ranks(break_ties=True), self._mean_ranks(break_ties=False))
+            (with_ties_broken.mean_ranks, by_metric.mean_ranks)
         ).tolist()
 
     def beaten(self, looks: int) -> NDArray[np.bool_]:
@@ -34,16 +33,17 @@ class Field:
         """
         return self._against_leader() <= LEVEL / (looks * max(len(self.order) - 1, 1))
 
-    def _mean_ranks(self, break_ties: bool) -> Floats:
-        ranks = [Standings(each, self._metric, break_ties).ranks for each in self._by_problem]
-        return np.asarray(significance.mean_ranks(np.array(ranks)).mean(axis=0))
-
     def _against_leader(self) -> Floats:
+        """For each algorithm, the uncorrected p that it is as good as the leader."""
         # Only the metric itself can beat anyone. What breaks a tie, or stands in for a target that
         # no run has reached yet, says too little of what further runs will show.
         standings = [
-            Standings(each, self._metric or each[0].description.default_metric, break_ties=False)
-            for each in self._by_problem
+            Standings(
+                c.samples.values(),
+                self._metric or c.first.description.default_metric,
+                break_ties=False,
+            )
+            for c in self._contests
         ]
         if len(standings) == 1:
             return np.where(standings[0].ranks > 1, standings[0].p_value, 1.0)
@@ -55,8 +55,5 @@ class Field:
 
 def _ranks_by_replicate(standings: Standings) -> Floats:
     metric = standings.metric
-    gains = [
-        sample.solved if metric == "success_rate" else sample.better(metric) * sample.values(metric)
-        for sample in standings.samples
-    ]
+    gains = [sample.better(metric) * sample.values(metric) for sample in standings.samples]
     return significance.mean_ranks(-np.array(gains, float).T)

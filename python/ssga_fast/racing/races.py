@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, Literal
 from ssga_fast import check, limits
 from ssga_fast.algorithms import Algorithm
 from ssga_fast.api import StrPath
+from ssga_fast.documents import Document, Printable
+from ssga_fast.documents.text import warn
 from ssga_fast.execution import arguments
-from ssga_fast.labels import plural, short_labels
+from ssga_fast.labels import algorithm_labels, plural
 from ssga_fast.problems import Problem, as_problem
-from ssga_fast.racing.printed import Printed
 from ssga_fast.racing.rounds import Rounds, inside
 from ssga_fast.records import RANKING_METRICS, Record
 from ssga_fast.results import Results
@@ -20,7 +21,7 @@ from ssga_fast.results import Results
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ssga_fast.analysis.ranking import Ranking
+    from ssga_fast.results.ranking import Ranking
 
 #: The rounds count their replicates from here, so that the final's, from 0, are always fresh.
 FIRST_RACED = 2**32
@@ -99,7 +100,7 @@ def race(
     for total, room in schedule:
         wanted = range(FIRST_RACED + done, FIRST_RACED + total)
         rounds.add(rounds.run(alive, wanted, inside(out, "rounds")))
-        field = Field([rounds.records[each.label].values() for each in alive], metric)
+        field = Field([r for each in alive for r in rounds.records[each.label].values()], metric)
         beaten = field.beaten(looks=len(schedule))
         kept = set([at for at in field.order if not beaten[at]][: max(room, finalists)])
         dropped[:0] = [
@@ -112,10 +113,7 @@ def race(
             break
 
     final = rounds.run(alive, range(replicates), inside(out, "final"))
-    by_algorithm: dict[str, list[Record]] = {each.label: [] for each in alive}
-    for record in final._finished:
-        by_algorithm[record.parameters["algorithm"]].append(record)
-    order = Field(list(by_algorithm.values()), metric).order
+    order = Field(final.dataset.finished, metric).order
     return Race(final, [alive[at] for at in order], metric, dropped, rounds.records)
 
 
@@ -131,7 +129,7 @@ def _schedule(replicates: int, entrants: int) -> Iterator[tuple[int, int]]:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Race(Printed):
+class Race(Printable):
     """What `race` found. Printing it shows the final's ranking.
 
     Attributes:
@@ -157,12 +155,14 @@ class Race(Printed):
     @property
     def winner(self) -> Algorithm:
         """The first in the final. `ranking` says whether the others are shown to be worse."""
+        warn(self._ranking.warnings)
         return self.survivors[0]
 
-    @cached_property
+    @property
     def ranking(self) -> "pd.DataFrame":
         """The final's ranking on each problem, by the race's metric, as `Results.ranking` is."""
-        return self._ranking.table
+        warn(self._ranking.warnings)
+        return self._ranking.annotated()
 
     @cached_property
     def table(self) -> "pd.DataFrame":
@@ -175,7 +175,7 @@ class Race(Printed):
         fates = [(each, "survived") for each in self.survivors] + self._dropped
         records = [next(iter(self._raced[each.label].values())) for each, _ in fates]
         columns = {
-            "label": short_labels([record.parameters for record in records]),
+            "label": algorithm_labels([record.description.algorithm for record in records]),
             "algorithm": [each.label for each, _ in fates],
             "fate": [fate for _, fate in fates],
             "replicates": [len(record) for record in records],
@@ -185,14 +185,14 @@ class Race(Printed):
     @property
     def evaluations(self) -> int:
         """What the rounds and the final spent together."""
-        records = [*self._raced_records, *self.results._finished]
+        records = [*self._raced_records, *self.results.dataset.finished]
         return sum(int(record["evaluations"].sum()) for record in records)
 
     @property
     def share(self) -> float:
         """`evaluations`, as a share of what the final would have spent on all the entrants."""
         one_each = sum(record["evaluations"].mean() for record in self._raced_records)
-        return float(self.evaluations / (one_each * len(self.results._finished[0])))
+        return float(self.evaluations / (one_each * len(self.results.dataset.finished[0])))
 
     @property
     def _raced_records(self) -> list[Record]:
@@ -200,34 +200,32 @@ class Race(Printed):
 
     @cached_property
     def _ranking(self) -> "Ranking":
-        return self.results._ranking(self.metric)
+        from ssga_fast.results.ranking import Ranking
 
-    def _headline(self) -> str:
-        counts = self.table.fate.value_counts()
+        return Ranking(self.results.dataset, self.metric)
+
+    def document(self) -> Document:
+        final, counts = self._ranking.document(), self.table.fate.value_counts()
         beaten, outranked = counts.get("beaten", 0), counts.get("outranked", 0)
-        return (
+        headline = (
             f"A race of {plural(len(self.table), 'algorithm')}: {beaten:,} beaten, {outranked:,} "
             f"outranked and {len(self.survivors):,} left, for {self.share:.1%} of the full grid's "
-            f"evaluations.\nThe final, on fresh replicates: {self.results._headline()}"
+            f"evaluations.\nThe final, on fresh replicates: {final.headline}"
         )
-
-    def _sections(self) -> list[str]:
-        sections = self._ranking.sections()
-        if len(sections) > 1 and len(self.survivors) > 1:
-            sections.append(str(self.results.ranks(self.metric)))
-        return sections
-
-    def _notes(self) -> list[str]:
-        from ssga_fast.analysis.text import printable
-
+        across = Document()
+        if len(self._ranking.grids) > 1 and len(self.survivors) > 1:
+            across = self.results.ranks(self.metric).document()
         # The text form leaves out defaults, so it may lack the very name that the table gives.
-        label = self.ranking.label[self.ranking.algorithm == self.winner.label].iloc[0]
-        in_full = f", which is {self.winner}" * (label != self.winner.label)
-        return [*self._ranking.notes, printable(f"First in the final: {label}{in_full}")]
-
-    def __str__(self) -> str:
-        return "\n\n".join([self._headline(), *self._sections(), "\n".join(self._notes())])
+        table, winner = self._ranking.table, self.survivors[0].label
+        label = table.label[table.algorithm == winner].iloc[0]
+        first = label if label == winner else f"{label}, which is {winner}"
+        return Document(
+            headline,
+            body=[*final.body, *across.body],
+            notes=[*final.notes, *across.notes, f"First in the final: {first}"],
+            warnings=[*final.warnings, *across.warnings],
+        )
 
     def __repr__(self) -> str:
         counts = f"{len(self.survivors):,} of {len(self.survivors) + len(self._dropped):,} left"
-        return f"<Race: {counts}, winner={self.winner!r}>"
+        return f"<Race: {counts}, winner={self.survivors[0]!r}>"

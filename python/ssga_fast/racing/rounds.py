@@ -18,7 +18,7 @@ class Rounds:
         self._problems, self._options = problems, options
         #: Once a round has run, this is the seed that was drawn or stored.
         self.seed = seed
-        #: By algorithm's label, then by problem.
+        #: By the algorithm's label, and then by the problem's id.
         self.records: dict[str, dict[str, Record]] = {}
 
     def run(
@@ -33,14 +33,15 @@ class Rounds:
             out=out,
             **self._options,
         )
-        self.seed = results._origin.settings.seed
+        self.seed = results.dataset.origin.settings.seed
         return results
 
     def add(self, results: Results) -> None:
-        for record in results._finished:
+        """Adds the replicates of one round to `records`."""
+        for record in results.dataset.finished:
             own = self.records.setdefault(record.parameters["algorithm"], {})
             description = record.description
-            known = own.setdefault(description.problem_id, Record(description, []))
+            known = own.setdefault(description.problem.id, Record(description, []))
             known.blocks.extend(record.blocks)
 
 

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from ssga_fast import check, limits
 from ssga_fast.algorithms import Algorithm
 from ssga_fast.api import StrPath
+from ssga_fast.documents import Document, Grid, Printable
 from ssga_fast.execution.stopping import PosedProblem, StoppingRules
 from ssga_fast.problems import Problem, as_problem
-from ssga_fast.racing.printed import Printed
 from ssga_fast.racing.rounds import Rounds
 from ssga_fast.racing.size_search import SizeSearch, Trial
 from ssga_fast.records import Record
@@ -122,7 +122,7 @@ def _with_population(algorithm: Algorithm, size: int) -> Algorithm:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Sizing(Printed):
+class Sizing(Printable):
     """What `smallest_population` found. Printing it shows every size tried.
 
     Attributes:
@@ -162,40 +162,24 @@ class Sizing(Printed):
         columns += ["expected_evaluations", "expected_low", "expected_high"]
         return pd.DataFrame(rows, columns=columns)
 
-    def _headline(self) -> str:
-        from ssga_fast.analysis.text import printable
+    def document(self) -> Document:
+        from ssga_fast.results.ranking import success_columns
 
-        problem = printable(self._records[0].parameters["problem"])
+        table, problem = self.table, self._records[0].parameters["problem"]
         demand = f"solves {problem} in {100 * self.success:g}% of runs"
         if self.population:
-            return (
-                f"The smallest population that {demand} is {self.population:,}; seed {self.seed}."
-            )
-        largest = self.table.population.max()
-        return f"No population tried, up to {largest:,}, {demand}; seed {self.seed}."
-
-    def _sections(self) -> list[str]:
-        from ssga_fast.analysis import display
-
-        return [display.to_text(self._shown, 1)]
-
-    @property
-    def _shown(self) -> "pd.DataFrame":
-        from ssga_fast.analysis import display
-
-        table = self.table
-        passed = ["yes" if passed else "" for passed in table.passed]
-        shown = table[["population", "replicates"]]
-        return shown.assign(**display.success_columns(table), passed=passed)
-
-    def _notes(self) -> list[str]:
-        table = self.table
+            found = f"The smallest population that {demand} is {self.population:,}"
+        else:
+            found = f"No population tried, up to {table.population.max():,}, {demand}"
+        shown: dict[str, Any] = {"population": table.population, "replicates": table.replicates}
+        shown |= success_columns(table)
+        shown["passed"] = ["yes" if passed else "" for passed in table.passed]
         is_close = (table.success_low <= self.success) & (self.success <= table.success_high)
         sizes = "; ".join(f"{size:,}" for size in table.population[is_close])
-        return [f"With more replicates, these sizes could pass or fail: {sizes}."] * bool(sizes)
-
-    def __str__(self) -> str:
-        return "\n\n".join([self._headline(), *self._sections(), *self._notes()])
+        doubts = (
+            [f"With more replicates, these sizes could pass or fail: {sizes}."] if sizes else []
+        )
+        return Document(f"{found}; seed {self.seed}.", [Grid(shown)], warnings=doubts)
 
     def __repr__(self) -> str:
         return f"<Sizing: population={self.population}, {len(self._records)} sizes tried>"

@@ -1,8 +1,9 @@
 """Results, and their tables and statistics. pandas and SciPy load on first use."""
 
+from ssga_fast.analysis.dataset import Dataset
 from ssga_fast.labels import plural
 from ssga_fast.records import Origin, Record
-from ssga_fast.results.search import Results
+from ssga_fast.results.searches import Results
 from ssga_fast.results.takeover import TakeoverResults
 from ssga_fast.results.takeover_model import TakeoverModel, model
 
@@ -33,4 +34,5 @@ class Interrupted(KeyboardInterrupt):
 
 
 def results_of(records: list[Record], origin: Origin) -> Results | TakeoverResults:
-    return (TakeoverResults if origin.settings.is_takeover else Results)(records, origin)
+    kind = TakeoverResults if origin.settings.is_takeover else Results
+    return kind(Dataset.from_records(records, origin))

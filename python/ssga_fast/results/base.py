@@ -1,33 +1,24 @@
 """What the results of searches and of takeovers both have."""
 
 import os
-from abc import ABC, abstractmethod
-from dataclasses import asdict, replace
-from functools import cached_property
+from abc import abstractmethod
 from typing import TYPE_CHECKING, Any, Self
 
-from ssga_fast.analysis.text import warn
-from ssga_fast.labels import plural
-from ssga_fast.records import Origin, Record, Request, Stopping, count_missing
+from ssga_fast.analysis.dataset import Dataset
+from ssga_fast.documents import Printable
+from ssga_fast.documents.text import warn
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-class BaseResults(ABC):
-    def __init__(self, records: list[Record], origin: Origin) -> None:
-        self._records = [record for record in records if record.blocks]
-        self._origin = origin
-        #: The algorithms or takeovers before any `select`, by which plots keep their colours.
-        self._among = list(
-            dict.fromkeys(r.parameters[origin.settings.schema.labels[0]] for r in records)
-        )
-        #: What the results that these were selected from lack, where it may be theirs.
-        self._source_missing = 0
-        #: The outcomes by which these rows were selected.
-        self._picked_by: list[str] = []
+class BaseResults(Printable):
+    """The face that users see of a `Dataset`. Other modules of the package read `dataset`."""
 
-    @cached_property
+    def __init__(self, dataset: Dataset) -> None:
+        self.dataset = dataset
+
+    @property
     def missing(self) -> int:
         """How many of the replicates that were asked for are not finished.
 
@@ -36,7 +27,7 @@ class BaseResults(ABC):
             >>> sg.run("steady-state", "onemax:n=8", generations=1).missing
             0
         """
-        return count_missing(self._records, self._origin.requests)
+        return self.dataset.missing
 
     @property
     def provenance(self) -> dict[str, Any]:
@@ -48,19 +39,7 @@ class BaseResults(ABC):
             >>> provenance["seed"], provenance["parameters"][0]["mutation_rate"]
             (7, 0.125)
         """
-        origin = self._origin
-        settings = {k: v for k, v in asdict(origin.settings).items() if k != "call"}
-        return {
-            **({"seed": origin.settings.seed} if origin.settings.is_takeover else settings),
-            "package_version": origin.package_version,
-            "stream_version": origin.stream_version,
-            "parameters": [
-                record.parameters
-                | _own_rule(record, origin)
-                | {"replicates": len(record.finished())}
-                for record in self._records
-            ],
-        }
+        return self.dataset.provenance
 
     def select(self, **columns: Any) -> Self:
         """The rows of `runs` that have these values, as results of their own.
@@ -83,11 +62,9 @@ class BaseResults(ABC):
         """
         from ssga_fast.analysis import filtering
 
-        records, outcomes, notes = filtering.select(self._records, columns)
+        records, outcomes, notes = filtering.select(self.dataset.records, columns)
         warn(notes)
-        subset = self._subset(records, whole=not outcomes)
-        subset._picked_by += [name for name in outcomes if name != "replicate"]
-        return subset
+        return type(self)(self.dataset.subset(records, tuple(outcomes)))
 
     def save(self, directory: str | os.PathLike[str]) -> None:
         """Stores the finished replicates as `out=` would have, for `load` or to be resumed.
@@ -105,119 +82,16 @@ class BaseResults(ABC):
         """
         from ssga_fast import storage
 
-        storage.save(directory, self._records, self._origin)
+        storage.save(directory, self.dataset.records, self.dataset.origin)
 
     @abstractmethod
     def summary(self) -> "pd.DataFrame": ...
 
     def __repr__(self) -> str:
-        runs, seed = sum(map(len, self._records)), self._origin.settings.seed
+        records, seed = self.dataset.records, self.dataset.origin.settings.seed
+        counts = f"configurations={len(records):,}, runs={sum(map(len, records)):,}"
         missing = f", {self.missing:,} missing" if self.missing else ""
-        counts = f"configurations={len(self._records):,}, runs={runs:,}{missing}"
-        return f"<{type(self).__name__}: {counts}, seed={seed}>"
+        return f"<{type(self).__name__}: {counts}{missing}, seed={seed}>"
 
-    def __str__(self) -> str:
-        """The table that the command line prints."""
-        sections = self._sections() if self._finished else []
-        notes = dict.fromkeys(self._caveats + (self._notes() if self._finished else []))
-        return "\n\n".join([self._headline(), *sections, "\n".join(notes)]).rstrip()
-
-    def _repr_html_(self) -> str:
-        from ssga_fast.analysis import display
-
-        return display.paragraphs([self._headline(), *self._caveats]) + (
-            self._html() if self._finished else ""
-        )
-
-    @abstractmethod
-    def _sections(self) -> list[str]: ...
-
-    def _notes(self) -> list[str]:
-        """What is printed beneath the sections."""
-        return []
-
-    def _html(self) -> str:
-        from ssga_fast.analysis import display
-
-        return display.to_html(self.summary())
-
-    @property
-    def _caveats(self) -> list[str]:
-        """What every view of these results must say."""
-        caveats = []
-        if self.missing:
-            caveats.append(
-                f"These results are incomplete: they lack {plural(self.missing, 'replicate')}."
-            )
-        elif self._source_missing:
-            lack = plural(self._source_missing, "replicate")
-            caveats.append(f"These rows are selected from incomplete results, which lack {lack}.")
-        if self._picked_by:
-            outcomes = " and ".join(dict.fromkeys(self._picked_by))
-            caveats.append(
-                f"These rows were selected by {outcomes}, which biases their statistics."
-            )
-        return caveats
-
-    def _headline(self) -> str:
-        settings, counts = self._origin.settings, [len(r) for r in self._finished] or [0]
-        fewest = f"{min(counts):,} to " * (min(counts) < max(counts))
-        text = f"{plural(len(self._finished), 'configuration')} x "
-        text += fewest + plural(max(counts), "replicate")
-        if any(_own_rule(record, self._origin) for record in self._finished):
-            text += _stopping_text({record.description.stopping for record in self._finished})
-        else:
-            rule = settings.evaluations, settings.generations, settings.target, settings.stagnation
-            text += _stopping_text({rule})
-        return f"{text}; seed {settings.seed}, stream version {self._origin.stream_version}."
-
-    def _subset(self, records: list[Record], whole: bool = True) -> Self:
-        """Results for these records. Unless they are `whole`, no row counts as missing."""
-        kept = [record.description.id for record in records if whole]
-        requests = [
-            Request(dict.fromkeys(id for id in kept if id in ids), wanted)
-            for ids, wanted in self._origin.requests
-        ]
-        subset = type(self)(records, replace(self._origin, requests=requests))
-        subset._among, subset._picked_by = self._among, list(self._picked_by)
-        subset._source_missing = self._source_missing
-        # Nothing tells whether a missing row would have been selected, unless its parameters do.
-        if self.missing and not (whole and self._all_started):
-            subset._source_missing = self.missing
-        return subset
-
-    @cached_property
-    def _all_started(self) -> bool:
-        """Whether every configuration that was asked for has some rows."""
-        present = {record.description.id for record in self._records}
-        return all(ids.keys() <= present for ids, _ in self._origin.requests)
-
-    @cached_property
-    def _finished(self) -> list[Record]:
-        """The records without their interrupted rows."""
-        return [record for record in map(Record.finished, self._records) if record.blocks]
-
-
-def _own_rule(record: Record, origin: Origin) -> dict[str, Any]:
-    """A problem's budget and target, where they are not those of the call."""
-    description, settings = record.description, origin.settings
-    if settings.is_takeover or description.stopping == settings.stopping(description.n):
-        return {}
-    return {"stopping": description.stopping._asdict()}
-
-
-def _stopping_text(rules: set[Stopping] | set[tuple[Any, ...]]) -> str:
-    if len(rules) > 1:
-        return ", each problem with its own budget or target"
-    evaluations, generations, target, stagnation = rules.pop()
-    text = ""
-    if isinstance(evaluations, str):
-        text = f" of {evaluations} evaluations"
-    elif evaluations is not None:
-        text = " of " + plural(evaluations, "evaluation")
-    elif generations is not None:
-        text = " of " + plural(generations, "generation")
-    stops = [f"at {target}"] * (target is not None)
-    if stagnation is not None:
-        stops.append(f"after {plural(stagnation, 'generation')} without a better best")
-    return text + (f", stopping {' or '.join(stops)}" if stops else "")
+    _records = property(lambda self: self.dataset.records)
+    _origin = property(lambda self: self.dataset.origin)

@@ -4,17 +4,17 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, cast
 
-from ssga_fast import collector
 from ssga_fast.algorithms import Algorithm
-from ssga_fast.analysis.text import warn
+from ssga_fast.documents import Document
+from ssga_fast.documents.text import warn
 from ssga_fast.results.base import BaseResults
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from ssga_fast.analysis.paper_table import Table
-    from ssga_fast.analysis.ranking import Ranking
-    from ssga_fast.analysis.ranks import Ranks
+    from ssga_fast.results.paper_table import Table
+    from ssga_fast.results.ranking import Ranking
+    from ssga_fast.results.ranks import Ranks
 
 Over = Literal["instance"] | None
 Columns = str | Sequence[str] | None
@@ -78,11 +78,11 @@ class Comparing(BaseResults):
             >>> sg.run(algorithms, sg.OneMax(50), evaluations=400, replicates=20, seed=1).winner
             SteadyState(population=20)
         """
-        problems = len({record.parameters["problem"] for record in self._finished})
+        problems = len({record.parameters["problem"] for record in self.dataset.finished})
         if problems != 1:
             hint = "; first use select(problem=...), or see ranks()" if problems else ""
             raise ValueError(f"winner needs finished runs on one problem, not {problems}{hint}")
-        (standings,) = self._default_ranking.standings.values()
+        (standings,) = self._default_ranking.comparison.standings.values()
         warn(self._default_ranking.warnings)
         return cast(Algorithm, standings.samples[standings.order[0]].description.value())
 
@@ -94,9 +94,10 @@ class Comparing(BaseResults):
 
         Args:
             metric: `"best"`, `"best_at"`, `"final_best"`, `"final_mean"`, `"evaluations"`, or on
-                changing and noisy problems `"offline"`, `"online"` or `"best_observed"`. By default
-                `"offline"` where the problem changes, and else `"best"`. `"evaluations"` is the
-                time to the target, whose mean is the expected evaluations.
+                changing and noisy problems `"offline"`, `"online"` or `"best_observed"`. Each
+                measure that was recorded adds `"final_<name>"`, and asynchronous algorithms add
+                `"time"`. By default it is `"offline"` where the problem changes, and else `"best"`.
+                `"evaluations"` is the time to the target, whose mean is the expected evaluations.
             over: `"instance"` pools the problems that differ only in their instance. Each instance
                 that all the algorithms have is then one observation.
 
@@ -109,11 +110,9 @@ class Comparing(BaseResults):
         """
         from ssga_fast.analysis import contests, notes, summaries
 
-        with collector.paused():
-            groups = contests.contests_of(self._finished, over)
-            table = summaries.summary(groups, metric, pooled=over is not None)
-            caveats = self._caveats + notes.gathered({each: each.notes for each in groups})
-        warn(caveats)
+        groups = contests.contests_of(self.dataset.finished, over)
+        table = summaries.summary(groups, metric, pooled=over is not None)
+        warn(self.dataset.caveats + notes.gathered({each: each.notes for each in groups}))
         return table
 
     def compare(
@@ -149,11 +148,11 @@ class Comparing(BaseResults):
             0          10  worst vs random
             1          20  worst vs random
         """
-        from ssga_fast.analysis import comparisons, contests
+        from ssga_fast.analysis import contests, pairwise
 
-        groups = contests.contests_of(self._finished, over, by)
-        table, notes = comparisons.compare(groups, metric, baseline, equal_budgets)
-        warn(self._caveats + notes)
+        groups = contests.contests_of(self.dataset.finished, over, by)
+        table, notes = pairwise.compare(groups, metric, baseline, equal_budgets)
+        warn(self.dataset.caveats + notes)
         return table
 
     def table(
@@ -164,9 +163,13 @@ class Comparing(BaseResults):
         *,
         over: Over = None,
         by: Columns = None,
+        statistic: Literal["mean", "median"] = "mean",
+        spread: Literal["interval", "sd", "quartiles", "none"] = "interval",
+        digits: int | None = None,
         labels: Mapping[Any, str] | None = None,
+        escape: bool = True,
     ) -> "Table":
-        """Means with intervals for a paper, and in bold those not shown to be worse than the best.
+        """A table for a paper. In bold are the best, and those not shown to be worse.
 
         Args:
             metric: A metric of `summary`, or `"success_rate"`. By default that of `ranking`.
@@ -175,8 +178,14 @@ class Comparing(BaseResults):
             over: `"instance"` pools the problems that differ only in their instance.
             by: Parameters. Each of their values has a best of its own. Any that is in neither
                 `rows` nor `columns` joins the rows.
+            statistic: With `"median"`, the best is that by median, and the test is Wilcoxon's.
+            spread: What follows each value: its 95% interval, the standard deviation, the
+                quartiles, or nothing.
+            digits: The decimals to show. By default they suit the intervals. A problem gets more
+                if a bold cell would otherwise look like one that is not.
             labels: Names to show in place of labels, problems and parameters, as in
                 `{"worst": "Replace worst"}`.
+            escape: `False` writes those names into LaTeX or Markdown as they are, for mathematics.
 
         Returns:
             A table to print, with `to_latex()`, `to_markdown()`, `to_csv()` and its `data`.
@@ -188,9 +197,21 @@ class Comparing(BaseResults):
             >>> results.table(labels={"onemax:n=50": "OneMax"}).to_markdown().splitlines()[0]
             '| algorithm | OneMax |'
         """
-        from ssga_fast.analysis.paper_table import Table
+        from ssga_fast.results.paper_table import Table
 
-        return Table(self._finished, metric, rows, columns, over, by, self._caveats, labels)
+        return Table(
+            self.dataset,
+            metric,
+            rows,
+            columns,
+            over=over,
+            by=by,
+            statistic=statistic,
+            spread=spread,
+            digits=digits,
+            labels=labels,
+            escape=escape,
+        )
 
     def ranks(
         self,
@@ -198,22 +219,31 @@ class Comparing(BaseResults):
         *,
         over: Over = None,
         by: Columns = None,
+        test: Literal["wilcoxon", "nemenyi"] | None = None,
+        baseline: Algorithm | str | None = None,
         labels: Mapping[Any, str] | None = None,
+        escape: bool = True,
     ) -> "Ranks":
         """Compares the algorithms across the problems that all of them were run on.
 
         On each problem they are ranked by the metric alone, and equals share their mean rank.
-        Friedman's test asks whether any differ. If so, Wilcoxon's test over the problems, with
-        Holm's correction, tells which.
+        Friedman's test asks whether any differ. If so, a test of each pair tells which.
 
         Args:
             metric: A metric of `summary`, or `"success_rate"`. By default that of `ranking`.
             over: `"instance"` counts the problems that differ only in their instance as one.
             by: Parameters. Each of their values gets a comparison of its own.
+            test: `"wilcoxon"` tests a pair's scores over the problems, with Holm's correction, and
+                `"nemenyi"` its mean ranks. By default it is Wilcoxon's, unless there are too few
+                problems for that one to tell any pair apart.
+            baseline: The one algorithm to test the others against, as in `compare`. With fewer
+                tests, a difference is easier to show. Nemenyi's test then becomes Dunn's, with
+                Holm's correction.
             labels: Names to show in place of labels, as in `{"worst": "Replace worst"}`.
+            escape: `False` writes those names into LaTeX or Markdown as they are, for mathematics.
 
         Returns:
-            Ranks to print, with their `table`, `pairs`, `friedman` and `groups`.
+            Ranks to print, with their `table`, `pairs`, `friedman`, `groups` and `to_latex()`.
 
         Examples:
             >>> import ssga_fast as sg
@@ -225,16 +255,23 @@ class Comparing(BaseResults):
             0   worst        1.0     8
             1  random        2.0     0
         """
-        from ssga_fast.analysis.ranks import Ranks
+        from ssga_fast.analysis.across_problems import AcrossProblems
+        from ssga_fast.analysis.contests import by_within, contests_of, with_metric
+        from ssga_fast.results.ranks import Ranks
 
-        return Ranks(self._finished, metric, over, by, self._caveats, labels)
+        contests, left_out = with_metric(contests_of(self.dataset.finished, over, by), metric)
+        parts = [AcrossProblems(c, metric, test, baseline, labels) for c in by_within(contests)]
+        return Ranks(parts, self.dataset.caveats + left_out, labels, escape)
+
+    def document(self) -> Document:
+        return self._default_ranking.document()
 
     def _ranking(
         self, metric: str | None = None, over: Over = None, by: Columns = None
     ) -> "Ranking":
-        from ssga_fast.analysis.ranking import Ranking
+        from ssga_fast.results.ranking import Ranking
 
-        return Ranking(self._finished, metric, over, by, self._caveats)
+        return Ranking(self.dataset, metric, over, by)
 
     @cached_property
     def _default_ranking(self) -> "Ranking":
@@ -242,15 +279,3 @@ class Comparing(BaseResults):
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: kept for name, kept in vars(self).items() if name != "_default_ranking"}
-
-    def _sections(self) -> list[str]:
-        return self._default_ranking.sections()
-
-    def _notes(self) -> list[str]:
-        return self._default_ranking.notes
-
-    def _html(self) -> str:
-        from ssga_fast.analysis import display
-
-        notes = self._notes()[len(self._caveats) :]
-        return self._default_ranking.to_html() + display.paragraphs(notes)

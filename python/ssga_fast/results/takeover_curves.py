@@ -1,7 +1,7 @@
 """The plot that a model of a takeover and a simulation of one share."""
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, Literal
 
 from ssga_fast import check
@@ -18,7 +18,7 @@ class TakeoverCurves(TakeoverTime):
     def _curves(self) -> dict[str, TakeoverTime]:
         """What `plot` draws, by label."""
 
-    def _plot_context(self) -> dict[str, Sequence[str]]:
+    def _plot_context(self) -> dict[str, Any]:
         """What else a plot must know of the study that the curves come from."""
         return {}
 
@@ -29,6 +29,8 @@ class TakeoverCurves(TakeoverTime):
         kind: Literal["takeover", "growth"] = "takeover",
         width: Literal["column", "page"] | float | None = None,
         labels: Mapping[Any, str] | None = None,
+        escape: bool = True,
+        notes: bool = True,
     ) -> "Axes":
         """Draws the probability of takeover, or the best class's share, by step.
 
@@ -38,6 +40,8 @@ class TakeoverCurves(TakeoverTime):
             kind: `"takeover"` for the probability, or `"growth"` for the share.
             width: `"column"` (3.3 inches), `"page"` (7 inches) or a number of inches, for print.
             labels: Names to show in place of takeovers and axis titles.
+            escape: `False` lets those names hold mathematics between dollar signs.
+            notes: `False` leaves out the notes beneath the figure.
 
         Examples:
             >>> import ssga_fast as sg
@@ -49,6 +53,6 @@ class TakeoverCurves(TakeoverTime):
         from ssga_fast.plots import takeover
 
         check.choice("kind", kind, ("takeover", "growth"))
-        context = self._plot_context()
-        drawn: Axes = takeover.draw(ax, self._curves(), kind, width=width, labels=labels, **context)
+        style: dict[str, Any] = {"width": width, "labels": labels, "escape": escape, "notes": notes}
+        drawn: Axes = takeover.draw(ax, self._curves(), kind, **style, **self._plot_context())
         return drawn

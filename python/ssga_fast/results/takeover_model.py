@@ -1,8 +1,7 @@
 """A takeover's Markov model, as users meet it."""
 
 from ssga_fast.algorithms import Takeover
-from ssga_fast.models import MarkovModel, TakeoverTime
-from ssga_fast.models.markov_model import Method
+from ssga_fast.models import MarkovModel, Method, TakeoverTime
 from ssga_fast.results.takeover_curves import TakeoverCurves
 
 
@@ -11,7 +10,7 @@ class TakeoverModel(MarkovModel, TakeoverCurves):
 
     Attributes:
         takeover: The takeover that is modelled.
-        method: `"exact"` or `"linear"`.
+        method: `"exact"`, or one of two approximations, `"branching"` and `"linear"`.
 
     Examples:
         >>> import ssga_fast as sg
@@ -21,10 +20,10 @@ class TakeoverModel(MarkovModel, TakeoverCurves):
     """
 
     def _curves(self) -> dict[str, TakeoverTime]:
-        return {f"{self.takeover}, {self.method} model": self}
+        return {f"{self.takeover}, {self.caption}": self}
 
 
-def model(takeover: Takeover | str, method: Method = "exact") -> TakeoverModel:
+def model(takeover: Takeover | str, method: Method | None = None) -> TakeoverModel:
     """The Markov model of a takeover, under any built-in selection.
 
     A model follows every run to its end, whatever the takeover's `max_steps`.
@@ -32,9 +31,11 @@ def model(takeover: Takeover | str, method: Method = "exact") -> TakeoverModel:
     Args:
         takeover: A `Takeover`, or its text form.
         method: `"exact"` covers worst, random, kill-tournament and rank at any population,
-            generational up to 5,000, and oldest and conservative up to 20. `"linear"` is Smith and
-            Vavak's approximation for those two. It gives replace-oldest a takeover probability of
-            0.995 where the truth is 0.80.
+            generational up to 5,000, and oldest and conservative up to 20. `"branching"` is a
+            large-N approximation for oldest, its elitist form and conservative, under tournaments.
+            It is the default for those from N = 100, and `"exact"` is the default otherwise.
+            `"linear"` is Smith and Vavak's approximation for the same strategies. It gives
+            replace-oldest a takeover probability of 0.995 where the truth is 0.80.
 
     Raises:
         ValueError: If the method cannot model this takeover. `simulate` takes them all.
@@ -44,5 +45,8 @@ def model(takeover: Takeover | str, method: Method = "exact") -> TakeoverModel:
         >>> moran = sg.Takeover(100, "random", selection="roulette", advantage=1.1)
         >>> round(sg.model(moran).probability, 7)
         0.0909157
+        >>> oldest = sg.model(sg.Takeover(500, "oldest"))
+        >>> oldest.method, round(oldest.probability, 2)
+        ('branching', 0.8)
     """
     return TakeoverModel(takeover, method)

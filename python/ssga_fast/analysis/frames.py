@@ -1,4 +1,4 @@
-"""Records as pandas tables."""
+"""Records as DataFrames: `runs`, `trace` and `improvements`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from ssga_fast.analysis.metrics import optional_metrics
 from ssga_fast.records import MEASURES, METRICS, STOPPED, TAKEOVER, TRUTH, Record, Schema
 
 LABELS = ("algorithm", "problem")
@@ -47,15 +48,22 @@ def outcome_names(records: Sequence[Record], schema: Schema) -> tuple[str, ...]:
     """The columns of `runs` that follow the parameters."""
     if schema is TAKEOVER:
         return TAKEOVER.outcomes
-    truth = TRUTH if any(record.description.observed for record in records) else ()
-    return ("replicate", *METRICS, *truth, "solved", "solved_at", "stopped")
+    truth = TRUTH if any(record.description.problem.observed for record in records) else ()
+    metrics = *METRICS, *truth, *optional_metrics(records)
+    return ("replicate", *metrics, "solved", "solved_at", "stopped")
+
+
+def column(record: Record, name: str) -> NDArray[Any]:
+    """One stored outcome of a record's rows. It is NaN if only other records have it."""
+    return record[name] if name in record.blocks[0].rows else np.full(len(record), np.nan)
 
 
 def joined(records: Sequence[Record], name: str) -> NDArray[Any]:
     """One stored outcome of all the records' rows."""
-    if name in TRUTH:
-        columns = [record[name] for record in records]
+    if name in TRUTH or (records and name not in records[0].description.schema.outcomes):
+        columns = [column(record, name) for record in records]
     else:
+        # This spares a copy of each record's rows, which counts in a large sweep.
         columns = [block.rows[name] for record in records for block in record.blocks]
     return np.concatenate(columns) if columns else np.empty(0, np.int64)
 
@@ -65,14 +73,14 @@ def outcome(records: Sequence[Record], name: str) -> Any:
     if name == "stopped":
         return pd.Categorical.from_codes(joined(records, name), pd.Index(STOPPED))
     if name == "solved":
-        no_goal = np.array([record.description.goal is None for record in records], bool)
+        no_goal = np.array([record.description.problem.goal is None for record in records], bool)
         missing = no_goal.repeat([len(record) for record in records])
         return pd.arrays.BooleanArray(joined(records, "solved_at") > 0, missing)
-    column = joined(records, name)
+    values = joined(records, name)
     # Evaluations count from 1, so 0 stands for never.
-    if name == "solved_at" or (name == "best_at" and not column.all()):
-        return pd.arrays.IntegerArray(column, column == 0)
-    return column
+    if name == "solved_at" or (name == "best_at" and not values.all()):
+        return pd.arrays.IntegerArray(values, values == 0)
+    return values
 
 
 def runs(records: Sequence[Record], schema: Schema) -> pd.DataFrame:

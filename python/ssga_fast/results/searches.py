@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast.analysis.text import warn
+from ssga_fast.algorithms import Algorithm
+from ssga_fast.documents.text import warn
 from ssga_fast.genomes import unpack
 from ssga_fast.problems import Function
 from ssga_fast.problems.nk import PER_REPLICATE
@@ -44,9 +45,9 @@ class Results(Comparing):
             0         100  8          0   8.0    True
             1         100  8          1   8.0    True
         """
-        from ssga_fast.analysis import tables
+        from ssga_fast.analysis import frames
 
-        return tables.runs(self._records, self._origin.settings.schema)
+        return frames.runs(self.dataset.records, self.dataset.origin.settings.schema)
 
     @property
     def genomes(self) -> NDArray[np.bool_]:
@@ -57,12 +58,14 @@ class Results(Comparing):
             >>> sg.run("steady-state", sg.OneMax(8), generations=1, replicates=3).genomes.shape
             (3, 8)
         """
-        lengths = sorted({record.description.n for record in self._records})
+        lengths = sorted({record.description.problem.n for record in self.dataset.records})
         if len(lengths) > 1:
             raise ValueError(f"these genomes have lengths {lengths}; first use select(n=...)")
         if not lengths:
             return np.empty((0, 0), bool)
-        return unpack(np.concatenate([record["genome"] for record in self._records]), lengths[0])
+        return unpack(
+            np.concatenate([record["genome"] for record in self.dataset.records]), lengths[0]
+        )
 
     @property
     def best_genome(self) -> NDArray[np.bool_]:
@@ -73,24 +76,24 @@ class Results(Comparing):
             >>> sg.run("steady-state", sg.OneMax(4), generations=5, seed=1).best_genome.tolist()
             [True, True, True, True]
         """
-        problems = {record.parameters["problem"] for record in self._records}
+        problems = {record.parameters["problem"] for record in self.dataset.records}
         if len(problems) != 1:
             hint = "; first use select(problem=...)" if problems else ""
             raise ValueError(f"best_genome needs one problem, not {len(problems)}{hint}")
-        description = self._records[0].description
+        description = self.dataset.records[0].description
         # The masks of a changing problem are drawn for each replicate.
-        masked = "fraction" in description.parameters
+        masked = "fraction" in description.problem.form.columns
         if masked or description.parameters.get("instance") == PER_REPLICATE:
-            replicates = np.concatenate([record["replicate"] for record in self._records])
+            replicates = np.concatenate([record["replicate"] for record in self.dataset.records])
             if replicates.min() < replicates.max():
                 raise ValueError(
                     "each replicate has its own landscape; first use select(replicate=...)"
                 )
-        sign = -1 if description.minimize else 1
+        sign = -1 if description.problem.minimize else 1
         # An interrupted run of a noisy function has no known fitness.
-        gains = [np.fmax(sign * record["best"], -np.inf) for record in self._records]
+        gains = [np.fmax(sign * record["best"], -np.inf) for record in self.dataset.records]
         at = int(np.argmax([each.max() for each in gains]))
-        return unpack(self._records[at]["genome"][gains[at].argmax()], description.n)
+        return unpack(self.dataset.records[at]["genome"][gains[at].argmax()], description.problem.n)
 
     @property
     def best_parameters(self) -> dict[str, Any]:
@@ -104,7 +107,7 @@ class Results(Comparing):
             >>> sg.run("steady-state", peak, generations=2, seed=1).best_parameters
             {'x': 5}
         """
-        genome, description = self.best_genome, self._records[0].description
+        genome, description = self.best_genome, self.dataset.records[0].description
         if not description.values:
             raise ValueError("stored results keep no Space; use space.decode(results.best_genome)")
         problem = description.values[1]
@@ -126,14 +129,14 @@ class Results(Comparing):
             [100, 200, 300]
         """
         trace = self._trace
-        warn(self._caveats)
+        warn(self.dataset.caveats)
         return trace
 
     @cached_property
     def _trace(self) -> "pd.DataFrame":
-        from ssga_fast.analysis import tables
+        from ssga_fast.analysis import frames
 
-        return tables.trace(self._finished)
+        return frames.trace(self.dataset.finished)
 
     @cached_property
     def improvements(self) -> "pd.DataFrame":
@@ -147,9 +150,9 @@ class Results(Comparing):
             >>> results.improvements.columns.tolist()
             ['algorithm', 'problem', 'replicate', 'evaluation', 'best']
         """
-        from ssga_fast.analysis import tables
+        from ssga_fast.analysis import frames
 
-        return tables.improvements(self._records)
+        return frames.improvements(self.dataset.records)
 
     def plot(
         self,
@@ -163,8 +166,13 @@ class Results(Comparing):
         by: str | Sequence[str] | None = None,
         average: str | Sequence[str] | None = None,
         top: int | None = None,
+        test: Literal["wilcoxon", "nemenyi"] | None = None,
+        baseline: Algorithm | str | None = None,
+        exponent: bool = False,
         width: Literal["column", "page"] | float | None = None,
         labels: Mapping[Any, str] | None = None,
+        escape: bool = True,
+        notes: bool = True,
     ) -> Any:
         """Draws a figure, with a panel for each problem.
 
@@ -178,15 +186,22 @@ class Results(Comparing):
                 `improvements=True`.
             metric: By default the one that decides `ranking`, or for a curve `"best"`.
                 `"evaluations"` is the expected evaluations to the target. Heat maps, scaling plots
-                and ranks also take `"success_rate"`.
+                and ranks also take `"success_rate"`. A curve takes any measure that was recorded,
+                such as `"distinct"`, and the other kinds its final value, `"final_distinct"`.
             over: `"instance"` pools the problems that differ only in their instance.
-            x: A parameter, or for a curve `"evaluations"` or `"generation"`.
+            x: A parameter, or for a curve `"evaluations"`, `"generation"` or, for asynchronous
+                algorithms, `"time"`.
             y: A heat map's second parameter.
             by: For ranks, the columns whose values each get a diagram.
             average: The other parameters, over which a heat map averages.
             top: How many of the best algorithms to name. The others' lines are grey.
+            test: For ranks, the test of pairs, as in `ranks`.
+            baseline: For ranks, the algorithm to test the others against.
+            exponent: Whether a scaling plot's legend gives each line's least-squares exponent.
             width: `"column"` (3.3 inches), `"page"` (7 inches) or a number of inches, for print.
             labels: Names to show in place of algorithms, problems, parameters and axis titles.
+            escape: `False` lets those names hold mathematics between dollar signs.
+            notes: `False` leaves out the notes beneath the figure.
 
         Returns:
             The matplotlib axes, or an array of them where there are several panels.
@@ -202,9 +217,21 @@ class Results(Comparing):
         from ssga_fast.plots import search
         from ssga_fast.plots.options import Options
 
-        options = Options(kind, metric, over, x, y, by, average, top, self._among)
+        options = Options(
+            kind=kind,
+            metric=metric,
+            over=over,
+            x=x,
+            y=y,
+            by=by,
+            average=average,
+            top=top,
+            test=test,
+            baseline=baseline,
+            exponent=exponent,
+        )
         return search.draw(
-            self._finished, ax, options, width=width, labels=labels, caveats=self._caveats
+            self.dataset, ax, options, width=width, labels=labels, escape=escape, notes=notes
         )
 
     def to_iohanalyzer(self, directory: str | os.PathLike[str]) -> None:
@@ -228,5 +255,5 @@ class Results(Comparing):
         """
         from ssga_fast.analysis import iohanalyzer
 
-        iohanalyzer.write(self._finished, directory)
-        warn(self._caveats)
+        iohanalyzer.write(self.dataset.finished, directory)
+        warn(self.dataset.caveats)

@@ -9,18 +9,11 @@ import numpy as np
 import pandas as pd
 
 from ssga_fast import check, limits
-from ssga_fast.analysis import (
-    expected,
-    filtering,
-    notes,
-    pairing,
-    significance,
-    statistics,
-    streams,
-)
-from ssga_fast.analysis.contests import Contest, algorithms_of, by_within, why_unknown
-from ssga_fast.analysis.samples import NO_MERIT, Sample, budgets_match, named
-from ssga_fast.records import ALL_METRICS
+from ssga_fast.analysis import expected, notes, pairing, shared_luck, significance, statistics
+from ssga_fast.analysis.baselines import baselines
+from ssga_fast.analysis.contests import Contest, records_of
+from ssga_fast.analysis.metrics import check_metric, has_merit, why_unknown
+from ssga_fast.analysis.samples import Sample, budgets_match
 
 _SPLIT = (
     "Where one algorithm wins the typical pair of runs and the other has the better mean, neither "
@@ -44,50 +37,68 @@ def compare(
     contests: list[Contest], metric: str | None, baseline: object, equal_budgets: bool
 ) -> tuple[pd.DataFrame, list[str]]:
     """The table of tests, and what its reader must know."""
-    if metric is not None:
-        check.choice("metric", metric, ALL_METRICS)
+    check_metric(metric, records_of(contests), rates=False)
     check.flag("equal_budgets", equal_budgets)
     if (most := max((len(contest.samples) for contest in contests), default=0)) < 2:
         raise ValueError(f"compare needs two algorithms or more on a problem, not {most}")
     for contest in contests:
         if metric is not None and not contest.has(metric):
             raise ValueError(f"{contest.problem} {why_unknown(metric)}")
-    baselines = {} if baseline is None else _baselines(baseline, contests)
-    rows = []
-    cautions: dict[Contest, list[str]] = {}
+    against = None if baseline is None else baselines(baseline, contests)
+    rows, cautions = [], {}
     for contest in contests:
-        names, samples = list(contest.samples), list(contest.samples.values())
-        if baseline is None:
-            limits.refuse_above(limits.PAIRS, math.comb(len(names), 2), "pairs, with no baseline,")
-            pairs = [(later, at) for at, later in itertools.combinations(range(len(names)), 2)]
-        else:
-            against = [at for at, name in enumerate(names) if name in baselines]
-            pairs = [(one, at) for at in against for one in range(len(names)) if one != at]
-        if equal_budgets:
-            for one, other in pairs:
-                _require_equal_budgets(samples[one], samples[other])
-        measure = metric or contest.first.fitness_metric
-        tests = _tests(samples, pairs, measure)
-        cautions[contest] = list(contest.notes)
-        if contest.first.pooled and any(test.outcome for test in tests):
-            unchecked, tests = tests, _confirmed(tests, samples, pairs, measure)
-            cautions[contest] += streams.single(samples) + [streams.NOTE] * (tests != unchecked)
-        for (one, other), test in zip(pairs, tests, strict=True):
-            better = {1: names[one], -1: names[other], 0: "neither"}[test.outcome]
-            if test.outcome * samples[one].better(measure) * test.mean_difference < 0:
-                better = "neither"
-                cautions[contest] += [_SPLIT] * (measure not in NO_MERIT)
-            label = f"{contest.labels[one]} vs {contest.labels[other]}"
-            facts = label, contest.problem, names[one], names[other], *test[:-1]
-            rows.append((*facts, None if measure in NO_MERIT else better, measure, contest))
-        if tests:
-            shared = max(test.pairs for test in tests)
-            cautions[contest] += notes.too_few(shared, len(tests), contest.first.unit_name)
+        pairs = _pairs_in(contest, against, equal_budgets)
+        shown = metric or contest.first.fitness_metric
+        own_rows, cautions[contest] = _rows(contest, pairs, shown)
+        rows += [(*row, shown, contest) for row in own_rows]
     columns = ["label", "problem", "algorithm", "baseline", *Test._fields[:-1], "better", "metric"]
     table = pd.DataFrame([row[:-1] for row in rows], columns=columns)
     for name in reversed([name for name in contests[0].within if name not in columns]):
         table.insert(2, name, [row[-1].within[name] for row in rows])
     return table, notes.gathered(cautions)
+
+
+def _pairs_in(
+    contest: Contest, against: set[str] | None, equal_budgets: bool
+) -> list[tuple[int, int]]:
+    """The indices of each algorithm to test and of its baseline, or else of every pair."""
+    samples = list(contest.samples.values())
+    if against is None:
+        limits.refuse_above(limits.PAIRS, math.comb(len(samples), 2), "pairs, with no baseline,")
+        pairs = [(later, at) for at, later in itertools.combinations(range(len(samples)), 2)]
+    else:
+        places = [at for at, name in enumerate(contest.samples) if name in against]
+        pairs = [(one, at) for at in places for one in range(len(samples)) if one != at]
+    if equal_budgets:
+        for one, other in pairs:
+            _require_equal_budgets(samples[one], samples[other])
+    return pairs
+
+
+def _rows(
+    contest: Contest, pairs: Sequence[tuple[int, int]], metric: str
+) -> tuple[list[tuple[object, ...]], list[str]]:
+    """A contest's rows of the table, up to the column `better`, and the notes on them."""
+    names, samples = list(contest.samples), list(contest.samples.values())
+    tests, texts = _tests(samples, pairs, metric), list(contest.notes)
+    if contest.first.pooled and any(test.outcome for test in tests):
+        unchecked, tests = tests, _confirmed(tests, samples, pairs, metric)
+        texts += notes.single_replicate(samples) if tests == unchecked else [notes.MAY_BE_LUCK]
+    rows: list[tuple[object, ...]] = []
+    for (one, other), test in zip(pairs, tests, strict=True):
+        better: str | None = {1: names[one], -1: names[other], 0: "neither"}[test.outcome]
+        if not has_merit(metric):
+            better = None
+        elif test.outcome * samples[one].better(metric) * test.mean_difference < 0:
+            better = "neither"
+            texts.append(_SPLIT)
+        label = f"{contest.labels[one]} vs {contest.labels[other]}"
+        rows.append((label, contest.problem, names[one], names[other], *test[:-1], better))
+    if tests and max(test.pairs for test in tests) < (
+        needed := significance.fewest_pairs(len(tests))
+    ):
+        texts.append(notes.too_few(needed, contest.first.unit_name))
+    return rows, texts
 
 
 def paired_tests(pairs: Sequence[tuple[Sample, Sample]], metric: str) -> list[Test]:
@@ -136,37 +147,12 @@ def _confirmed(
     tests: list[Test], samples: Sequence[Sample], pairs: Sequence[tuple[int, int]], metric: str
 ) -> list[Test]:
     """Tests over instances, with an outcome only where it also holds over replicates."""
-    other = streams.over_replicates([(samples, metric)], np.array(pairs))
-    p_values = streams.confirmed(np.array([test.p_holm for test in tests]), other).tolist()
+    other = shared_luck.over_replicates([(samples, metric)], np.array(pairs))
+    p_values = shared_luck.confirmed(np.array([test.p_holm for test in tests]), other).tolist()
     return [
         test if p == test.p_holm else test._replace(p_holm=p, outcome=0)
         for test, p in zip(tests, p_values, strict=True)
     ]
-
-
-def _baselines(given: object, contests: Sequence[Contest]) -> set[str]:
-    """The baseline within each value of the `by` columns that has one."""
-    found: set[str] = set()
-    labels: list[str] = []
-    for samples in map(algorithms_of, by_within(contests)):
-        short = named(samples)
-        found |= _baseline(given, short)
-        labels += short
-    if not found:
-        raise check.unknown("baseline", given, dict.fromkeys(labels))
-    return found
-
-
-def _baseline(given: object, short: dict[str, Sample]) -> set[str]:
-    """The algorithm that is given by its short label, its replacement or in full, if any."""
-    full = filtering.canonical("algorithm", given) or str(given)
-    having = [str(given)] if str(given) in short else []
-    for column, text in ("replacement", str(given)), ("algorithm", full):
-        having = having or [k for k, each in short.items() if each.parameters.get(column) == text]
-    if len(having) > 1:
-        advice = f"name one, such as {having[0]!r}, or compare within each group with by="
-        raise ValueError(f"{len(having)} algorithms use {given}; {advice}")
-    return {short[label].parameters["algorithm"] for label in having}
 
 
 def _require_equal_budgets(*samples: Sample) -> None:

@@ -5,7 +5,7 @@ problem, so an algorithm that is lucky in it is a little lucky on all, and over 
 adds up to a false finding. Replicates are independent, so a finding must hold over them too.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import reduce
 from typing import Any
 
@@ -17,26 +17,13 @@ from ssga_fast.analysis import significance
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.analysis.statistics import LEVEL, Floats
 
-NOTE = (
-    "All problems share a replicate's random numbers. Where a difference could be their luck, the "
-    "corrected p is that of a test over replicates; more replicates would settle it."
-)
-UNCHECKED = (
-    "All problems share a replicate's random numbers, so with a single replicate a difference may "
-    "be their luck, whatever the p. Run two or more."
-)
 #: Each problem's samples, with the algorithms in one order, and the metric that ranks them.
-Problems = Iterable[tuple[Sequence[Sample], str]]
+Problems = Sequence[tuple[Sequence[Sample], str]]
 
 
-def single(samples: Iterable[Sample]) -> list[str]:
-    """The note for samples that have no second replicate to check a finding against."""
-    return [UNCHECKED] * all(len(record) < 2 for sample in samples for record in sample.records)
-
-
-def confirmed(p_values: Floats, over_replicates: Floats) -> Floats:
-    """The p-values, but for the significant ones that the test over replicates does not confirm."""
-    return np.where((p_values <= LEVEL) & (over_replicates > LEVEL), over_replicates, p_values)
+def confirmed(p_values: Floats, second_opinion: Floats) -> Floats:
+    """The p-values, each significant one replaced by its second opinion if that is not."""
+    return np.where((p_values <= LEVEL) & (second_opinion > LEVEL), second_opinion, p_values)
 
 
 def over_replicates(problems: Problems, pairs: NDArray[Any], family: int | None = None) -> Floats:
@@ -57,7 +44,8 @@ def over_replicates(problems: Problems, pairs: NDArray[Any], family: int | None 
     by_stream = np.zeros((len(means[0]), len(streams)))
     for each, shared in zip(residuals, replicates, strict=True):
         by_stream[:, streams.searchsorted(shared)] += each
-    # Few replicates estimate the shared luck poorly, so it never counts as less than none.
+    # Few replicates estimate the shared luck poorly. So the variance is never taken to be less than
+    # it would be if the problems were independent.
     variance = np.maximum(_spread(by_stream, pairs), _spread(np.hstack(residuals), pairs))
     lead = np.abs(np.subtract(*np.sum(means, axis=0)[pairs.T]))
     t = lead / np.sqrt(np.maximum(variance, 1e-24))
