@@ -65,7 +65,8 @@ plugins:
             separate_signature: true
             merge_init_into_class: true
             inherited_members: true
-            filters: ["!^_"]
+            # The second filter hides what values offer to the rest of the package.
+            filters: ["!^_", "!^(cells|chosen|derived|form|head|identity|kinds|members|named|read)$"]
             docstring_section_style: list
             docstring_options:
               warn_missing_types: false

@@ -8,6 +8,7 @@ from functools import cached_property
 
 import pytest
 import ssga_fast as sg
+from ssga_fast.values import Value
 
 PUBLIC = {name: value for name in sg.__all__ if callable(value := getattr(sg, name))}
 MODULES = [
@@ -56,6 +57,8 @@ def test_a_public_name_has_an_example_and_its_members_are_described(name):
         for member, attribute in members
         if not member.startswith("_")
         and inspect.isfunction(attribute)
+        # What every value inherits is for the package's own use, except `parse`.
+        and (member == "parse" or not hasattr(Value, member))
         and ">>>" not in inspect.getdoc(attribute)
     ]
     assert without_example == []

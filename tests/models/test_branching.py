@@ -95,12 +95,12 @@ def test_the_model_is_a_distribution(size, replacement, selection, share, start)
 
 
 def test_it_is_the_default_from_a_hundred_members_and_says_what_it_is():
-    model = sg.model(sg.Takeover(100, "oldest"), None)
+    model = sg.model(sg.Takeover(100, "oldest"))
     assert model.method == "branching"
     assert "large-N approximation" in repr(model)
     assert "large-N approximation" in model.caption
-    assert sg.model(sg.Takeover(100, "random"), None).method == "exact"
-    assert sg.model(sg.Takeover(10, "oldest"), None).method == "exact"
+    assert sg.model(sg.Takeover(100, "random")).method == "exact"
+    assert sg.model(sg.Takeover(10, "oldest")).method == "exact"
     with pytest.raises(ValueError, match='method="branching" for a large-N'):
         sg.model(sg.Takeover(99, "oldest"))
     with pytest.raises(ValueError, match="no transition matrix"):

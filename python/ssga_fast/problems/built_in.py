@@ -194,13 +194,15 @@ class Trap(BuiltIn):
         given = {k: value for k in "abz" if (value := getattr(self, k)) is not None}
         return self._usual_shape() | given
 
-    @cached_property
-    def _columns(self) -> dict[str, Any]:
-        return self.parameters | self._shape()
+    @property
+    def derived(self) -> dict[str, Any]:
+        """The values that `a`, `b` and `z` have where they were left out."""
+        return {name: value for name, value in self._shape().items() if name not in self.chosen}
 
     @cached_property
-    def _description(self) -> dict[str, Any]:
-        return {"kind": self.kind} | self._columns
+    def identity(self) -> dict[str, Any]:
+        """All that decides its results, with the shape spelt out."""
+        return {"kind": self.kind} | self._spec()
 
     def _spec(self) -> dict[str, Any]:
         return self.parameters | self._shape()

@@ -67,9 +67,14 @@ class DataProblem(Problem):
         return self._optimum
 
     @property
-    def label(self) -> str:  # type: ignore[override]
-        """Its name."""
+    def head(self) -> str:
+        """Its name, which is its whole label."""
         return self.name
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The parameters that its label shows, which are none."""
+        return {}
 
     @property
     def labels(self) -> tuple[str, ...]:

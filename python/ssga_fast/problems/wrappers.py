@@ -2,7 +2,6 @@
 
 import os
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -57,20 +56,6 @@ class Wrapper(Problem):
             3.0
         """
         return self.problem.evaluate(bits)
-
-    @cached_property
-    def label(self) -> str:
-        """The text form, with the wrapped problem in parentheses."""
-        own = {name: value for name, value in self._chosen().items() if name != "problem"}
-        tail = "".join(f",{name}={text.write_value(value)}" for name, value in own.items())
-        return f"{self.kind}:problem=({self.problem}){tail}"
-
-    @cached_property
-    def _columns(self) -> dict[str, Any]:
-        """The wrapped problem's columns keep their names, so `n` and `instance` stay axes."""
-        own = {name: value for name, value in self.parameters.items() if name != "problem"}
-        cells = {name: "none" if value is None else value for name, value in own.items()}
-        return {"landscape_kind": self.landscape.kind} | self.problem._columns | cells
 
     @property
     def _bytes(self) -> int:
@@ -160,11 +145,12 @@ class Noisy(Wrapper):
         if self.sd == self.flip == 0:
             raise ValueError("Noisy needs sd or flip above 0; for no noise, use the problem itself")
 
-    def _chosen(self) -> dict[str, Any]:
-        # So that the text form has sd=2, as people write it.
+    @property
+    def chosen(self) -> dict[str, Any]:
+        """The parameters that differ from their defaults. A whole `sd` is written as in sd=2."""
         return {
             name: int(value) if name == "sd" and value.is_integer() and value < 1e16 else value
-            for name, value in super()._chosen().items()
+            for name, value in super().chosen.items()
         }
 
     @property
