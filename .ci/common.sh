@@ -55,9 +55,10 @@ debian_packages() {
   retry "${apt[@]}" install --yes --no-install-recommends "$@" >/dev/null
 }
 
-# Runs the function step_NAME for each name, and says how long it took.
+# Runs the function step_NAME for each name. It goes on after a step fails, so that one run shows
+# every failure, and fails at the end.
 run_steps() {
-  local name started
+  local name started status failed=()
   for name in "$@"; do
     declare -F "step_$name" >/dev/null ||
       fail "there is no step $name; choose from $(compgen -A function step_ | cut -c6- | xargs)"
@@ -65,7 +66,16 @@ run_steps() {
   for name in "$@"; do
     printf '\n== %s\n' "$name"
     started=$SECONDS
-    ("step_$name")
-    printf '== %s passed in %d s\n' "$name" $((SECONDS - started))
+    # Under `if` or `||`, bash would ignore `set -e` inside the step.
+    set +e
+    (
+      set -e
+      "step_$name"
+    )
+    status=$?
+    set -e
+    ((status == 0)) || failed+=("$name")
+    printf '== %s ended with status %d, after %d s\n' "$name" "$status" $((SECONDS - started))
   done
+  ((${#failed[@]} == 0)) || fail "these steps failed: ${failed[*]}"
 }
