@@ -7,12 +7,18 @@ import time
 
 import numpy as np
 import pandas as pd
+import pytest
 import ssga_fast as sg
 from scipy import stats
 
 #: A chi-square or Kolmogorov p this small is as rare as five standard errors.
 FIVE_SIGMA = 6e-7
 OUTCOMES = ["replicate", "best", "best_at", "final_best", "final_mean", "evaluations", "stopped"]
+
+#: For a test that forks, sends a signal, or needs what else Windows lacks.
+posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
+#: For a test that needs file names of any bytes, or limits on resources, which macOS lacks too.
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
 
 
 def assert_same(ours, theirs):
