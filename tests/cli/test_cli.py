@@ -82,7 +82,7 @@ def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
     assert plain["random-elitist", "exact model"]["t50"] == 422
     assert plain["random", "simulation"]["t99"] is None
     assert linear["conservative", "linear approximation"]["t99"] == 551
-    assert (len(plain), len(linear), len(sources("--population 8"))) == (13, 16, 16)
+    assert (len(plain), len(linear), len(sources("--population 8"))) == (16, 19, 16)
     assert "<svg" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
 
 

@@ -175,6 +175,7 @@ def test_a_tilde_is_the_home_folder(cli, tmp_path, monkeypatch):
     home = tmp_path / "home"
     home.mkdir()
     monkeypatch.setenv("HOME", str(home))
+    monkeypatch.setenv("USERPROFILE", str(home))
     (home / "tiny.cnf").write_text("p cnf 2 1\n1 2 0\n")
     assert cli("compare --problem=~/tiny.cnf --out=~/runs --plot=~/plot.png", ONE).returncode == 0
     assert cli("report ~/runs --out=~/page").returncode == 0

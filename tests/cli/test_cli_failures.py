@@ -9,7 +9,7 @@ import sys
 
 import pytest
 import ssga_fast as sg
-from helpers import output_of, python
+from helpers import linux_only, output_of, python
 
 SMALL = "--population 10 --evaluations 50 --replicates 2 --seed 1"
 
@@ -82,6 +82,7 @@ def test_a_command_leaves_the_process_as_it_found_it():
     assert "worst" in output_of(code, "compare", *SMALL.split())
 
 
+@linux_only
 def test_any_file_name_is_stored_and_printed(tmp_path):
     name = os.fsdecode(b"caf\xe9 ") + "\u65e5\x1b[2J.cnf"
     (tmp_path / name).write_text("p cnf 2 1\n1 2 0\n")

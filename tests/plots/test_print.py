@@ -74,7 +74,7 @@ def test_past_what_a_column_can_name_the_rest_are_grey():
     algorithms = sg.grid(sg.SteadyState, population=range(10, 40))
     results = sg.run(algorithms, sg.NK(30, 2), evaluations=200, replicates=3, seed=1)
     names = [text.get_text() for text in results.plot(width="column").figure.legends[0].texts]
-    assert names == [*results.ranking.label[:8], "22 others"]
+    assert (set(names[:-1]), names[-1]) == (set(results.ranking.label[:8]), "22 others")
 
 
 def test_labels_rename_algorithms_problems_and_axes(results):

@@ -50,7 +50,7 @@ class AlgorithmOptions:
         axes |= defaults | typed
         combinations, unused = Combinations[Algorithm](), set(typed) - {"algorithm"}
         for form in each_in_ranges(axes.pop("algorithm", ["steady-state"])):
-            kind, fixed = Algorithm._read(form)
+            kind, fixed = Algorithm.read(form)
             check_names(kind, fixed)
             names = [n for n in axes if n in inspect.signature(kind).parameters and n not in fixed]
             unused -= set(names)
@@ -84,6 +84,6 @@ def _build(
 
 
 def _unused(name: str) -> ValueError:
-    kinds = [k.kind for k in Algorithm._members() if name in inspect.signature(k).parameters]
+    kinds = [k.kind for k in Algorithm.members() if name in inspect.signature(k).parameters]
     needs = f"is for --algorithm {kinds[0]}, and " if len(kinds) == 1 else ""
     return ValueError(f"{options.flag(name)} {needs}changes none of these algorithms")

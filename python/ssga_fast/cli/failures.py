@@ -6,7 +6,7 @@ import traceback
 
 import typer
 
-from ssga_fast.analysis.text import plain_lines
+from ssga_fast.documents.text import plain_lines
 from ssga_fast.execution.errors import users_traceback
 from ssga_fast.foreign import raised_by_user
 from ssga_fast.problems.files import FORMATS
@@ -16,8 +16,10 @@ _MISTAKES = (ValueError, TypeError, OSError, MemoryError, RuntimeError)
 #: Python arguments that messages suggest, and the options that stand for them.
 _OPTIONS = {
     f'(?:format=)?"({"|".join(FORMATS)})"': r"--problem-format \1",
-    r"\b(noisy|minimize|vectorized|improvements|diversity)=True( to Function)?": r"--\1",
-    r'\b(over|by|target|kind)="([\w-]+)"': r"--\1 \2",
+    r"\b(noisy|minimize|vectorized|improvements|diversity|vouch)=True( to Function)?": r"--\1",
+    r'\b(over|by|target|kind|x)="([\w-]+)"': r"--\1 \2",
+    r"\binstance=(\d+) to ": r"--problem-instance \1 to ",
+    r'\bmeasures=\["(\w+)"\]': r"--measure \1",
     r"\b(target|optimum)=(?![\w'\"(-])": r"--\1",
 }
 

@@ -26,7 +26,7 @@ def register(app: typer.Typer, command: Callable[..., None], **defaults: object)
     for name, parameter in inspect.signature(command).parameters.items():
         if dataclasses.is_dataclass(parameter.annotation):
             group = groups[name] = parameter.annotation
-            fields = inspect.signature(groups[name]).parameters
+            fields = _fields(group, command)
             headings.update(dict.fromkeys(fields, group.heading))  # type: ignore[union-attr]
             parameters += fields.values()
         else:
@@ -35,8 +35,7 @@ def register(app: typer.Typer, command: Callable[..., None], **defaults: object)
     @functools.wraps(command)
     def spread(**given: Any) -> None:
         for name, group in groups.items():
-            fields = inspect.signature(group).parameters
-            given[name] = group(**{field: given.pop(field) for field in fields})
+            given[name] = group(**{field: given.pop(field) for field in _fields(group, command)})
         command(**given)
 
     keywords = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
@@ -62,3 +61,13 @@ def register(app: typer.Typer, command: Callable[..., None], **defaults: object)
     # Left to itself, the list of commands would cut each summary short.
     summary = inspect.cleandoc(command.__doc__ or "").partition("\n")[0]
     app.command(cls=Command, short_help=summary)(spread)
+
+
+def _fields(group: Any, command: Callable[..., None]) -> dict[str, inspect.Parameter]:
+    """The group's options, but for any whose name the command has for an option of its own."""
+    own = inspect.signature(command).parameters
+    return {
+        name: field
+        for name, field in inspect.signature(group).parameters.items()
+        if name not in own or dataclasses.is_dataclass(own[name].annotation)
+    }

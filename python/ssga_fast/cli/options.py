@@ -16,13 +16,10 @@ from typer import BadParameter, Option
 
 from ssga_fast import check, limits
 
-_RANKABLE = (
-    *("best", "final_best", "final_mean", "evaluations", "success_rate"),
-    *("best_observed", "online", "offline"),
-)
-
 
 class Form(StrEnum):
+    """How a command prints its table."""
+
     table = "table"
     csv = "csv"
     json = "json"
@@ -39,7 +36,7 @@ def parse_whole(text: str | int) -> int:
     with suppress(ArithmeticError, ValueError):
         if (value := Decimal(text)).adjusted() < 30 and value == int(value):
             return int(value)
-    hint = "; for several values, repeat the option" * ("," in str(text))
+    hint = "; for several values, repeat the option" if "," in str(text) else ""
     raise BadParameter(f"{check.quote(text)} is not a whole number{hint}")
 
 
@@ -96,6 +93,9 @@ Out = Annotated[
     Path | None,
     Option(help="Store results here, and resume from here.", metavar="DIR", callback=expanded),
 ]
+Vouch = Annotated[
+    bool, Option("--vouch", help="Resume, without checking that your functions are the same.")
+]
 Scheduler = Annotated[str | None, Option(help="Run on this Dask scheduler.", metavar="ADDRESS")]
 Format = Annotated[
     Form,
@@ -108,9 +108,8 @@ Plot = Annotated[
 Metric = Annotated[
     str | None,
     Option(
-        help="Such as best, final_mean, evaluations or offline.  [default: suits the problem]",
+        help="Such as best, evaluations, offline or final_MEASURE.  [default: suits the problem]",
         metavar="NAME",
-        callback=lambda name: name and check.choice("metric", name, _RANKABLE),
     ),
 ]
 Over = Annotated[
@@ -119,6 +118,7 @@ Over = Annotated[
 
 
 def given(**axes: list[Any] | None) -> dict[str, list[Any]]:
+    """The axes that were typed."""
     return {name: values for name, values in axes.items() if values}
 
 
@@ -149,7 +149,7 @@ def each_in_ranges(texts: Iterable[str]) -> list[str]:
     """Spells out ranges: `nk:instance=0..4` is five texts, since both ends count."""
     spelt = []
     for text in texts:
-        # Every other piece is a range.
+        # Splitting at a group keeps each range, at an odd index.
         pieces = re.split(r"(?<==)(\d+\.\.\d+)(?=[,)]|$)", text)
         choices = [_range(piece) if at % 2 else [piece] for at, piece in enumerate(pieces)]
         limits.refuse_above(limits.CONFIGURATIONS, math.prod(map(len, choices)), "configurations")

@@ -1,60 +1,54 @@
-"""Prints what came of a command."""
+"""Prints what came of a command, and saves its figure."""
 
 import json
 import math
 import sys
-from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from ssga_fast.analysis import display, markup
-from ssga_fast.analysis.text import plain_lines
 from ssga_fast.cli.failures import with_options
 from ssga_fast.cli.options import Form
 from ssga_fast.cli.views import OutputOptions, RankingOptions, SearchOutputOptions
-from ssga_fast.results import Results, TakeoverResults, takeover_table
+from ssga_fast.documents import Document, Grid, spreadsheet
+from ssga_fast.documents.text import plain_lines
+from ssga_fast.results import Results, TakeoverResults
+from ssga_fast.results.ranking import Ranking
 
 
-def emit(
-    form: Form,
-    table: pd.DataFrame,
-    title: str,
-    sections: list[str],
-    notes: Sequence[str] = (),
-    shown: pd.DataFrame | None = None,
-) -> None:
-    """Prints the sections for a person, or else the table, with the rest on standard error.
+def show(form: Form, document: Document, table: pd.DataFrame) -> None:
+    """Prints the document for a person. In any other form, its words go to standard error.
 
-    `shown` is the table as people read it, for LaTeX and Markdown.
+    `table` has the document's numbers unrounded, for CSV and JSON.
     """
-    notes = [with_options(note) for note in notes]
+    document = replace(
+        document,
+        notes=list(map(with_options, document.notes)),
+        warnings=list(map(with_options, document.warnings)),
+    )
     if form is Form.table:
-        print(plain_lines("\n\n".join([title, *sections, "\n".join(notes)]).rstrip()))
+        print(document.to_text())
         return
-    print(plain_lines("\n".join([title, *notes])), file=sys.stderr)
+    words = [block for block in document.body if isinstance(block, str)]
+    print(replace(document, body=words).to_text(), file=sys.stderr)
+    grids = [block for block in document.body if isinstance(block, Grid)]
+    marked_up = Document(body=grids or [Grid(table)], warnings=document.warnings)
     if form is Form.csv:
-        print(plain_lines(display.to_csv(table)), end="")
+        print(plain_lines(spreadsheet.to_csv(table)), end="")
     elif form is Form.json:
         rows = table.to_dict("records")
         print(json.dumps([{k: _json(cell) for k, cell in row.items()} for row in rows], indent=1))
     else:
-        print(_marked_up(table if shown is None else shown, form))
-
-
-def _marked_up(table: pd.DataFrame, form: Form) -> str:
-    is_latex = form is Form.latex
-    escape = markup.latex if is_latex else markup.markdown
-    rows: list[Any] = [table.columns, *table.itertuples(index=False)]
-    cells = [[escape(display.number(cell)) for cell in row] for row in rows]
-    left = [display.is_text(column) for _, column in table.items()]
-    return markup.tabular(cells, left) if is_latex else markup.pipe_table(cells, left)
+        print(marked_up.to_latex() if form is Form.latex else marked_up.to_markdown(), end="")
 
 
 def _json(cell: Any) -> Any:
-    """JSON has no NaN or infinity."""
-    return None if pd.isna(cell) else str(cell) if cell in (math.inf, -math.inf) else cell
+    """A cell for JSON, which has no NaN and no infinity."""
+    if pd.isna(cell):
+        return None
+    return str(cell) if cell in (math.inf, -math.inf) else cell
 
 
 def searches(results: Results, ranked: RankingOptions, view: SearchOutputOptions) -> None:
@@ -62,40 +56,39 @@ def searches(results: Results, ranked: RankingOptions, view: SearchOutputOptions
     if view.plot:
         from ssga_fast.reports import figures
 
-        kind = view.kind or ("ranks" if ranked.ranks and not view.x else None)
-        request = view.inches_or_name, kind, view.x, view.y, ranked.by
-        figures.save(
-            figures.of_searches(results, ranked.metric, ranked.pooled, *request), view.plot
-        )
+        figure = figures.of_ranking(results.dataset, *view.request(ranked), **view.appearance)
+        figures.save(figure, view.plot)
 
 
 def _print_ranking(results: Results, ranked: RankingOptions, form: Form) -> None:
     metric, over, by = ranked.metric, ranked.pooled, ranked.by
+    headline = results.dataset.headline
     if ranked.ranks:
-        ranks = results.ranks(metric, over=over, by=by)
-        shown = pd.concat(part.shown.assign(**part.within) for part in ranks.parts)
-        notes = [] if form is Form.table else ranks.notes
-        emit(form, ranks.table, results._headline(), [str(ranks)], notes, shown)
+        ranks = results.ranks(metric, over=over, by=by, test=ranked.test, baseline=ranked.baseline)
+        show(form, replace(ranks.document(), headline=headline), ranks.table)
     elif form in (Form.latex, Form.markdown):
         table = results.table(metric, over=over, by=by)
-        print(plain_lines(results._headline()), file=sys.stderr)
+        print(plain_lines(headline), file=sys.stderr)
         print(table.to_latex() if form is Form.latex else table.to_markdown(), end="")
     else:
-        ranking = results._ranking(metric, over, by)
-        emit(form, ranking.table, results._headline(), ranking.sections(), ranking.notes)
+        ranking = Ranking(results.dataset, metric, over, by)
+        show(form, ranking.document(), ranking.table)
 
 
 def simulations(results: TakeoverResults, view: OutputOptions, methods: list[str]) -> None:
-    table = results._table(methods)
-    shown, notes = takeover_table.shown(table), results._caveats + results._notes()
-    emit(view.format, table, results._headline(), [display.to_text(shown, 2)], notes, shown)
+    """Prints the takeovers, each beside its model by any of these methods that has one."""
+    table = results.beside_models(methods)
+    show(view.format, table.document(), table.table)
     if view.plot:
         from ssga_fast.reports import figures
 
-        figures.save(figures.of_takeovers(results, methods, view.inches_or_name), view.plot)
+        figures.save(figures.of_takeovers(results, table.models, **view.appearance), view.plot)
 
 
 def verdicts(table: pd.DataFrame, form: Form, page: Path) -> None:
-    brief = table.drop(columns=["section", "evidence"], errors="ignore")
-    claim_last = brief[[*brief.columns[1:], "claim"]]
-    emit(form, table, f"The report is {page}", [display.to_text(claim_last)])
+    """Prints a paper's claims. A terminal gets only the verdicts, and the long claim last."""
+    shown = table
+    if form is Form.table:
+        brief = table.drop(columns=["section", "evidence"], errors="ignore")
+        shown = brief[[*brief.columns[1:], "claim"]]
+    show(form, Document(f"The report is {page}", [Grid(shown, keys=0)]), table)

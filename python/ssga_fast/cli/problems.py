@@ -16,6 +16,7 @@ from ssga_fast.problems.parsing import names_a_file
 from ssga_fast.values.signatures import check_names
 
 DEFAULT_PROBLEM = "nk:n=64,k=6"
+_OF_FILES = ("--problem-format", "--problem-instance")
 
 
 def _of_function(help: str, metavar: str | None = None, *names: str, **settings: Any) -> Any:
@@ -33,6 +34,9 @@ class ProblemOptions:
     problem_format: Annotated[
         str | None, Option(help="Where a file cannot tell: qubo-min or qubo-max.", metavar="NAME")
     ] = None
+    problem_instance: Annotated[
+        int | None, options.whole("Which problem of a file that has several, from 1.", False, "N")
+    ] = None
     n: Annotated[
         int | None,
         _of_function("Its genome length.", "BITS", "--n", "--length", parser=parse_whole),
@@ -47,43 +51,55 @@ class ProblemOptions:
         int | None,
         _of_function("It changes after so many evaluations.", "COUNT", parser=parse_whole),
     ] = None
-    optimum: Annotated[str | None, _of_function("Its best possible fitness.", "FITNESS")] = None
+    optimum: Annotated[
+        str | None, _of_function("Its best possible fitness, or a file's.", "FITNESS")
+    ] = None
     dtype: Annotated[str | None, _of_function("The type of its bits, such as int.", "NAME")] = None
     repair: Annotated[str | None, _of_function("A module:function to mend genomes.", "TEXT")] = None
     arg: Annotated[list[str] | None, _of_function("Its next argument: JSON or text.", "VALUE")] = (
         None
     )
+    depends_on: Annotated[
+        list[Path] | None, _of_function("A file or folder that it reads.", "PATH...")
+    ] = None
 
     def values(self, default: str | None = DEFAULT_PROBLEM) -> list[Problem]:
         """The problems. With no `default`, one must be given."""
         if not (self.problem or default):
             raise ValueError("--problem is needed: a text form, a file, or module:function")
-        unused = options.typed(self)
+        unused = [flag for flag in options.typed(self) if flag != "--problem"]
         texts = each_in_ranges(self.problem or [str(default)])
         problems = [self._problem(text, unused) for text in texts]
-        if "--problem-format" in unused:
-            raise ValueError("--problem-format is for a --problem that is a file")
-        if unused := [flag for flag in unused if flag != "--problem"]:
-            hint = "; a built-in problem takes its length as in onemax:n=64" * ("--n" in unused)
+        if of_files := [flag for flag in unused if flag in _OF_FILES]:
+            raise ValueError(f"{of_files[0]} is for a --problem that is a file")
+        if unused:
+            hint = ""
+            if "--n" in unused:
+                hint = "; a built-in problem takes its length as in onemax:n=64"
             raise ValueError(f"options such as {unused[0]} are for --problem module:function{hint}")
         return problems
 
     def _problem(self, text: str, unused: list[str]) -> Problem:
-        """Also takes the options that the problem uses off `unused`."""
-        if names_a_function(text) and text.partition(":")[0] not in Problem._kinds():
+        """The problem that a text names. Removes from `unused` the options that it took."""
+        if names_a_function(text) and text.partition(":")[0] not in Problem.kinds():
             found = import_function(text, Path.cwd())
             if isinstance(found, Problem):
                 return found
-            unused[:] = [flag for flag in unused if flag == "--problem-format"]
+            unused[:] = [flag for flag in unused if flag in _OF_FILES]
             return self._function(text, found)
         if names_a_file(text):
-            unused[:] = [flag for flag in unused if flag != "--problem-format"]
-            return read_problem(Path(text).expanduser(), self.problem_format)
-        kind, parameters = Problem._read(text)
+            unused[:] = [flag for flag in unused if flag not in (*_OF_FILES, "--optimum")]
+            path, instance = Path(text).expanduser(), self.problem_instance
+            return read_problem(path, self.problem_format, instance=instance, optimum=self._optimum)
+        kind, parameters = Problem.read(text)
         if "problem" not in parameters:
             return as_problem(text)
         check_names(kind, parameters)
         return kind(**parameters | {"problem": self._problem(str(parameters["problem"]), unused)})
+
+    @property
+    def _optimum(self) -> Any:
+        return options.number_or_word(self.optimum)
 
     def _function(self, text: str, function: Any) -> Function:
         genomes = self.n if self.space is None else Space.parse(self.space)
@@ -91,14 +107,13 @@ class ProblemOptions:
             raise ValueError(f"--problem {text} needs --n, the length of its genomes, or --space")
         if self.space is not None and self.n is not None:
             raise ValueError("give --n or --space, not both")
-        optimum: Any = options.number_or_word(self.optimum)
         return Function(
             function,
             genomes,
             self.minimize,
             self.vectorized,
             args=tuple(map(_json_or_text, self.arg or [])),
-            optimum=optimum,
+            optimum=self._optimum,
             dtype=self.dtype or bool,
             repair=import_function(self.repair, Path.cwd()) if self.repair else None,
             every=self.every,

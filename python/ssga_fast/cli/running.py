@@ -9,10 +9,10 @@ from typing import Any
 import typer
 
 from ssga_fast import api
-from ssga_fast.analysis.text import plain_lines
 from ssga_fast.cli import console
 from ssga_fast.cli.failures import INTERRUPTED
 from ssga_fast.cli.options import cluster
+from ssga_fast.documents.text import plain_lines
 from ssga_fast.execution.plan import Plan
 from ssga_fast.genomes import as_text
 from ssga_fast.results import Interrupted, Results

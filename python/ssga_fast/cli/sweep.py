@@ -7,6 +7,7 @@ from typer import Argument, Option
 
 from ssga_fast.cli import options, running
 from ssga_fast.cli.views import RankingOptions, SearchOutputOptions
+from ssga_fast.documents import Document
 from ssga_fast.study import read_study
 
 
@@ -52,4 +53,4 @@ def _print_counts(title: str, counts: dict[str, int], form: options.Form) -> Non
 
     from ssga_fast.cli import output
 
-    output.emit(form, pd.DataFrame([counts]), title, [])
+    output.show(form, Document(title), pd.DataFrame([counts]))

@@ -69,4 +69,5 @@ def takeover(
     results = running.execute(plan, out, scheduler, threads=threads)
     from ssga_fast.cli import output
 
-    output.simulations(results, view, ["exact", "linear"] if linear else ["exact"])
+    methods = ["exact", "branching"]
+    output.simulations(results, view, [*methods, "linear"] if linear else methods)

@@ -1,15 +1,20 @@
 """The options that say how results are ranked, printed and drawn."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from typer import Option
 
 from ssga_fast import check
+from ssga_fast.analysis import metrics
 from ssga_fast.cli import options
 from ssga_fast.cli.options import Form
 from ssga_fast.execution.plan import Plan
-from ssga_fast.records import Description
+from ssga_fast.records import RANKING_METRICS, Description
+
+if TYPE_CHECKING:
+    from ssga_fast.plots.canvas import Appearance
+    from ssga_fast.plots.options import Options
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,12 @@ class RankingOptions:
         list[str] | None, options.axis("Rank within each value of this.", metavar="COLUMN...")
     ] = None
     ranks: Annotated[bool, Option("--ranks", help="Rank across the problems.")] = False
+    test: Annotated[
+        str | None, Option(help="For --ranks: wilcoxon or nemenyi.", metavar="NAME")
+    ] = None
+    baseline: Annotated[
+        str | None, Option(help="For --ranks: test all against this algorithm.", metavar="LABEL")
+    ] = None
 
     @property
     def pooled(self) -> Literal["instance"] | None:
@@ -36,20 +47,38 @@ class RankingOptions:
         columns = dict.fromkeys(name for each in plan.descriptions for name in each.parameters)
         if self.over and "instance" not in columns:
             raise ValueError("--over instance needs problems with an instance, such as nk")
-        if self.metric and not any(_has(each, self.metric) for each in plan.descriptions):
-            from ssga_fast.analysis.contests import why_unknown
-
-            problem = plan.descriptions[0].parameters["problem"]
-            raise ValueError(f"--metric {self.metric}: {problem} {why_unknown(self.metric)}")
+        if self.metric:
+            _check_metric(self.metric, plan)
         for name in self.by or []:
             check.choice("column for --by", name, columns)
             if name == self.over:
                 raise ValueError("--over instance pools what --by instance keeps apart; give one")
+        if (self.test or self.baseline) and not self.ranks:
+            raise ValueError("--test and --baseline are for --ranks")
+        if self.test:
+            check.choice("test", self.test, ("wilcoxon", "nemenyi"))
+
+
+def _measures_of(plan: Plan) -> list[str]:
+    return ["diversity"] if plan.configurations[0].recording.diversity else []
+
+
+def _check_metric(metric: str, plan: Plan) -> None:
+    of_measures = [f"final_{name}" for name in _measures_of(plan)]
+    if metrics.is_measure(metric) and not of_measures:
+        raise ValueError(f"unknown metric {metric!r}; the final value of a measure needs --measure")
+    check.choice("metric", metric, [*RANKING_METRICS, "time", *of_measures])
+    if metric not in of_measures and not any(_has(each, metric) for each in plan.descriptions):
+        problem = plan.descriptions[0].problem.label
+        raise ValueError(f"--metric {metric}: {problem} {metrics.why_unknown(metric)}")
 
 
 def _has(description: Description, metric: str) -> bool:
-    if metric in ("evaluations", "success_rate"):
-        return description.goal is not None
+    """Whether the runs of a configuration will have the metric."""
+    if metric in metrics.OF_SUCCESS:
+        return description.problem.goal is not None
+    if metric == "time":
+        return description.algorithm.at("asynchronous") is not None
     # Of a noisy function's true fitness, only that of the returned genome is estimated.
     if description.parameters.get("noisy"):
         return metric in ("best", "best_observed")
@@ -65,17 +94,19 @@ class OutputOptions:
     width: Annotated[
         str | None, Option(help="The figure's: column, page, or inches.", metavar="TEXT")
     ] = None
+    no_notes: Annotated[bool, Option("--no-notes", help="Leave out the figure's notes.")] = False
 
     @property
-    def inches_or_name(self) -> Any:
-        return options.number_or_word(self.width)
+    def appearance(self) -> "Appearance":
+        width: Any = options.number_or_word(self.width)
+        return {"width": width, "notes": not self.no_notes}
 
     def check(self, plan: Plan, ranking: RankingOptions | None = None) -> None:
         """Refuses now what would fail only after the work is done."""
         if self.plot:
             from ssga_fast.plots import layout
 
-            layout.inches_of(self.inches_or_name)
+            layout.inches_of(self.appearance["width"])
         elif of_figure := [flag for flag in options.typed(self) if flag != "--format"]:
             raise ValueError(f"{of_figure[0]} is for the figure, and needs --plot FILE")
 
@@ -93,22 +124,39 @@ class SearchOutputOptions(OutputOptions):
         ),
     ] = None
     x: Annotated[
-        str | None, Option("--x", help="What a heatmap or scaling plot goes by.", metavar="COLUMN")
+        str | None,
+        Option("--x", help="A parameter; for a curve, generation or time.", metavar="COLUMN"),
     ] = None
     y: Annotated[str | None, Option("--y", help="A heatmap's other axis.", metavar="COLUMN")] = None
+    exponent: Annotated[bool, Option("--exponent", help="Fit one to each scaling line.")] = False
 
     @property
     def needs_improvements(self) -> bool:
         return self.kind in ("fixed-target", "ecdf")
 
+    def request(self, ranking: RankingOptions) -> tuple["Options", bool]:
+        """The options of the figure, and whether its kind is left to be chosen from the results."""
+        from ssga_fast.plots.options import Options
+
+        kind = self.kind or ("ranks" if ranking.ranks and not self.x else "curve")
+        of_ranks: dict[str, Any] = {}
+        if kind == "ranks":
+            of_ranks = {"by": ranking.by, "test": ranking.test, "baseline": ranking.baseline}
+        asked = Options(
+            kind, ranking.metric, ranking.pooled, self.x, self.y, exponent=self.exponent, **of_ranks
+        )
+        return asked, not (self.kind or self.x or ranking.ranks)
+
     def check(self, plan: Plan, ranking: RankingOptions | None = None) -> None:
         super().check(plan)
         if plan.settings.is_takeover:
-            if self.kind or self.x or self.y:
-                raise ValueError("--kind, --x and --y are for a study of algorithms, not takeovers")
+            if self.kind or self.x or self.y or self.exponent:
+                raise ValueError(
+                    "--kind, --x, --y and --exponent are for a study of algorithms, not takeovers"
+                )
         elif self.plot:
             from ssga_fast.reports import figures
 
-            recording, over = plan.configurations[0].recording, ranking.pooled if ranking else None
-            request = self.kind, self.x, self.y, over, self.inches_or_name
-            figures.check_request(plan.descriptions, recording, *request)
+            request = self.request(ranking or RankingOptions())
+            improvements = plan.configurations[0].recording.improvements
+            figures.check_in_advance(plan.descriptions, *request, improvements)

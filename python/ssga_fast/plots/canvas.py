@@ -1,11 +1,13 @@
 """The panels that every plot draws on, with their titles, their legend and their notes."""
 
 import itertools
+from collections import defaultdict
 from collections.abc import Sequence
-from typing import Any, Self
+from typing import Any, NamedTuple, Self, TypedDict
 
 import matplotlib as mpl
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
@@ -23,72 +25,111 @@ Surface = Axes | Sequence[Axes] | Figure | None
 
 #: A line with no more points than this has a marker on each.
 _FEW_POINTS = 8
-#: The `gid` of a line that is in the legend starts with this, and ends with its position.
-_LISTED = "listed-"
+#: A title shrinks as far as this many points, rather than break inside a word.
+_SMALLEST_TITLE = 5.0
+#: A panel's ticks and axis title take about this many em across.
+_MARGIN = 4.5
+
+
+class Appearance(TypedDict, total=False):
+    """The keywords that every `plot` takes, and passes on to `Canvas.on`."""
+
+    width: Width
+    labels: Labels
+    escape: bool
+    notes: bool
+
+
+class Title(NamedTuple):
+    """A panel's title. An empty label is no title."""
+
+    label: str
+    #: The full text form of what the panel shows, by which `labels=` can also rename it.
+    text_form: str | None = None
 
 
 class Canvas:
     """A plot in the making: get one with `on`, draw on its `axes`, and call `finish`."""
 
-    def __init__(self, axes: list[Axes], names: Names, given: Surface, columns: int = 0) -> None:
+    def __init__(
+        self,
+        axes: list[Axes],
+        titles: Sequence[str],
+        names: Names,
+        *,
+        shows_notes: bool,
+        given: Surface = None,
+        columns: int = 0,
+    ) -> None:
         self.axes, self.names = axes, names
-        self._given = given
+        self._titles = dict(zip(axes, titles, strict=True))
+        self._shows_notes, self._given = shows_notes, given
         #: The columns of our own grid, or 0 on axes that were given.
         self.columns = columns
         figure = axes[0].get_figure(root=True)
         assert figure is not None
         self.figure: Figure = figure
         engine = figure.get_layout_engine()
+        #: The layout of a figure that we made, in this plot or in an earlier one.
         self._layout = engine if isinstance(engine, FooterLayout) else None
         self.sizes = (
             self._layout.sizes if self._layout else FontSizes.from_settings(for_print=False)
         )
-        self._notes = self._layout.notes if self._layout else []
-        # A later plot on the same axes adds to the legend, in styles that are still free.
-        earlier = [line for ax in figure.axes if self._layout or ax in axes for line in ax.lines]
-        listed = [line for line in earlier if (line.get_gid() or "").startswith(_LISTED)]
-        self._listed = {str(line.get_gid()): line for line in listed}
-        #: For each line's own position and label, the position that was free for it.
-        self._moved: dict[tuple[int, str], int] = {}
-        self._unnamed = 0
+        #: Each note, with the panels that it is about.
+        self._notes: dict[str, set[Axes]] = defaultdict(set)
+        #: The legend's entries by their positions. Those of earlier plots on these axes stay.
+        self._legend = legends.entries_on(figure.axes if self._layout else axes)
+        #: For the position and label that a line asked for, the position that was free.
+        self._free_positions: dict[tuple[int, str], int] = {}
+        self._unnamed_count = 0
         self._title_inches = 0.0
-        self._beside: dict[Axes, float] = {}
+        self._row_name_inches: dict[Axes, float] = {}
 
     @classmethod
     def on(
         cls,
         ax: Surface,
-        panels: int = 1,
+        panels: int | Sequence[Title] = 1,
         *,
         width: Width = None,
         labels: Labels = None,
+        escape: bool = True,
+        notes: bool = True,
         narrowest: float = 12.0,
         columns: int | None = None,
     ) -> Self:
-        """The canvas on the given axes, or on a new grid of panels at least `narrowest` em wide."""
-        names = Names(labels)
+        """The canvas on the given axes, or on a new grid of panels at least `narrowest` em wide.
+
+        `panels` is their count, or a title for each.
+        """
+        names, notes = Names(labels, check.flag("escape", escape)), check.flag("notes", notes)
+        titles = [""] * panels if isinstance(panels, int) else [names(*each) for each in panels]
         if ax is not None and not isinstance(ax, Figure):
-            return cls(_given_axes(ax, panels, width), names, ax)
+            axes = _given_axes(ax, len(titles), width)
+            return cls(axes, titles, names, shows_notes=notes, given=ax)
         inches = layout.inches_of(width)
         sizes = FontSizes.from_settings(
             for_print=width is not None and (inches or 0) <= layout.WIDTHS["page"]
         )
-        em = sizes.label / text.POINTS_PER_INCH
-        rows, columns, across = layout.grid_of(panels, inches, narrowest * em, columns)
+        em = sizes.em
+        widest_word = max(text.widest_word(title, sizes.title) for title in titles)
+        least = max(narrowest * em, widest_word + _MARGIN * em)
+        rows, columns, across = layout.grid_of(len(titles), inches, least, columns)
         down = rows * (min(0.58 * across / columns, 20 * em + 0.1 * across) + 1.5 * em) + 1.5 * em
         if width is None and inches is not None:
             down = max(mpl.rcParams["figure.figsize"][1], rows * 9 * em)
         figure = _pyplot_figure() if ax is None else ax
         figure.set_size_inches(across, down)
-        figure.set_layout_engine(FooterLayout(sizes, legend_beside=inches is None and panels == 1))
+        legend_beside = inches is None and len(titles) == 1
+        figure.set_layout_engine(FooterLayout(sizes, legend_beside))
         grid = figure.add_gridspec(rows, columns)
-        axes = [figure.add_subplot(grid[at]) for at in range(panels)]
+        axes = [figure.add_subplot(grid[at]) for at in range(len(titles))]
         for panel in axes:
             panel.tick_params("x", which="both", labelsize=sizes.x_tick)
             panel.tick_params("y", which="both", labelsize=sizes.y_tick)
             panel.xaxis.get_offset_text().set_fontsize(sizes.x_tick)
             panel.yaxis.get_offset_text().set_fontsize(sizes.y_tick)
-        return cls(axes, names, None, columns)
+        return cls(axes, titles, names, shows_notes=notes, columns=columns)
 
     def room(self, ax: Axes) -> tuple[float, float]:
         """The inches across and down that a panel has, its labels included."""
@@ -103,7 +144,7 @@ class Canvas:
         return -(-len(self.axes) // self.columns)
 
     @property
-    def lists_below(self) -> bool:
+    def has_legend_below(self) -> bool:
         """Whether the legend goes under the panels, and so must fit the figure's width."""
         return self._layout is not None and not self._layout.legend_beside
 
@@ -128,20 +169,26 @@ class Canvas:
         points: bool = False,
         **options: Any,
     ) -> Line2D:
-        """Draws a line in the style of its `position`. With `points`, each point has a marker."""
-        if (position, label) not in self._moved:
-            free = (at for at in itertools.count(position) if f"{_LISTED}{at}" not in self._listed)
-            self._moved[position, label] = next(free)
-        position = self._moved[position, label]
+        """Draws a line in the style of its `position`, or of the next one that is not taken.
+
+        A line with a label is in the legend. With `points`, each point has a marker.
+        """
+        if (position, label) not in self._free_positions:
+            free = (at for at in itertools.count(position) if at not in self._legend)
+            self._free_positions[position, label] = next(free)
+        position = self._free_positions[position, label]
         style = styles.line_style(position)
         if points or np.isfinite(np.asarray(y, float)).sum() <= _FEW_POINTS:
             del style["markevery"]
-        name = self.names(label, text_form)
-        (line,) = ax.plot(x, y, label=name, **style | options)
+        (line,) = ax.plot(x, y, label=self.names(label, text_form), **style | options)
         if label:
-            line.set_gid(f"{_LISTED}{position}")
-            self._listed.setdefault(f"{_LISTED}{position}", line)
+            self.add_to_legend(line, position)
         return line
+
+    def add_to_legend(self, artist: Artist, position: int) -> None:
+        """Lists an artist under its label. The legend is in order of position, in every figure."""
+        legends.mark(artist, position)
+        self._legend.setdefault(position, artist)
 
     def unnamed_lines(self, ax: Axes, lines: Sequence[tuple[ArrayLike, ArrayLike]]) -> None:
         """Draws faint lines, which share one entry of the legend."""
@@ -149,18 +196,20 @@ class Canvas:
             paths = [np.column_stack(line) for line in lines]
             paths = [np.where(np.isfinite(path), path, np.nan) for path in paths]
             ax.add_collection(LineCollection(paths, colors=styles.FAINT, linewidths=0.6, zorder=1))
-            self._unnamed = max(self._unnamed, len(lines))
+            self._unnamed_count = max(self._unnamed_count, len(lines))
 
     def name_axes(self, ax: Axes, x: str, y: str, beside: float = 0.0) -> None:
         """Titles the axes. `beside` is the inches across that long names take from the panel."""
-        self._beside[ax] = beside
+        self._row_name_inches[ax] = beside
         (across, down), size = self._inside(ax), self.sizes.label
         ax.set_xlabel(text.fitted(self.names(x), across, size), fontsize=size)
         ax.set_ylabel(text.fitted(self.names(y), down, size), fontsize=size)
 
-    def title(self, ax: Axes, label: str, text_form: str | None = None) -> None:
-        size = self.sizes.title
-        title = text.fitted(self.names(label, text_form), self._inside(ax)[0], size)
+    def _set_title(self, ax: Axes, title: str) -> None:
+        room, size = self._inside(ax)[0], self.sizes.title
+        if (needed := text.widest_word(title, size)) > room:
+            size = max(_SMALLEST_TITLE, 0.95 * size * room / needed)
+        title = text.fitted(title, room, size)
         # A title whose height is given is not measured again at every draw.
         place = {"loc": styles.setting("axes.titlelocation", "left")}
         place |= {"y": styles.setting("axes.titley", 1.0)}
@@ -169,32 +218,49 @@ class Canvas:
 
     def _inside(self, ax: Axes) -> tuple[float, float]:
         """The inches along a panel's sides, once its ticks and titles have theirs."""
-        (across, down), em = self.room(ax), self.sizes.label / text.POINTS_PER_INCH
-        margin = max(4.5 * em, self._beside.get(ax, 0) + 2 * em) if self.columns else 4.5 * em
+        (across, down), em = self.room(ax), self.sizes.em
+        margin = _MARGIN * em
+        if self.columns:
+            margin = max(margin, self._row_name_inches.get(ax, 0) + 2 * em)
         return max(across - margin, 5 * em), max(down - 3 * em, 5 * em)
 
-    def note(self, *sentences: str) -> None:
-        """Says under the figure, once each, what its reader must know."""
-        self._notes += [each for each in dict.fromkeys(sentences) if each not in self._notes]
+    def note(self, *sentences: str, about: Axes | None = None, is_markup: bool = False) -> None:
+        """Adds notes under the figure, each once. One that is `about` some panels names them."""
+        for sentence in sentences:
+            markup = sentence if is_markup else text.escaped(sentence)
+            self._notes[markup].update(self.axes if about is None else [about])
 
-    def rank_legend(self, lines: Sequence[Line2D]) -> None:
-        """Puts the entries of these lines at the end of the legend, in this order."""
-        for gid in (str(line.get_gid()) for line in lines):
-            if gid in self._listed:
-                self._listed[gid] = self._listed.pop(gid)
+    def _notes_with_their_panels(self) -> list[str]:
+        notes = []
+        for sentence, panels in self._notes.items():
+            titles = [title for ax, title in self._titles.items() if ax in panels and title]
+            others = [title for ax, title in self._titles.items() if ax not in panels]
+            if not (titles and others):
+                notes.append(sentence)
+            elif len(titles) > len(others) + 2:
+                notes.append(f"[All but {'; '.join(others)}] {sentence}")
+            else:
+                notes.append(f"[{'; '.join(titles)}] {sentence}")
+        return notes
 
     def finish(self) -> Any:
-        """Lays out the legend and the notes. Returns the axes, as `plot` does."""
-        entries = [(line, str(line.get_label())) for line in self._listed.values()]
-        if self._unnamed:
-            entries.append((Line2D([], [], color=styles.FAINT), plural(self._unnamed, "other")))
+        """Sets the titles, and lays out the legend and the notes. Returns what `plot` returns."""
+        for ax, title in self._titles.items():
+            if title:
+                self._set_title(ax, title)
+        entries = [artist for _, artist in sorted(self._legend.items())]
+        if self._unnamed_count:
+            label = plural(self._unnamed_count, "other")
+            entries.append(Line2D([], [], color=styles.FAINT, label=label))
+        notes = self._notes_with_their_panels() if self._shows_notes else []
         if self.columns:
             self._drop_repeated_axis_titles()
             self.figure.set_figheight(self.figure.get_figheight() + self._rows * self._title_inches)
         if self._layout:
+            self._layout.notes += [note for note in notes if note not in self._layout.notes]
             legends.on_our_figure(self.figure, self._layout, entries)
         else:
-            legends.on_users_axes(self.axes[0], entries, self._notes, self.sizes.legend)
+            legends.on_users_axes(self.axes[0], entries, notes, self.sizes.legend)
         if self._given is not None:
             return self._given
         return self.axes[0] if len(self.axes) == 1 else np.array(self.axes)
@@ -205,7 +271,7 @@ class Canvas:
         The panels' vertical labels get `left` em in the first column, and `between` in the others.
         """
         assert self._layout is not None
-        em, (width, height) = self.sizes.label / text.POINTS_PER_INCH, self.figure.get_size_inches()
+        em, (width, height) = self.sizes.em, self.figure.get_size_inches()
         above, below = self._title_inches + em, self._layout.footer_inches + 3.6 * em
         across = (width - (left + 1.5 + between * (self.columns - 1)) * em) / self.columns
         gap = above + 2 * em + 1.5 * em * bool(len(self.axes) % self.columns)

@@ -8,6 +8,7 @@ import matplotlib as mpl
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
+from matplotlib.colorbar import Colorbar
 from matplotlib.colors import LogNorm, Normalize
 from matplotlib.image import AxesImage
 
@@ -28,7 +29,7 @@ Side = tuple[str, Sequence[Any]]
 
 
 class Scale(NamedTuple):
-    #: That of the colour bar. Without one there is no bar.
+    #: The title of the colour bar. An empty one leaves the bar out.
     title: str
     #: 1 if greater is better, else -1. Brighter is better.
     better: int
@@ -87,25 +88,29 @@ def _image(canvas: Canvas, ax: Axes, values: Floats, scale: Scale) -> AxesImage:
     )
     ax.grid(visible=False)
     if len(finite) and scale.title:
-        bar, size = ax.figure.colorbar(image, ax=ax, pad=0.02), canvas.sizes.label
-        title = text.fitted(canvas.names(scale.title), 0.75 * canvas.room(ax)[1], size)
-        bar.set_label(title, fontsize=size)
-        bar.ax.tick_params(labelsize=canvas.sizes.y_tick)
+        bar = colour_bar(canvas, ax, image, scale.title)
         if logarithmic:
             ticks.by_decades(bar.ax.yaxis)
     return image
 
 
+def colour_bar(canvas: Canvas, ax: Axes, image: AxesImage, title: str) -> Colorbar:
+    bar, size = ax.figure.colorbar(image, ax=ax, pad=0.02), canvas.sizes.label
+    bar.set_label(text.fitted(canvas.names(title), 0.75 * canvas.room(ax)[1], size), fontsize=size)
+    bar.ax.tick_params(labelsize=canvas.sizes.y_tick)
+    return bar
+
+
 def _label_sides(canvas: Canvas, ax: Axes, columns: Side, rows: Side) -> tuple[float, float]:
     """Sets the ticks and titles, and returns the inches across and down that a cell is left."""
     size, across = canvas.sizes.y_tick, canvas.room(ax)[0]
-    em, line = canvas.sizes.label / text.POINTS_PER_INCH, text.height("1", size)
+    em, line = canvas.sizes.em, text.height("1", size)
     row_names = [text.fitted(_name(canvas, value), 0.36 * across, size) for value in rows[1]]
     row_inches = max(text.height(name, size) for name in row_names) + 0.2 * line
     beside = max(text.width(name, size) for name in row_names)
     cell_width = max(across - beside - _MARGINS * em, em) / len(columns[1])
 
-    # Numbers can be thinned out, but every name is needed.
+    # Ticks that are numbers can be thinned out. Ticks that are names are turned upright to fit.
     room = cell_width if cell_width > 8 * em else 16 * em
     names = [text.fitted(_name(canvas, value), room, size) for value in columns[1]]
     widest, step, below = max(text.width(name, size) for name in names), 1, line
@@ -156,11 +161,12 @@ def _digits(values: Floats, scale: Scale) -> int:
 def _number(value: float, digits: int, scale: Scale, solved: float, two_lines: bool) -> str:
     if scale.limits == (0, 1):
         return _percent(value)
-    return ticks.short(value, digits) + (
-        f"\n{_percent(solved)}" if two_lines and solved < 1 else ""
-    )
+    number = ticks.short(value, digits)
+    return f"{number}\n{_percent(solved)}" if two_lines and solved < 1 else number
 
 
 def _percent(share: float) -> str:
-    """A share, of which only none is 0% and only all is 100%."""
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
+    """A share as a percentage, which is never rounded to 0% or to 100%."""
+    if 0 < share < 0.01:
+        return text.escaped("<1%")
+    return text.escaped(">99%" if 0.99 < share < 1 else f"{share:.0%}")

@@ -1,6 +1,6 @@
 """Box plots of how runs ended."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import matplotlib as mpl
@@ -12,33 +12,33 @@ from ssga_fast.analysis.contests import Contest
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.plots import styles, text, ticks
 from ssga_fast.plots.canvas import Canvas
-from ssga_fast.plots.entrants import MOST_NAMED, Entrant, Roster, ranks_in, shown_metric
+from ssga_fast.plots.lines import MOST_NAMED, Entries, LinePainter
+from ssga_fast.plots.metrics import is_time_to_goal, ranks_of, shown_metric
 from ssga_fast.plots.options import Top
 
 
 def draw(
     canvas: Canvas,
     contests: Sequence[Contest],
-    entrants: Mapping[str, Entrant],
-    metric: str | None,
+    entries: Entries,
     top: Top,
+    metric: str | None,
 ) -> None:
     """The best is at the top, and every panel has the same rows."""
     metrics = [shown_metric(list(contest.samples.values()), metric) for contest in contests]
-    rows = Roster.by_rank(
-        canvas, entrants, map(ranks_in, contests, metrics), top or MOST_NAMED
-    ).named[::-1]
+    ranks = map(ranks_of, (contest.samples for contest in contests), metrics)
+    rows = LinePainter.naming_the_best(canvas, entries, ranks, top or MOST_NAMED).named[::-1]
     size = canvas.sizes.y_tick
     room = min(0.6 * canvas.room(canvas.axes[0])[0], 0.45 * canvas.figure.get_figwidth())
-    names = [text.fitted(canvas.names(entrants[key].label, key), room, size) for key in rows]
+    names = [text.fitted(canvas.names(entries[key].label, key), room, size) for key in rows]
     row_inches = max(text.height(name, size) for name in names) + 0.05
     canvas.set_panel_height(row_inches * len(rows) + text.height("ticks\ntitle\n ", size))
 
     for ax, contest, shown in zip(canvas.axes, contests, metrics, strict=True):
-        timed = shown == "evaluations" and contest.first.has_goal
+        timed = is_time_to_goal(shown, contest.first)
         for row, key in enumerate(rows):
             if key in contest.samples:
-                colour = styles.line_style(entrants[key].position)["color"]
+                colour = styles.line_style(entries[key].position)["color"]
                 _box(canvas, ax, row, contest.samples[key], shown, colour)
         ax.set_yticks(range(len(rows)), names if canvas.starts_a_row(ax) else [])
         ax.set_ylim(-0.6, len(rows) - 0.4)
@@ -51,11 +51,12 @@ def draw(
         beside = max(text.width(name, size) for name in names) / (canvas.columns or 1)
         canvas.name_axes(ax, "evaluations of the solved runs" if timed else shown, "", beside)
         centre = "the expected evaluations, failures included" if timed else "the mean"
-        canvas.note("Whiskers span 5% to 95%.", f"A diamond is {centre}.")
+        canvas.note("Whiskers span 5% to 95%.")
+        canvas.note(f"A diamond is {centre}.", about=ax)
         if timed and contest.first.pooled:
-            canvas.note("Boxes hold each instance's expected evaluations.")
-    if len(rows) < len(entrants):
-        canvas.note(f"These are the best {len(rows)} of {len(entrants):,}.")
+            canvas.note("Boxes hold each instance's expected evaluations.", about=ax)
+    if len(rows) < len(entries):
+        canvas.note(f"These are the best {len(rows)} of {len(entries):,}.")
 
 
 def _box(canvas: Canvas, ax: Axes, row: int, sample: Sample, metric: str, colour: Any) -> None:

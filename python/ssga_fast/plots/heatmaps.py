@@ -7,66 +7,66 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ssga_fast.analysis import expected, statistics
+from ssga_fast.analysis.metrics import has_merit
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.plots import cells, sweeps
 from ssga_fast.plots.canvas import Canvas
-from ssga_fast.plots.entrants import shown_metric, title_of
-from ssga_fast.plots.sweeps import NoSuchSweep, Parameters
+from ssga_fast.plots.metrics import axis_title, is_time_to_goal, shown_metric
+from ssga_fast.plots.sweeps import NoSuchSweep, Point
+
+#: By a cell's values of x and y, the indices of the points that it averages.
+Cells = dict[tuple[Any, Any], list[int]]
 
 
-class Grid(NamedTuple):
-    """One panel. Each cell holds the indices of the configurations that it averages."""
+class HeatMap(NamedTuple):
+    """One panel."""
 
     x: str
     y: str
-    cells: dict[tuple[Any, Any], list[int]]
-    #: Whether some were left out, so that every cell averages over the same.
+    cells: Cells
+    #: Whether some points were left out, so that every cell averages over the same values.
     trimmed: bool
 
 
-def grids_of(
-    configurations: Sequence[Parameters], x: str | None, y: str | None, average: Sequence[str]
-) -> dict[str, Grid]:
-    """The panels by title. Configurations that lack `x` or `y` are left out."""
-    x, y = _axes(configurations, x, y, average)
-    titles = sweeps.families(configurations, [x, y, *average])
-    panels: dict[str, dict[tuple[Any, Any], list[int]]] = defaultdict(lambda: defaultdict(list))
-    for at, each in enumerate(configurations):
-        if each.get(x) is not None and each.get(y) is not None:
-            panels[titles[each["problem"]]][each[x], each[y]].append(at)
+def panels_of(
+    points: Sequence[Point], x: str | None, y: str | None, average: Sequence[str]
+) -> dict[str, HeatMap]:
+    """The panels by title. Points that lack `x` or `y` are left out."""
+    x, y = _axes(points, x, y, average)
+    titles = sweeps.families(points, [x, y, *average])
+    panels: dict[str, Cells] = defaultdict(lambda: defaultdict(list))
+    for at, (_, problem, columns) in enumerate(points):
+        if columns.get(x) is not None and columns.get(y) is not None:
+            panels[titles[problem]][columns[x], columns[y]].append(at)
     if not panels:
         raise NoSuchSweep(f"no algorithm has both {x} and {y}")
-    problems = sweeps.families(configurations, [x, y])
+    for members in (members for found in panels.values() for members in found.values()):
+        _require_only_averaged([points[at] for at in members], [x, y], average)
+    if not average:
+        return {title: HeatMap(x, y, found, trimmed=False) for title, found in panels.items()}
 
-    def rest(at: int, *ignored: str) -> tuple[Any, ...]:
-        algorithm = sweeps.algorithm_apart_from(configurations[at], [x, y, *ignored])
-        return *algorithm.items(), "" if ignored else problems[configurations[at]["problem"]]
-
-    grids = {}
+    problems = sweeps.families(points, [x, y])
+    averaged = [(point.algorithm_without([x, y]), problems[point.problem]) for point in points]
+    maps = {}
     for title, found in panels.items():
-        for members in (members for members in found.values() if len(members) > 1):
-            if not average or len({rest(at, *average) for at in members}) > 1:
-                raise _also_varies([configurations[at] for at in members], average)
-        kept = dict(found)
-        if average:
-            shared = set.intersection(*({rest(at) for at in each} for each in found.values()))
-            if not shared:
-                raise NoSuchSweep(f"the cells share no value of {', '.join(average)} to average")
-            kept = {cell: [at for at in each if rest(at) in shared] for cell, each in found.items()}
-        grids[title] = Grid(x, y, kept, trimmed=kept != found)
-    return grids
+        shared = set.intersection(*({averaged[at] for at in each} for each in found.values()))
+        if not shared:
+            raise NoSuchSweep(f"the cells share no value of {', '.join(average)} to average")
+        kept = {cell: [at for at in each if averaged[at] in shared] for cell, each in found.items()}
+        maps[title] = HeatMap(x, y, kept, trimmed=kept != found)
+    return maps
 
 
 def _axes(
-    configurations: Sequence[Parameters], x: str | None, y: str | None, average: Sequence[str]
+    points: Sequence[Point], x: str | None, y: str | None, average: Sequence[str]
 ) -> tuple[str, str]:
     for argument, name in ("x", x), ("y", y):
         if name is not None:
-            sweeps.require_parameter(argument, name, configurations)
+            sweeps.require_column(argument, name, points)
     if x is None or y is None:
-        varied = sweeps.swept(configurations)
+        varied = sweeps.swept(points)
         others = [name for name in varied if name not in (x, y, *average)]
-        if len(others) != (x is None) + (y is None):
+        if len(others) != [x, y].count(None):
             names = ", ".join(varied) or "none"
             raise NoSuchSweep(f"a heat map needs two parameters, as x= and y=; these vary: {names}")
         x, y = x or others.pop(0), y or others.pop()
@@ -75,47 +75,56 @@ def _axes(
     return x, y
 
 
-def _also_varies(members: Sequence[Parameters], average: Sequence[str]) -> ValueError:
-    others = [name for name in sweeps.swept(members) if name not in average] or ["problem"]
-    advice = f"fix it with select(), or give average={[*average, *others]}"
-    return NoSuchSweep(f"{', '.join(others)} also varies; {advice}")
+def _require_only_averaged(
+    cell: Sequence[Point], axes: Sequence[str], average: Sequence[str]
+) -> None:
+    """Refuses a cell whose points differ in more than the columns that are averaged."""
+    if len(cell) == 1:
+        return
+    if not average or len({point.algorithm_without([*axes, *average]) for point in cell}) > 1:
+        others = [name for name in sweeps.swept(cell) if name not in average] or ["problem"]
+        advice = f"fix it with select(), or give average={[*average, *others]}"
+        raise NoSuchSweep(f"{', '.join(others)} also varies; {advice}")
 
 
 def draw(
     canvas: Canvas,
-    grids: dict[str, Grid],
+    maps: dict[str, HeatMap],
     samples: Sequence[Sample],
-    configurations: Sequence[Parameters],
+    points: Sequence[Point],
     metric: str | None,
     average: Sequence[str],
 ) -> None:
-    for ax, grid in zip(canvas.axes, grids.values(), strict=True):
-        members = [at for each in grid.cells.values() for at in each]
+    """`samples` and `points` are in the same order, by which the cells index them."""
+    for ax, panel in zip(canvas.axes, maps.values(), strict=True):
+        members = [at for each in panel.cells.values() for at in each]
         first, shown = samples[members[0]], shown_metric([samples[at] for at in members], metric)
-        if len({samples[at].better(shown) for at in members}) > 1:
+        better = {samples[at].better(shown) if has_merit(shown) else 1 for at in members}
+        if len(better) > 1:
             raise ValueError(f"{shown} cannot share a heat map: only some problems are minimised")
-        inside = [configurations[at] for at in members]
-        columns, rows = sweeps.values_of(grid.x, inside), sweeps.values_of(grid.y, inside)
+        inside = [points[at] for at in members]
+        columns, rows = sweeps.values_of(panel.x, inside), sweeps.values_of(panel.y, inside)
         values, solved = np.full((2, len(rows), len(columns)), np.nan)
-        timed = shown == "evaluations" and first.has_goal
-        for (column, row), each in grid.cells.items():
+        timed = is_time_to_goal(shown, first)
+        for (column, row), each in panel.cells.items():
             place, cell = (rows.index(row), columns.index(column)), [samples[at] for at in each]
             if timed:
                 values[place], solved[place] = _time_and_success(cell)
             else:
                 values[place] = statistics.mean(np.array([s.estimate(shown).value for s in cell]))
         scale = cells.Scale(
-            title_of(shown, first),
-            first.better(shown),
+            axis_title(shown, first),
+            better.pop(),
             logarithmic=timed,
             limits=(0, 1) if shown == "success_rate" else None,
         )
-        cells.paint(canvas, ax, values, scale, (grid.x, columns), (grid.y, rows), solved)
+        cells.paint(canvas, ax, values, scale, (panel.x, columns), (panel.y, rows), solved)
         if average:
             over = " and ".join(map(canvas.names, average))
-            canvas.note(f"Each cell {'pools its runs' if timed else 'is a mean'} over {over}.")
-        if grid.trimmed:
-            canvas.note("Only the values that every cell has are counted.")
+            how = "pools its runs" if timed else "is a mean"
+            canvas.note(f"Each cell {how} over {over}.", about=ax, is_markup=True)
+        if panel.trimmed:
+            canvas.note("Only the values that every cell has are counted.", about=ax)
 
 
 def _time_and_success(samples: Sequence[Sample]) -> tuple[float, float]:

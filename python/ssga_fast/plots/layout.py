@@ -10,14 +10,14 @@ from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from ssga_fast import check
-from ssga_fast.plots import styles
+from ssga_fast.plots import styles, text
 
 Width = Literal["column", "page"] | float | None
 
 #: In inches. They are within the column and the text block of IEEE's and ACM's two-column pages.
 WIDTHS = {"column": 3.3, "page": 7.0}
 LEAST_INCHES, MOST_INCHES = 2, 50
-#: On a screen, a lone panel is this wide, and a grid no wider than that.
+#: The inches across a lone panel on a screen, and the most across a grid of panels.
 _SCREEN_PANEL, _SCREEN_GRID = 6.4, 14.0
 
 
@@ -30,6 +30,11 @@ class FontSizes:
     x_tick: float
     y_tick: float
     legend: float
+
+    @property
+    def em(self) -> float:
+        """The size of an axis title, in inches."""
+        return self.label / text.POINTS_PER_INCH
 
     @classmethod
     def from_settings(cls, for_print: bool) -> Self:

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from ssga_fast.analysis.across import AcrossProblems
+from ssga_fast.analysis import notes
+from ssga_fast.analysis.across_problems import AcrossProblems
 from ssga_fast.plots import cells, critical_difference
 from ssga_fast.plots.canvas import Canvas
 
@@ -15,11 +16,9 @@ def diagrams(canvas: Canvas, parts: Sequence[AcrossProblems], top: int | None) -
     heights = []
     for ax, part in zip(canvas.axes, parts, strict=True):
         names = _best(canvas, part, top)
-        places = {label: place for place, label in enumerate(part.table.label)}
-        groups = [(places[group[0]], places[group[-1]]) for group in part.groups]
         mean_ranks = part.table.mean_rank.tolist()
-        heights.append(critical_difference.draw(canvas, ax, names, mean_ranks, groups))
-        canvas.note(*part.notes)
+        heights.append(critical_difference.draw(canvas, ax, names, mean_ranks, part.spans))
+        canvas.note(notes.groups_key(part), *notes.of_ranks(part), about=ax)
     canvas.set_panel_height(max(heights), at_least=False)
 
 

@@ -1,5 +1,6 @@
 """A metric against one parameter, on logarithmic axes."""
 
+import itertools
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
@@ -11,139 +12,142 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
 from ssga_fast.analysis.samples import Sample
-from ssga_fast.analysis.standings import Standings
 from ssga_fast.analysis.statistics import Floats
-from ssga_fast.labels import short_labels
+from ssga_fast.documents.numbers import number
+from ssga_fast.labels import algorithm_labels
 from ssga_fast.plots import sweeps, ticks
 from ssga_fast.plots.canvas import Canvas
-from ssga_fast.plots.entrants import Entrant, Line, Roster, shown_metric, title_of
-from ssga_fast.plots.options import Top
-from ssga_fast.plots.sweeps import NoSuchSweep, Parameters
+from ssga_fast.plots.lines import Entries, LegendEntry, Line, LinePainter, positions_of
+from ssga_fast.plots.metrics import axis_title, is_time_to_goal, ranks_of, shown_metric
+from ssga_fast.plots.options import Options
+from ssga_fast.plots.sweeps import NoSuchSweep, Point
+from ssga_fast.values import Form
 
 #: Arrows at one place are this many points apart.
 _ARROW_PITCH = 4.0
+#: An interval with no end is drawn this many times further than the panel reaches.
 _FAR = 1e6
+#: The parameters that the population of a cellular GA or of islands follows from.
+_POPULATION_FACTORS = ("graph_size", "graph_rows", "graph_columns", "island_population")
+
+#: By the key of each line, its samples in the order of x.
+Panel = Mapping[str, Sequence[Sample]]
 
 
 class Sweep(NamedTuple):
+    """A scaling plot's lines. A line's key is the text form of its first algorithm."""
+
     x: str
-    #: By title, then by line, the indices of the configurations in the order of `x`.
+    #: By title, then by key, the indices of the points in the order of `x`.
     panels: dict[str, dict[str, list[int]]]
-    entrants: dict[str, Entrant]
+    entries: Entries
 
 
-def sweep_of(configurations: Sequence[Parameters], x: str | None, among: Sequence[str]) -> Sweep:
-    """The lines. Configurations that lack `x` are left out."""
-    x = _axis(configurations, x)
-    titles = sweeps.families(configurations, [x])
-    having = [at for at, each in enumerate(configurations) if each.get(x) is not None]
-    algorithms = {configurations[at]["algorithm"]: configurations[at] for at in having}
-    keys, entrants = _lines(algorithms, x, among)
+def sweep_of(points: Sequence[Point], x: str | None, among: Sequence[Form]) -> Sweep:
+    """Joins the points that differ only in `x`. Points that lack `x` are left out."""
+    x = _axis(points, x)
+    titles = sweeps.families(points, [x])
+    having = {at: point for at, point in enumerate(points) if point.columns.get(x) is not None}
+    keys, entries = _lines([point.algorithm for point in having.values()], x, among)
     panels: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
-    for each in (configurations[at] for at in having):
-        panels[titles[each["problem"]]].setdefault(keys[each["algorithm"]], [])
-    for at in sorted(having, key=lambda at: configurations[at][x]):
-        each = configurations[at]
-        line = panels[titles[each["problem"]]][keys[each["algorithm"]]]
-        if line and configurations[line[-1]][x] == each[x]:
-            twins = f"{configurations[line[-1]]['problem']} and {each['problem']}"
-            raise NoSuchSweep(f"{twins} would share a point; first use select() to keep one")
-        line.append(at)
-    return Sweep(x, dict(panels), entrants)
+    for at, point in having.items():
+        panels[titles[point.problem]][keys[point.algorithm]].append(at)
+    for line in (line for lines in panels.values() for line in lines.values()):
+        line.sort(key=lambda at: points[at].columns[x])
+        for one, other in itertools.pairwise(points[at] for at in line):
+            if one.columns[x] == other.columns[x]:
+                differs = "algorithm" if one.problem == other.problem else "problem"
+                twins = f"{one.columns[differs]} and {other.columns[differs]}"
+                raise NoSuchSweep(f"{twins} would share a point; first use select() to keep one")
+    return Sweep(x, dict(panels), entries)
 
 
-def _axis(configurations: Sequence[Parameters], x: str | None) -> str:
+def _axis(points: Sequence[Point], x: str | None) -> str:
     def is_numeric(name: str) -> bool:
-        values = sweeps.values_of(name, configurations)
+        values = sweeps.values_of(name, points)
         return bool(values) and not any(isinstance(value, str | bool) for value in values)
 
-    if x is None and len(sweeps.values_of("n", configurations)) > 1:
+    if x is None and len(sweeps.values_of("n", points)) > 1:
         return "n"
     if x is None:
-        varied = list(filter(is_numeric, sweeps.swept(configurations)))
+        varied = list(filter(is_numeric, sweeps.swept(points)))
         if len(varied) != 1:
             names = ", ".join(varied) or "none"
             raise NoSuchSweep(f"a scaling plot needs one number, as x=; these vary: {names}")
         return varied[0]
-    if not is_numeric(sweeps.require_parameter("x", x, configurations)):
+    if not is_numeric(sweeps.require_column("x", x, points)):
         raise NoSuchSweep(f'a scaling plot needs a number, which {x} is not; see kind="heatmap"')
     return x
 
 
 def _lines(
-    algorithms: Mapping[str, Parameters], x: str, among: Sequence[str]
-) -> tuple[dict[str, str], dict[str, Entrant]]:
-    """The key of each algorithm's line, and each line's name and place in the study."""
-    rests = {name: sweeps.algorithm_apart_from(each, [x]) for name, each in algorithms.items()}
-    # A line goes by the text form of its first algorithm.
-    firsts: dict[str, str] = {}
-    keys = {name: firsts.setdefault(repr(rest), name) for name, rest in rests.items()}
-    own = not sweeps.is_of_problem(x, algorithms.values())
-    inner = [x.removeprefix(f"{sweeps.slot_of(x)}_")] * own
-    texts = {name: sweeps.without(name, *inner) for name in [*among, *algorithms]}
-    positions = {text: at for at, text in enumerate(dict.fromkeys(texts.values()))}
-    lines = list(firsts.values())
-    labels = short_labels([algorithms[key] for key in lines])
-    entrants = {}
-    for key, label in zip(lines, labels, strict=True):
-        if own:
-            label = sweeps.label_without(label, algorithms[key], x) if len(lines) > 1 else ""
-        entrants[key] = Entrant(label, positions[texts[key]])
-    return keys, entrants
+    algorithms: Sequence[Form], x: str, among: Sequence[Form]
+) -> tuple[dict[Form, str], Entries]:
+    """The key of each algorithm's line, and each line's entry in the legend."""
+    dropped = (x, *_POPULATION_FACTORS) if x == "population" else (x,)
+    rests = {form: form.without(*dropped) for form in dict.fromkeys([*among, *algorithms])}
+    positions = positions_of(rests.values())
+    keys: dict[Form, str] = {}
+    for form in algorithms:
+        keys.setdefault(rests[form], form.label)
+    # A lone line along one of the algorithm's own parameters needs no legend.
+    is_unnamed = len(keys) == 1 and x in algorithms[0].columns
+    labels = [""] if is_unnamed else algorithm_labels(list(keys))
+    entries = {
+        key: LegendEntry(label, positions[rest])
+        for (rest, key), label in zip(keys.items(), labels, strict=True)
+    }
+    return {form: keys[rests[form]] for form in algorithms}, entries
 
 
-def draw(
-    canvas: Canvas, sweep: Sweep, samples: Sequence[Sample], metric: str | None, top: Top
-) -> None:
-    panels = [
+def draw(canvas: Canvas, sweep: Sweep, samples: Sequence[Sample], options: Options) -> None:
+    """`samples` are in the order of the points that the sweep was made of."""
+    panels: list[Panel] = [
         {key: [samples[at] for at in line] for key, line in lines.items()}
         for lines in sweep.panels.values()
     ]
-    metrics = [_metric([s for line in lines.values() for s in line], metric) for lines in panels]
+    metrics = [_metric(panel, options.metric) for panel in panels]
     ranks = (each for pair in zip(panels, metrics, strict=True) for each in _ranks(*pair, sweep.x))
-    roster = Roster.by_rank(canvas, sweep.entrants, ranks, top)
-    for ax, lines, shown in zip(canvas.axes, panels, metrics, strict=True):
-        _panel(canvas, ax, roster, lines, shown, sweep.x)
+    painter = LinePainter.naming_the_best(canvas, sweep.entries, ranks, options.top)
+    drawn = [
+        _draw_panel(canvas, ax, painter, panel, metric, sweep.x)
+        for ax, panel, metric in zip(canvas.axes, panels, metrics, strict=True)
+    ]
+    if options.exponent:
+        _add_exponents(canvas, drawn, sweep.entries)
 
 
-def _metric(samples: Sequence[Sample], metric: str | None) -> str:
+def _metric(panel: Panel, metric: str | None) -> str:
     """Fitness on problems of different sizes says little, so time comes first if it is known."""
-    solvable = all(sample.has_goal and not sample.description.observed for sample in samples)
-    sizes = len({sample.description.n for sample in samples})
+    samples = [sample for line in panel.values() for sample in line]
+    solvable = all(s.has_goal and not s.problem.observed for s in samples)
+    sizes = len({sample.problem.n for sample in samples})
     if metric is None and solvable and sizes > 1 and any(s.solved.any() for s in samples):
         return "evaluations"
     return shown_metric(samples, metric)
 
 
-def _ranks(lines: Mapping[str, Sequence[Sample]], metric: str, x: str) -> list[dict[str, int]]:
+def _ranks(panel: Panel, metric: str, x: str) -> list[dict[str, int]]:
     """The lines' ranks at each value of x."""
     columns: dict[float, dict[str, Sample]] = defaultdict(dict)
-    for key, line in lines.items():
+    for key, line in panel.items():
         for sample in line:
             columns[sample.parameters[x]][key] = sample
-    return [
-        dict(zip(column, Standings(column.values(), metric).ranks.tolist(), strict=True))
-        for column in columns.values()
-    ]
+    return [ranks_of(column, metric) for column in columns.values()]
 
 
-def _panel(
-    canvas: Canvas,
-    ax: Axes,
-    roster: Roster,
-    lines: Mapping[str, Sequence[Sample]],
-    metric: str,
-    x: str,
-) -> None:
-    first = next(iter(lines.values()))[0]
-    timed = metric == "evaluations" and first.has_goal
-    places = {key: np.array([s.parameters[x] for s in line], float) for key, line in lines.items()}
-    # Each has rows for the value, and the two ends of its interval.
-    estimates = {key: np.array([s.estimate(metric) for s in line]).T for key, line in lines.items()}
+def _draw_panel(
+    canvas: Canvas, ax: Axes, painter: LinePainter, panel: Panel, metric: str, x: str
+) -> dict[str, Line2D]:
+    """Draws the lines with their intervals, and returns those that are named."""
+    first = next(iter(panel.values()))[0]
+    places = {key: np.array([s.parameters[x] for s in line], float) for key, line in panel.items()}
+    # Each array has a row of values, and a row for each end of their intervals.
+    estimates = {key: np.array([s.estimate(metric) for s in line]).T for key, line in panel.items()}
     finite = {
         key: np.where(np.isfinite(each[0]), each[0], np.nan) for key, each in estimates.items()
     }
-    drawn = roster.draw(ax, {k: Line(places[k], finite[k]) for k in lines}, points=True)
+    drawn = painter.draw(ax, {key: Line(places[key], finite[key]) for key in panel}, points=True)
 
     swept = np.unique(np.concatenate(list(places.values())))
     ax.update_datalim(np.column_stack([swept, swept]), updatey=False)
@@ -153,12 +157,39 @@ def _panel(
     _scale_values(ax, np.concatenate(list(finite.values())), [estimates[k] for k in drawn], metric)
     for key, line in drawn.items():
         _intervals(ax, line, *estimates[key])
-    if timed:
-        rates = {drawn[key]: np.array([s.solved.mean() for s in lines[key]]) for key in drawn}
+    if is_time_to_goal(metric, first):
+        rates = {drawn[key]: np.array([s.solved.mean() for s in panel[key]]) for key in drawn}
         _mark_failures(canvas, ax, rates)
     elif any(np.isinf(estimates[key][0]).any() for key in drawn):
-        canvas.note("A gap is an infinite mean.")
-    canvas.name_axes(ax, x, title_of(metric, first))
+        canvas.note("A gap is an infinite mean.", about=ax)
+    canvas.name_axes(ax, x, axis_title(metric, first))
+    return drawn
+
+
+def _add_exponents(
+    canvas: Canvas, panels: Sequence[Mapping[str, Line2D]], entries: Entries
+) -> None:
+    """Ends each line's name with its fitted exponent in each panel."""
+    for key, entry in entries.items():
+        if lines := [panel[key] for panel in panels if key in panel]:
+            exponents = [_exponent(panel[key]) if key in panel else np.nan for panel in panels]
+            fits = ", ".join(number(exponent, 2) for exponent in exponents)
+            fits = f"exponent {fits}" if len(panels) == 1 else f"exponents {fits}"
+            lines[0].set_label(f"{lines[0].get_label()} ({fits})" if entry.label else fits)
+            if not entry.label:
+                canvas.add_to_legend(lines[0], entry.position)
+    in_turn = ", for each panel in turn" if len(panels) > 1 else ""
+    canvas.note(f"An exponent is the least-squares slope of the logarithms{in_turn}.")
+
+
+def _exponent(line: Line2D) -> float:
+    """The b of a power law a*x^b through the points that are drawn, or NaN if none can fit."""
+    points = np.asarray(line.get_xydata())
+    points = points[np.isfinite(points).all(axis=1)]
+    if len(points) < 2 or (points <= 0).any():
+        return np.nan
+    x, y = np.log(points).T
+    return float(np.polyfit(x, y, 1)[0])
 
 
 def _scale_values(ax: Axes, values: Floats, estimates: Sequence[Floats], metric: str) -> None:

@@ -1,171 +1,202 @@
 """Chooses and lays out a plot of searches."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
-from types import MappingProxyType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Unpack
 
 from matplotlib.axes import Axes
 
-from ssga_fast.analysis.across import AcrossProblems
+from ssga_fast.analysis.across_problems import AcrossProblems
 from ssga_fast.analysis.contests import Contest, by_within, column_names, contests_of, with_metric
+from ssga_fast.analysis.dataset import Dataset
 from ssga_fast.analysis.samples import Sample
+from ssga_fast.documents.text import few
 from ssga_fast.labels import problem_labels
-from ssga_fast.plots import curves, distributions, heatmaps, ranks, scaling, targets
-from ssga_fast.plots.canvas import Canvas, Surface
-from ssga_fast.plots.entrants import Entrant, entrants_of
-from ssga_fast.plots.layout import Width
-from ssga_fast.plots.options import Options, require_few_panels
-from ssga_fast.plots.sweeps import Parameters, kind_of
-from ssga_fast.plots.text import Labels
-from ssga_fast.records import Record, Recording
+from ssga_fast.plots import curves, distributions, heatmaps, ranks, scaling, sweeps, targets
+from ssga_fast.plots.canvas import Appearance, Canvas, Surface, Title
+from ssga_fast.plots.lines import Entries, LegendEntry, entries_of
+from ssga_fast.plots.options import FITNESS_CURVES, Options, Top, require_few_panels
+from ssga_fast.plots.sweeps import Point
+from ssga_fast.records import Record
 
 
 class Plot(NamedTuple):
     """A plot whose panels are known, before there is a figure."""
 
-    #: Each panel's problem or heading, or an empty text for none.
-    titles: Collection[str]
+    titles: Sequence[Title]
     draw: Callable[[Canvas], None]
     #: The least width of a panel, in em.
     narrowest: float = 12.0
-    #: For any of the titles, a shorter one to show.
-    short: Mapping[str, str] = MappingProxyType({})
+    notes: Sequence[str] = ()
+
+    def noting(self, *notes: str) -> "Plot":
+        """The plot with these notes before its own."""
+        return self._replace(notes=[*notes, *self.notes])
+
+    def show(self, ax: Surface, **appearance: Unpack[Appearance]) -> Any:
+        """Draws the plot, and returns its axes."""
+        if ax is None:
+            require_few_panels(len(self.titles))
+        canvas = Canvas.on(ax, self.titles, narrowest=self.narrowest, **appearance)
+        canvas.note(*self.notes)
+        self.draw(canvas)
+        return canvas.finish()
 
 
-def draw(
-    records: Sequence[Record],
-    ax: Surface,
-    options: Options,
-    *,
-    width: Width = None,
-    labels: Labels = None,
-    caveats: Sequence[str] = (),
-) -> Any:
-    """Draws finished records, and returns the axes. `caveats` go under the figure."""
-    options.check(recorded(records))
+def draw(dataset: Dataset, ax: Surface, options: Options, **appearance: Unpack[Appearance]) -> Any:
+    """Carries out `Results.plot`."""
+    records = dataset.finished
     if not records:
         raise ValueError("there are no finished replicates to plot")
-    contests, notes = shown_in(contests_of(records, options.over, options.by), options)
-    plot = plot_of(contests, options, on_one_panel=isinstance(ax, Axes))
-    return show(plot, ax, width=width, labels=labels, notes=[*caveats, *notes])
+    options.check(measures_of(records), have_improvements(records))
+    contests = contests_of(records, options.over, options.by)
+    plot = plot_of(contests, replace(options, among=dataset.among), isinstance(ax, Axes))
+    return plot.noting(*dataset.caveats).show(ax, **appearance)
 
 
-def show(
-    plot: Plot,
-    ax: Surface,
-    *,
-    width: Width = None,
-    labels: Labels = None,
-    notes: Sequence[str] = (),
-) -> Any:
-    if ax is None:
-        require_few_panels(len(plot.titles))
-    canvas = Canvas.on(ax, len(plot.titles), width=width, labels=labels, narrowest=plot.narrowest)
-    canvas.note(*notes)
-    plot.draw(canvas)
-    for panel, title in zip(canvas.axes, plot.titles, strict=True):
-        if title:
-            canvas.title(panel, plot.short.get(title, title), title)
-    return canvas.finish()
+def measures_of(records: Sequence[Record]) -> list[str]:
+    """The measures that any of the records has."""
+    return ["diversity"] if any(record.has(diversity=True) for record in records) else []
 
 
-def recorded(records: Sequence[Record]) -> Recording:
-    """What all the records have."""
-    return Recording(
-        diversity=all(record.has(diversity=True) for record in records),
-        improvements=all(record.has(improvements=True) for record in records),
-    )
+def have_improvements(records: Sequence[Record]) -> bool:
+    return all(record.has(improvements=True) for record in records)
 
 
-def flattened(contests: Sequence[Contest]) -> tuple[list[Sample], list[Parameters]]:
-    """Every sample, and its parameters under the problem's name in the contest."""
-    pairs = [(contest, sample) for contest in contests for sample in contest.samples.values()]
-    configurations: list[Parameters] = [c.parameters_of(s) for c, s in pairs]
-    return [sample for _, sample in pairs], configurations
+def samples_of(contests: Iterable[Contest]) -> list[Sample]:
+    return [sample for contest in contests for sample in contest.samples.values()]
 
 
-def shown_in(contests: list[Contest], options: Options) -> tuple[list[Contest], list[str]]:
-    """The contests in which the plot's metric is known, and what to say of them."""
-    needed = options.metric
-    if options.kind == "success":
-        needed = "success_rate"
-    elif options.kind in ("curve", "fixed-target", "ecdf"):
-        needed = needed if needed == "offline" else None
-    elif needed == "evaluations" and options.kind != "ranks":
-        # With nothing to reach, it is the evaluations that were spent.
-        needed = needed if any(contest.has(needed) for contest in contests) else None
-    contests, notes = with_metric(contests, needed)
-    return contests, notes + [note for contest in contests for note in contest.notes]
+def point_of(sample: Sample) -> Point:
+    return Point.from_description(sample.description, sample.pooled)
 
 
 def plot_of(contests: list[Contest], options: Options, on_one_panel: bool = False) -> Plot:
-    metric, top = options.metric, options.top
+    """The plot of those contests that have what it shows, with a note on any that have not."""
+    contests, notes = with_metric(contests, _metric_needed(contests, options))
     if options.kind == "ranks":
-        parts = [AcrossProblems(group, metric, None) for group in by_within(contests)]
-        diagrams = partial(
-            ranks.diagrams, parts=parts, top=len(top) if isinstance(top, list) else top
-        )
-        return Plot([part.heading for part in parts], diagrams, narrowest=28)
-    if options.kind in ("heatmap", "scaling"):
-        return _of_sweep(contests, options)
-    entrants = entrants_of(contests, options.among)
-    if on_one_panel and len(contests) > 1 and options.kind in ("curve", "distribution"):
-        contests, entrants = _merged(contests, entrants)
-    panels = partial(Plot, [contest.problem for contest in contests], short=_short(contests))
-    shared: dict[str, Any] = {"contests": contests, "entrants": entrants, "top": top}
-    is_traced = metric == "diversity" or any(contest.has("final_best") for contest in contests)
-    if options.kind == "curve" and not is_traced:
-        return panels(partial(_in_place_of_curves, **shared), narrowest=20)
-    if options.kind == "curve":
-        for record in (r for c in contests for s in c.samples.values() for r in s.records):
-            record.require_whole("traced")
-        measure = "best" if metric in (None, "offline") else str(metric)
-        x = options.x or "evaluations"
-        return panels(partial(curves.draw, measure=measure, x=x, **shared))
-    if options.kind == "distribution":
-        return panels(partial(distributions.draw, metric=metric, **shared), narrowest=20)
-    kinds = {"success": targets.success, "fixed-target": targets.fixed_target, "ecdf": targets.ecdf}
-    return panels(partial(kinds[options.kind], **shared))
+        plot = _of_ranks(contests, options)
+    elif options.kind in ("heatmap", "scaling"):
+        plot = _of_sweep(contests, options)
+    else:
+        plot = _by_problem(contests, options, on_one_panel)
+    return plot.noting(*notes)
 
 
-def _in_place_of_curves(canvas: Canvas, **shared: Any) -> None:
-    canvas.note("A noisy function's true fitness is known only at a run's end, so it has no curve.")
-    distributions.draw(canvas, metric=None, **shared)
+def _metric_needed(contests: Sequence[Contest], options: Options) -> str | None:
+    """The metric that a contest must have to be drawn."""
+    kind, metric = options.kind, options.metric
+    if kind == "success":
+        return "success_rate"
+    if kind in ("curve", "fixed-target", "ecdf"):
+        return metric if metric == "offline" else None
+    if metric == "evaluations" and kind != "ranks" and not any(c.has(metric) for c in contests):
+        # With nothing to reach, the plot is of the evaluations that were spent.
+        return None
+    return metric
+
+
+def _of_ranks(contests: list[Contest], options: Options) -> Plot:
+    parts = [
+        AcrossProblems(group, options.metric, options.test, options.baseline)
+        for group in by_within(contests)
+    ]
+    top = len(options.top) if isinstance(options.top, list) else options.top
+    titles = [Title(part.heading) for part in parts]
+    return Plot(titles, partial(ranks.diagrams, parts=parts, top=top), narrowest=28)
 
 
 def _of_sweep(contests: list[Contest], options: Options) -> Plot:
-    samples, configurations = flattened(contests)
-    shared: dict[str, Any] = {"samples": samples, "metric": options.metric}
+    samples = samples_of(contests)
+    points = list(map(point_of, samples))
+    notes = [f"[{contest.name}] {note}" for contest in contests for note in contest.notes]
+    if len(notes) > 3:
+        notes = [note for contest in contests for note in contest.notes]
     if options.kind == "scaling":
-        sweep = scaling.sweep_of(configurations, options.x, options.among)
-        return Plot(sweep.panels, partial(scaling.draw, sweep=sweep, top=options.top, **shared))
+        sweep = scaling.sweep_of(points, options.x, options.among)
+        draw = partial(scaling.draw, sweep=sweep, samples=samples, options=options)
+        return Plot(list(map(Title, sweep.panels)), draw, notes=notes)
     average = column_names("average", options.average, [s.records[0] for s in samples])
-    grids = heatmaps.grids_of(configurations, options.x, options.y, average)
-    shared |= {"grids": grids, "configurations": configurations, "average": average}
-    return Plot(grids, partial(heatmaps.draw, **shared), narrowest=26)
+    maps = heatmaps.panels_of(points, options.x, options.y, average)
+
+    def draw_maps(canvas: Canvas) -> None:
+        heatmaps.draw(canvas, maps, samples, points, options.metric, average)
+
+    return Plot(list(map(Title, maps)), draw_maps, narrowest=26, notes=notes)
 
 
-def _short(contests: Sequence[Contest]) -> dict[str, str]:
-    """Where the problems are of one kind, that and what differs, as in `nk, n=32, k=2`."""
-    problems = [contest.parameters_of(contest.first) for contest in contests]
-    # The label tells apart those that differ in kind.
-    kinds = {kind_of(each) for each in problems}
-    kind = kinds.pop() if len(kinds) == 1 else problems[0]["problem_kind"]
-    return {
-        each["problem"]: f"{kind}, {label}"
-        for each, label in zip(problems, problem_labels(problems), strict=True)
-        if label != each["problem"]
+def _by_problem(contests: list[Contest], options: Options, on_one_panel: bool) -> Plot:
+    """A plot with a panel for each contest."""
+    kind, metric, notes = options.kind, options.metric, []
+    y, x = "best" if metric in (None, "offline") else str(metric), options.x or "evaluations"
+    if kind == "curve" and y in FITNESS_CURVES and not any(c.has("final_best") for c in contests):
+        kind, metric = "distribution", None
+        notes = ["A noisy function's true fitness is known only at the end, so it has no curve."]
+    entries = entries_of(contests, options.among)
+    if kind == "curve":
+        contests, notes = _having_traced(contests, entries, y, x)
+    titles = _titles(contests)
+    if on_one_panel and len(contests) > 1 and kind in ("curve", "distribution"):
+        (contests, entries), titles = _merged(contests, entries), [Title("")]
+    painters: dict[str, Callable[[Canvas, Sequence[Contest], Entries, Top], None]] = {
+        "curve": partial(curves.draw, y=y, x=x),
+        "distribution": partial(distributions.draw, metric=metric),
+        "success": targets.success,
+        "fixed-target": targets.fixed_target,
+        "ecdf": targets.ecdf,
     }
 
+    def draw_panels(canvas: Canvas) -> None:
+        for ax, contest in zip(canvas.axes, contests, strict=True):
+            canvas.note(*contest.notes, about=ax)
+        painters[kind](canvas, contests, entries, options.top)
 
-def _merged(
-    contests: Sequence[Contest], entrants: dict[str, Entrant]
-) -> tuple[list[Contest], dict[str, Entrant]]:
+    return Plot(titles, draw_panels, 20 if kind == "distribution" else 12, notes)
+
+
+def _having_traced(
+    contests: Sequence[Contest], entries: Entries, y: str, x: str
+) -> tuple[list[Contest], list[str]]:
+    """The contests with only the samples whose traces hold a curve's axes, and a note on others."""
+    needed = {y, x} - {"generation", "evaluations"}
+    kept, left_out = [], []
+    for contest in contests:
+        samples = {}
+        for key, sample in contest.samples.items():
+            for record in sample.records:
+                record.require_whole("traced")
+            if all(needed <= {*FITNESS_CURVES, *measures_of([r])} for r in sample.records):
+                samples[key] = sample
+            else:
+                left_out.append(entries[key].label)
+        if samples:
+            kept.append(replace(contest, samples=samples))
+    if not kept:
+        raise ValueError(f'x="time" needs an asynchronous algorithm that has traced {y}')
+    lack = " or ".join(sorted(needed.difference(FITNESS_CURVES)))
+    note = f"Left out, as they have no {lack}: {few(list(dict.fromkeys(left_out)))}."
+    return kept, [note] if left_out else []
+
+
+def _titles(contests: Sequence[Contest]) -> list[Title]:
+    """Each problem's label, or if they are of one kind, that and what differs: `nk, n=32, k=2`."""
+    problems = [contest.form for contest in contests]
+    kinds = {sweeps.kind_of(problem) for problem in problems}
+    kind = kinds.pop() if len(kinds) == 1 else problems[0].kind
+    return [
+        Title(short if short == problem.label else f"{kind}, {short}", problem.label)
+        for problem, short in zip(problems, problem_labels(problems), strict=True)
+    ]
+
+
+def _merged(contests: Sequence[Contest], entries: Entries) -> tuple[list[Contest], Entries]:
     """Several problems as one contest, for a single panel."""
     samples = {
-        f"{entrants[algorithm].label} on {contest.problem}": sample
+        f"{entries[algorithm].label} on {contest.problem}": sample
         for contest in contests
         for algorithm, sample in contest.samples.items()
     }
-    return [Contest("", {}, samples)], {key: Entrant(key, at) for at, key in enumerate(samples)}
+    notes = [note for contest in contests for note in contest.notes]
+    merged = replace(contests[0], samples=samples, notes=notes)
+    return [merged], {key: LegendEntry(key, at) for at, key in enumerate(samples)}

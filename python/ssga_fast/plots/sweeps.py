@@ -1,105 +1,87 @@
 """Finds what a study swept, and groups its configurations apart from those parameters."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from typing import Any
+from collections.abc import Collection, Iterable, Sequence
+from typing import Any, NamedTuple, Self
 
 from ssga_fast import check
-from ssga_fast.algorithms import SLOTS
 from ssga_fast.problems import Function
-
-#: A configuration's labels, then the algorithm's parameters, then the problem's.
-Parameters = Mapping[str, Any]
-
-#: A problem's label can end with its own stopping rule, which goes with its size.
-_STOPPING = ("evaluations", "generations", "target", "stagnation")
+from ssga_fast.records import Description, Stopping
+from ssga_fast.values import Form
 
 
 class NoSuchSweep(ValueError):
     """The study did not sweep its parameters in the way that a plot needs."""
 
 
-def without(text_form: str, *names: str) -> str:
-    """A text form without these parameters, at any depth."""
-    for name in names:
-        text_form = re.sub(rf"(?<=[:,]){re.escape(name)}=(\([^()]*\)|[^,()]*),?", "", text_form)
-        text_form = re.sub(r"[:,](?=[,)]|$)", "", text_form)
-    return re.sub(r"=\(([^(),]*)\)", r"=\1", text_form) if names else text_form
+class Point(NamedTuple):
+    """A configuration's place in a sweep. Where instances are pooled, its problem has none."""
+
+    algorithm: Form
+    problem: Form
+    #: Its columns of `runs`.
+    columns: dict[str, Any]
+
+    @classmethod
+    def from_description(cls, description: Description, pooled: bool) -> Self:
+        problem = description.problem.form
+        if pooled:
+            problem = problem.without("instance")
+        columns = description.parameters | {"problem": problem.label}
+        return cls(description.algorithm, problem, columns)
+
+    def algorithm_without(self, names: Collection[str]) -> Form | None:
+        """What the algorithm shares with those that differ from it only in these columns."""
+        return None if "algorithm" in names else self.algorithm.without(*names)
 
 
-def label_without(label: str, parameters: Parameters, name: str) -> str:
-    """An algorithm's short label without one of its parameters."""
-    parts, slot = label.split(", "), slot_of(name)
-    if slot is None:
-        sign = "N=" if name == "population" else f"{name}="
-        return ", ".join(part for part in parts if not part.startswith(sign))
-    kind, inner = parameters[slot].partition(":")[0], name.removeprefix(f"{slot}_")
-    return ", ".join(without(p, inner) if p.startswith(f"{kind}:") else p for p in parts)
+def swept(points: Sequence[Point]) -> list[str]:
+    """The columns that tell the algorithms apart, without those that follow from another.
+
+    Operators of several kinds count as one column, such as `selection`. Those of one kind count by
+    their own parameters, such as `selection_size`.
+    """
+    algorithms = {point.algorithm: _settings(point) for point in points}
+    names = dict.fromkeys(name for settings in algorithms.values() for name in settings)
+    varied = [
+        name for name in names if len({each.get(name) for each in algorithms.values()} - {None}) > 1
+    ]
+    owners = {name: form.owner(name) for form in algorithms for name in varied if form.owner(name)}
+
+    def is_of_one_kind(column: str) -> bool:
+        values = (form.at(column) for form in algorithms)
+        return len({value.head for value in values if isinstance(value, Form)}) == 1
+
+    by_parameters = {owner for owner in owners.values() if owner and is_of_one_kind(owner)}
+    return [
+        name
+        for name in varied
+        if name not in by_parameters
+        and (name not in owners or (owners[name] in by_parameters and owners[name] in varied))
+    ]
 
 
-def of_algorithm(parameters: Parameters) -> dict[str, Any]:
-    names = list(parameters)
-    own = names[names.index("algorithm_kind") : names.index("problem_kind")]
-    chosen = {name: parameters[name] for name in own}
-    # A generational algorithm's offspring follow from its population, unless they were chosen.
-    if "offspring" in chosen and "offspring=" not in parameters["algorithm"]:
-        chosen["offspring"] = "default"
-    return chosen
+def _settings(point: Point) -> dict[str, Any]:
+    """The algorithm's kind and parameters. One that follows from the others is "default"."""
+    form = point.algorithm
+    settings = {"algorithm_kind": form.kind}
+    for name in form.paths:
+        follows = name in form.innermost.derived and not form.is_chosen(name)
+        settings[name] = "default" if follows else point.columns[name]
+    return settings
 
 
-def is_of_problem(name: str, configurations: Iterable[Parameters]) -> bool:
-    having = next((each for each in configurations if name in each), None)
-    return having is not None and name != "algorithm" and name not in of_algorithm(having)
-
-
-def slot_of(name: str) -> str | None:
-    """The operator that a column such as `selection_size` belongs to."""
-    return next((slot for slot in SLOTS if name.startswith(f"{slot}_")), None)
-
-
-def swept(configurations: Sequence[Parameters]) -> list[str]:
-    """The parameters that tell the algorithms apart, without those that follow from another."""
-    algorithms = list({each["algorithm"]: each for each in configurations}.values())
-    algorithms = list(map(of_algorithm, algorithms))
-    names = dict.fromkeys(name for each in algorithms for name in each)
-    values = {name: {each.get(name) for each in algorithms} - {None} for name in names}
-    varied = []
-    for name in (name for name in names if len(values[name]) > 1):
-        slot = name if name in SLOTS else slot_of(name)
-        if slot is None:
-            varied.append(name)
-        elif len(values[slot]) > 1:
-            # Operators of one kind differ in their own parameters.
-            kinds = {str(text).partition(":")[0] for text in values[slot]} - {"none"}
-            inner = any(slot_of(other) == slot and len(values[other]) > 1 for other in names)
-            if (name == slot) == (len(kinds) > 1 or not inner):
-                varied.append(name)
-    return varied
-
-
-def algorithm_apart_from(parameters: Parameters, names: Collection[str]) -> dict[str, Any]:
-    """The algorithm's parameters, but for these and for those that are part of another."""
-    if "algorithm" in names:
-        return {}
-    kept = {}
-    for name, value in of_algorithm(parameters).items():
-        if name not in names and slot_of(name) is None:
-            inner = [each.removeprefix(f"{name}_") for each in names if slot_of(each) == name]
-            kept[name] = without(value, *inner) if inner else value
-    return kept
-
-
-def families(configurations: Sequence[Parameters], names: Collection[str]) -> dict[str, str]:
-    """For each problem, the title that it shares with those that differ only in these."""
-    problems = {each["problem"]: each for each in configurations}
-    own = [name for name in names if is_of_problem(name, problems.values())]
-    if not own:
-        return {problem: problem for problem in problems}
-    if "problem" in own or "problem_kind" in own:
+def families(points: Sequence[Point], names: Collection[str]) -> dict[Form, str]:
+    """For each problem, the title that it shares with those that differ only in these columns."""
+    problems = {point.problem: point.columns for point in points}
+    if "problem" in names or "problem_kind" in names:
         return dict.fromkeys(problems, "")
-    titles = {problem: without(problem, *own, *_STOPPING) for problem in problems}
-    kinds = {problem: kind_of(each) for problem, each in problems.items()}
-    places = {(kinds[problem], *map(each.get, own)) for problem, each in problems.items()}
+    own = [name for name in names if any(name in problem.columns for problem in problems)]
+    if not own:
+        return {problem: problem.label for problem in problems}
+    # A label can end with the problem's own stopping rule, which goes with its size.
+    titles = {problem: problem.without(*own, *Stopping._fields).label for problem in problems}
+    kinds = {problem: kind_of(problem) for problem in problems}
+    places = {(kinds[problem], *map(columns.get, own)) for problem, columns in problems.items()}
     # Files, and problems whose other parameters grow with the swept one, share only their kind.
     if len(set(kinds.values())) < len(set(titles.values())) == len(places) == len(problems):
         remark = f"more than {' and '.join(own)} varies"
@@ -107,21 +89,21 @@ def families(configurations: Sequence[Parameters], names: Collection[str]) -> di
     return titles
 
 
-def kind_of(parameters: Parameters) -> str:
+def kind_of(problem: Form) -> str:
     """What related problems have in common. Two of the user's functions have nothing."""
-    outer, inner = parameters["problem_kind"], parameters.get("landscape_kind")
-    if Function.kind in (outer, inner):
-        return str(parameters["problem"])
-    return f"{outer} {inner}" if inner else str(outer)
+    landscape = problem.innermost
+    if landscape.kind == Function.kind:
+        return problem.label
+    return problem.kind if landscape is problem else f"{problem.kind} {landscape.kind}"
 
 
-def require_parameter(argument: str, name: object, configurations: Sequence[Parameters]) -> str:
-    known = dict.fromkeys(name for each in configurations for name in each)
+def require_column(argument: str, name: object, points: Sequence[Point]) -> str:
+    known = dict.fromkeys(name for point in points for name in point.columns)
     return check.choice(f"parameter for {argument}", name, known)
 
 
-def values_of(name: str, configurations: Iterable[Parameters]) -> list[Any]:
-    """A parameter's values: numbers in order, and texts as they were given."""
-    values = list(dict.fromkeys(each.get(name) for each in configurations))
+def values_of(name: str, points: Iterable[Point]) -> list[Any]:
+    """A column's values: numbers in order, and texts as they were given."""
+    values = list(dict.fromkeys(point.columns.get(name) for point in points))
     values = [value for value in values if value is not None]
     return values if any(isinstance(value, str) for value in values) else sorted(values)

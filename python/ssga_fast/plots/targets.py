@@ -6,34 +6,32 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast.analysis import tables
+from ssga_fast.analysis import frames
 from ssga_fast.analysis.contests import Contest
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.analysis.statistics import Floats
 from ssga_fast.plots import ticks
 from ssga_fast.plots.canvas import Canvas
-from ssga_fast.plots.entrants import Entrant, Line, Roster, ranks_by, ranks_in
+from ssga_fast.plots.lines import Entries, Line, LinePainter, ranks_by_scores
+from ssga_fast.plots.metrics import ranks_of
 from ssga_fast.plots.options import Top
 
 #: A share of runs is worked out at this many budgets.
 _BUDGETS = 400
 
 
-def success(
-    canvas: Canvas, contests: Sequence[Contest], entrants: Mapping[str, Entrant], top: Top
-) -> None:
+def success(canvas: Canvas, contests: Sequence[Contest], entries: Entries, top: Top) -> None:
     """The share of runs that are solved by each budget, from the first success to the last."""
-    roster = Roster.by_rank(
-        canvas, entrants, (ranks_in(contest, "evaluations") for contest in contests), top
-    )
+    ranks = (ranks_of(contest.samples, "evaluations") for contest in contests)
+    painter = LinePainter.naming_the_best(canvas, entries, ranks, top)
     for ax, contest in zip(canvas.axes, contests, strict=True):
         times = {key: _solved_at(sample) for key, sample in contest.samples.items()}
-        every, end = np.concatenate(list(times.values())), _end(contest)
+        every, end = np.concatenate(list(times.values())), _most_spent(contest)
         solved = every[np.isfinite(every)]
         first, last = (solved.min(), solved.max()) if len(solved) else (1, end)
         budgets = _budgets(max(1, first / 1.2), min(end, 1.2 * last))
         lines = {key: Line(budgets, _share_by(each, budgets)) for key, each in times.items()}
-        roster.draw(ax, lines, drawstyle="steps-post")
+        painter.draw(ax, lines, drawstyle="steps-post")
         ticks.logarithmic(ax.xaxis)
         ax.set_ylim(-0.02, 1.02)
         canvas.name_axes(ax, "evaluations", "share of runs solved")
@@ -42,9 +40,7 @@ def success(
             ax.text(0.5, 0.5, "none solved", transform=ax.transAxes, **note)  # type: ignore[arg-type]
 
 
-def fixed_target(
-    canvas: Canvas, contests: Sequence[Contest], entrants: Mapping[str, Entrant], top: Top
-) -> None:
+def fixed_target(canvas: Canvas, contests: Sequence[Contest], entries: Entries, top: Top) -> None:
     """The expected evaluations to each fitness. A line ends at the best that a run reached."""
     panels = []
     for contest in contests:
@@ -56,29 +52,27 @@ def fixed_target(
             reached = successes > 0
             lines[key] = Line(targets[reached], spent.sum(axis=0)[reached] / successes[reached])
         panels.append(lines)
-    merits = ({k: (len(y), -y.max(initial=0)) for k, (_, y, _) in p.items()} for p in panels)
-    roster = Roster.by_rank(canvas, entrants, map(ranks_by, merits), top)
+    scores = ({k: (len(y), -y.max(initial=0)) for k, (_, y, _) in p.items()} for p in panels)
+    painter = LinePainter.naming_the_best(canvas, entries, map(ranks_by_scores, scores), top)
     for ax, contest, lines in zip(canvas.axes, contests, panels, strict=True):
-        roster.draw(ax, lines)
+        painter.draw(ax, lines)
         if any(len(line.y) for line in lines.values()):
             ticks.logarithmic(ax.yaxis)
         ax.xaxis.set_inverted(contest.first.sign < 0)
         canvas.name_axes(ax, "target fitness", "expected evaluations to the target")
 
 
-def ecdf(
-    canvas: Canvas, contests: Sequence[Contest], entrants: Mapping[str, Entrant], top: Top
-) -> None:
+def ecdf(canvas: Canvas, contests: Sequence[Contest], entries: Entries, top: Top) -> None:
     """The share of (run, target) pairs that are reached by each budget."""
     panels = []
     for contest in contests:
         _, times = _hitting_times(contest.samples, even=True)
-        budgets = _budgets(1, _end(contest))
+        budgets = _budgets(1, _most_spent(contest))
         panels.append({key: Line(budgets, _share_by(each, budgets)) for key, each in times.items()})
-    merits = ({k: (y[-1], y.mean()) for k, (_, y, _) in p.items()} for p in panels)
-    roster = Roster.by_rank(canvas, entrants, map(ranks_by, merits), top)
+    scores = ({k: (y[-1], y.mean()) for k, (_, y, _) in p.items()} for p in panels)
+    painter = LinePainter.naming_the_best(canvas, entries, map(ranks_by_scores, scores), top)
     for ax, lines in zip(canvas.axes, panels, strict=True):
-        roster.draw(ax, lines, drawstyle="steps-post")
+        painter.draw(ax, lines, drawstyle="steps-post")
         ticks.logarithmic(ax.xaxis)
         ax.set_ylim(-0.02, 1.02)
         canvas.name_axes(ax, "evaluations", "share of (run, target) pairs reached")
@@ -86,7 +80,7 @@ def ecdf(
 
 def _runs(sample: Sample, column: str) -> NDArray[Any]:
     """A column for every run that counts, also where instances are pooled."""
-    values = tables.joined(sample.records, column)
+    values = frames.joined(sample.records, column)
     return values if sample.counted is None else values[sample.counted]
 
 
@@ -95,7 +89,7 @@ def _solved_at(sample: Sample) -> Floats:
     return np.where(solved_at > 0, solved_at, np.inf)
 
 
-def _end(contest: Contest) -> float:
+def _most_spent(contest: Contest) -> float:
     return float(max(_runs(sample, "evaluations").max() for sample in contest.samples.values()))
 
 
@@ -110,7 +104,8 @@ def _share_by(times: Floats, budgets: Floats) -> Floats:
 def _hitting_times(samples: Mapping[str, Sample], even: bool) -> tuple[Floats, dict[str, Floats]]:
     """Targets up to the best found, and each run's evaluations to each.
 
-    They are evenly spaced from a typical first fitness, or else dense where improvements are.
+    With `even`, the targets are evenly spaced from the median first fitness. Otherwise they are
+    quantiles of all the improvements, and so dense where those are.
     """
     runs = {key: _runs(sample, "improvements") for key, sample in samples.items()}
     sign = next(iter(samples.values())).sign

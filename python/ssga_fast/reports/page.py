@@ -14,7 +14,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from ssga_fast import _core
-from ssga_fast.analysis import display
+from ssga_fast.documents import MOST_ROWS, Grid, spreadsheet
 from ssga_fast.labels import plural
 
 #: A page names the files that it came with, so that a later one replaces only those.
@@ -23,6 +23,8 @@ _DPI = 110
 
 
 class Page:
+    """Gathers headings, text, tables and figures in order, until `write` is called."""
+
     def __init__(self, title: str) -> None:
         self._title = title
         self._blocks: list[dict[str, Any]] = []
@@ -38,34 +40,42 @@ class Page:
         self._blocks.append({"kind": "bullets", "texts": texts})
 
     def table(
-        self, table: pd.DataFrame, *, first: int | None = None, folded: str = "", rest_in: str = ""
+        self,
+        grid: Grid,
+        *,
+        first: int | None = None,
+        folded: str = "",
+        rest_in: str = "",
+        has_verdicts: bool = False,
     ) -> None:
         """Adds a table.
 
         Args:
-            table: Its cells, as people read them.
+            grid: Its cells, as people read them.
             first: The rows to show until the reader asks for more.
             folded: A line to show in its place until the reader opens it.
             rest_in: The file that has the whole table, which lets the page cut a long one short.
+            has_verdicts: Whether to colour the cells that say holds, fails or undecided.
         """
-        shown = table.head(display.MOST_ROWS) if rest_in else table
-        rows = [list(map(display.number, row)) for row in shown.to_numpy(object).tolist()]
-        cut = len(table) - len(shown)
+        rows = grid.rows(MOST_ROWS if rest_in else None)
+        cut = grid.length - len(rows)
         self._blocks.append(
             {
                 "kind": "table",
-                "head": list(table),
+                "head": grid.header,
                 "rows": rows,
-                "left": [display.is_text(column) for _, column in shown.items()],
+                "left": grid.left,
                 # It is not worth hiding a few rows.
                 "first": first if first and len(rows) > 1.5 * first else len(rows),
                 "folded": folded,
+                "has_verdicts": has_verdicts,
                 "rest": f"{rest_in} has the other {plural(cut, 'row')}." if cut else "",
             }
         )
 
     def csv(self, name: str, table: pd.DataFrame) -> None:
-        self._files[f"{name}.csv"] = display.to_csv(table).encode()
+        """Adds a file beside the page."""
+        self._files[f"{name}.csv"] = spreadsheet.to_csv(table).encode()
 
     def figure(self, name: str, figure: Figure, caption: str) -> None:
         png = io.BytesIO()
@@ -81,9 +91,9 @@ class Page:
     def write(self, folder: Path) -> Path:
         """Returns the page's path. A file of the user's keeps its name, and ours gets a number."""
         folder.mkdir(parents=True, exist_ok=True)
-        page = _place(folder / "report.html", lambda path: _listed(path) is not None)
-        ours = _listed(page) or []
-        places = {_place(folder / name, lambda p: p.name in ours): name for name in self._files}
+        page = _free_path(folder / "report.html", lambda path: _files_of(path) is not None)
+        ours = _files_of(page) or []
+        places = {_free_path(folder / name, lambda p: p.name in ours): name for name in self._files}
         loader = jinja2.PackageLoader(__package__, ".")
         environment = jinja2.Environment(loader=loader, autoescape=True, trim_blocks=True)
         html = environment.get_template("page.html").render(
@@ -98,12 +108,12 @@ class Page:
         return page
 
 
-def _listed(page: Path) -> list[str] | None:
+def _files_of(page: Path) -> list[str] | None:
     """The files that a page of ours came with, or `None` if it is not ours."""
     manifest = _MANIFEST.search(page.read_bytes()) if page.is_file() else None
     return manifest[1].decode().split() if manifest else None
 
 
-def _place(path: Path, replaceable: Callable[[Path], bool]) -> Path:
+def _free_path(path: Path, replaceable: Callable[[Path], bool]) -> Path:
     numbered = (path.with_stem(f"{path.stem}.{number}") for number in itertools.count(2))
     return next(p for p in itertools.chain([path], numbered) if not p.exists() or replaceable(p))

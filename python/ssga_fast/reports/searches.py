@@ -1,24 +1,27 @@
 """The page's account of searches: what was found, then one figure for each question."""
 
-from collections.abc import Sequence
+import math
 from dataclasses import replace
 from functools import partial
 
 from ssga_fast import limits
-from ssga_fast.analysis import display
-from ssga_fast.analysis.across import AcrossProblems
-from ssga_fast.analysis.contests import Contest, algorithms_of, few
-from ssga_fast.analysis.criteria import title
-from ssga_fast.analysis.ranking import Ranking
+from ssga_fast.analysis import notes
+from ssga_fast.analysis.across_problems import AcrossProblems
+from ssga_fast.analysis.contests import Contest
+from ssga_fast.analysis.dataset import Dataset
+from ssga_fast.analysis.metrics import has_merit, title
 from ssga_fast.analysis.standings import Standings
+from ssga_fast.documents.numbers import number
+from ssga_fast.documents.text import few
 from ssga_fast.labels import plural
 from ssga_fast.plots import ranks, search, sweeps
-from ssga_fast.plots.canvas import Canvas
-from ssga_fast.plots.entrants import FEW_NAMED
+from ssga_fast.plots.canvas import Title
+from ssga_fast.plots.lines import FEW_NAMED
 from ssga_fast.plots.options import Options
 from ssga_fast.reports import figures
 from ssga_fast.reports.page import Page
-from ssga_fast.results import Results
+from ssga_fast.results.ranking import Ranking
+from ssga_fast.results.ranks import grid_of
 
 #: A figure has panels for this many problems, and one of boxes or cells for fewer.
 MOST_PANELS, MOST_DETAILED_PANELS = 12, 4
@@ -30,75 +33,81 @@ MOST_NAMED = 16
 _FIRST_ROWS = 10
 #: The rankings of more problems than this are folded away.
 _MOST_UNFOLDED = 3
+#: The inches across a figure of ranks, whose names need the room.
+_RANKS_WIDTH = 10
+_BANDS = "The mean, with 95% bands."
+#: The question that each built-in measure's curve answers.
+_QUESTIONS = {
+    "diversity": "How is diversity lost?",
+    "distinct": "How many different genomes are there?",
+    "fixed": "How soon do loci become fixed?",
+    "fitness_sd": "How much does fitness vary within the population?",
+}
 
 
-def write(page: Page, results: Results, metric: str | None, over: str | None) -> None:
-    account = _Account(page, results, Ranking(results._finished, metric, over), metric)
-    account.findings()
-    account.scaling()
-    account.ranks_by_problem()
-    account.parameters()
-    account.progress()
-    account.details()
-    account.rankings()
+def write(page: Page, dataset: Dataset, metric: str | None, over: str | None) -> None:
+    sections = _Sections(page, dataset, metric, over)
+    sections.findings()
+    sections.scaling()
+    sections.ranks_by_problem()
+    sections.parameters()
+    sections.progress()
+    sections.spread()
+    sections.measures()
+    sections.targets()
+    sections.rankings()
 
 
-class _Account:
-    """The sections, in the order in which `write` calls them."""
+class _Sections:
+    """Each public method adds one section to the page, if the study can answer its question."""
 
-    def __init__(self, page: Page, results: Results, ranking: Ranking, metric: str | None) -> None:
-        self._page, self._ranking, self._caveats = page, ranking, results._caveats
-        self._contests = list(ranking.standings)
-        self._recorded = search.recorded(results._finished)
-        self._configurations = search.flattened(self._contests)[1]
+    def __init__(self, page: Page, dataset: Dataset, metric: str | None, over: str | None) -> None:
+        self._page, self._dataset = page, dataset
+        self._ranking = Ranking(dataset, metric, over)
+        self._comparison = self._ranking.comparison
+        self._contests = list(self._comparison.standings)
+        self._points = list(map(search.point_of, search.samples_of(self._contests)))
         known = metric is not None and all(contest.has(metric) for contest in self._contests)
         self._metric = metric if known else None
-        self._algorithms = list(algorithms_of(self._contests))
-        self._across = self._compare_across(metric)
-        #: Those that every figure shows. Where some must stay unnamed, the best get the colours.
-        self._options = Options(among=results._among)
-        if len(self._algorithms) > MOST_NAMED:
-            ranked = self._best_first()
-            self._options = Options(top=ranked[:FEW_NAMED], among=ranked)
-
-    def _compare_across(self, metric: str | None) -> AcrossProblems | None:
-        count = len(self._algorithms)
-        shared = sum(len(contest.samples) == count for contest in self._contests)
-        if shared < 2 or not 0 < count * (count - 1) // 2 <= limits.PAIRS:
-            return None
-        return AcrossProblems(self._contests, metric, None)
+        self._brighter = f"Brighter is {'better' if has_merit(self._metric or '') else 'more'}."
+        count = len(self._comparison.algorithms)
+        self._across = None
+        if len(self._comparison.complete) >= 2 and 0 < math.comb(count, 2) <= limits.PAIRS:
+            self._across = AcrossProblems(self._contests, metric)
+        #: What every figure starts from. Where some must stay unnamed, the best get the colours.
+        self._options = Options(among=dataset.among)
+        if count > MOST_NAMED:
+            ranked, forms = self._best_first(), {form.label: form for form in dataset.among}
+            self._options = Options(top=ranked[:FEW_NAMED], among=[forms[key] for key in ranked])
 
     def _best_first(self) -> list[str]:
         if self._across:
             return list(self._across.table.algorithm)
-        contest, standings = next(iter(self._ranking.standings.items()))
+        contest, standings = next(iter(self._comparison.standings.items()))
         algorithms = list(contest.samples)
         return [algorithms[at] for at in standings.order]
 
     def findings(self) -> None:
-        self._page.heading("What was found")
-        across, standings = self._across, list(self._ranking.standings.items())
+        page, across = self._page, self._across
+        standings = list(self._comparison.standings.items())
+        page.heading("What was found")
         # A test over too few problems finds nothing, however clear the lead on each of them.
         if across is None or not across.has_enough_problems:
-            self._page.bullets(*(_finding(*each) for each in standings[:_FIRST_ROWS]))
+            page.bullets(*(_finding(*each) for each in standings[:_FIRST_ROWS]))
         if across is None:
             if len(standings) == 1:
-                (table,) = self._ranking.shown.values()
-                self._page.table(table, first=_FIRST_ROWS, rest_in="summary.csv")
-                self._page.text(" ".join(self._ranking.notes))
+                page.table(self._ranking.grids[0], first=_FIRST_ROWS, rest_in="summary.csv")
+                page.text(" ".join(self._ranking.notes))
             return
-        self._page.text(f"{_finding_across(across)} {across.verdict}")
-        diagram = partial(ranks.diagrams, parts=[across], top=_ranks_shown(across))
-        caption = (
-            "Mean ranks, the best on the left. A bar joins those that Wilcoxon's test over the "
-            "problems does not tell apart, Holm-corrected over all pairs."
-        )
-        self._add("ranks", search.Plot([""], diagram), caption, [], width=10)
-        self._page.table(across.shown, first=_FIRST_ROWS, rest_in="ranks.csv")
-        self._page.csv("ranks", across.table)
-        instances = sweeps.values_of("instance", self._configurations)
+        page.text(f"{_finding_across(across)} {notes.verdict(across)}")
+        diagram = partial(ranks.diagrams, parts=[across], top=ranks.FEW_SHOWN)
+        caption = "Mean ranks, the best on the left. Each bar is a group."
+        self._add("ranks", search.Plot([Title("")], diagram), caption, _RANKS_WIDTH)
+        page.table(grid_of(across), first=_FIRST_ROWS, rest_in="ranks.csv")
+        page.csv("ranks", across.table)
+        instances = sweeps.values_of("instance", self._points)
         if len(instances) > 1 and not any(contest.first.pooled for contest in self._contests):
-            self._page.text("Each instance counts as a problem here. --over instance pools them.")
+            page.text("Each instance counts as a problem here. --over instance pools them.")
 
     def scaling(self) -> None:
         """Against the problem's size if that was swept, and else against the population's."""
@@ -106,130 +115,133 @@ class _Account:
         for x, fewest, question in sizes:
             caption = f"What is ranked, against {x}, with 95% intervals."
             options = replace(self._options, kind="scaling", metric=self._metric, x=x)
-            if x != "n" and options.top:
+            if x == "n":
+                options = replace(options, exponent=True)
+            elif options.top:
                 # These lines are not the algorithms, and so have a ranking of their own.
                 options = replace(options, top=FEW_NAMED)
-            is_swept = len(sweeps.values_of(x, self._configurations)) >= fewest
+            is_swept = len(sweeps.values_of(x, self._points)) >= fewest
             if is_swept and self._answer(question, "scaling", options, caption):
                 return
 
     def ranks_by_problem(self) -> None:
-        if (across := self._across) is None:
+        if self._across is None:
             return
-
-        def draw(canvas: Canvas) -> None:
-            ranks.by_problem(canvas, across, _ranks_shown(across), MOST_RANKED_PROBLEMS)
-
+        draw = partial(
+            ranks.by_problem,
+            part=self._across,
+            top=ranks.FEW_SHOWN,
+            most_problems=MOST_RANKED_PROBLEMS,
+        )
         self._page.heading("Where does each do well?")
-        caption = "Each algorithm's rank on each problem. Brighter is better."
-        self._add("ranks-by-problem", search.Plot([""], draw), caption, [], width=10)
+        caption = "Each algorithm's rank on each problem. Brighter is nearer the first."
+        self._add("ranks-by-problem", search.Plot([Title("")], draw), caption, _RANKS_WIDTH)
 
     def parameters(self) -> None:
-        swept = sweeps.swept(self._configurations)
+        swept = sweeps.swept(self._points)
         # The two with the most values make the map, and it averages over the rest.
-        longest = sorted(swept, key=lambda name: -len(sweeps.values_of(name, self._configurations)))
+        longest = sorted(swept, key=lambda name: -len(sweeps.values_of(name, self._points)))
         if len(swept) >= 2:
             x, y = (name for name in swept if name in longest[:2])
             options = Options("heatmap", self._metric, x=x, y=y, average=longest[2:])
-            caption = f"What is ranked, by {x} and {y}. Brighter is better."
+            caption = f"What is ranked, by {x} and {y}. {self._brighter}"
             self._answer("Which parameters matter?", "heatmap", options, caption)
 
     def progress(self) -> None:
         kind = figures.progress_kind(self._contests, self._metric)
         if kind == "success":
             question, caption = "How soon are runs solved?", "The share solved by each budget."
-        elif all(contest.first.description.every for contest in self._contests):
+        elif all(contest.first.problem.every for contest in self._contests):
             question = "How do runs recover from a change?"
             caption = "The mean of what off-line performance averages, with 95% bands."
         else:
-            question, caption = "How does the search progress?", "The mean, with 95% bands."
-        if any(contest.has("final_best") for contest in self._contests):
-            self._answer(question, kind, replace(self._options, kind=kind), caption)
+            question, caption = "How does the search progress?", _BANDS
+        if not any(contest.has("final_best") for contest in self._contests):
+            return
+        self._answer(question, kind, replace(self._options, kind=kind), caption)
+        if any(point.algorithm.at("asynchronous") for point in self._points):
+            question = "Which is ahead on the clock?"
+            caption = f"The best fitness against simulated time. {_BANDS}"
+            self._answer(question, "time", replace(self._options, x="time"), caption)
 
-    def details(self) -> None:
-        options = self._options
+    def spread(self) -> None:
         metric = "evaluations" if self._metric == "success_rate" else self._metric
-        boxes = replace(options, kind="distribution", metric=metric)
+        boxes = replace(self._options, kind="distribution", metric=metric)
         self._answer("How much do runs vary?", "distribution", boxes, "What is ranked, by run.")
-        if self._recorded.diversity:
-            diversity = replace(options, metric="diversity")
-            self._answer(
-                "How is diversity lost?", "diversity", diversity, "The mean, with 95% bands."
-            )
-        if self._recorded.improvements:
-            caption = "Every run counts, with all that it spent if it fell short."
-            costs = replace(options, kind="fixed-target")
-            self._answer("What does each fitness cost?", "fixed-target", costs, caption)
-            caption = "The share of evenly spaced targets that runs reached."
-            self._answer(
-                "Which leads at each budget?", "ecdf", replace(options, kind="ecdf"), caption
-            )
+
+    def measures(self) -> None:
+        for position, name in enumerate(search.measures_of(self._dataset.finished), 1):
+            question = _QUESTIONS.get(name, f"How does {name} change?")
+            # The name of a user's measure may not be one that a file can have.
+            file = name if name in _QUESTIONS else f"measure-{position}"
+            self._answer(question, file, replace(self._options, metric=name), _BANDS)
+
+    def targets(self) -> None:
+        if not search.have_improvements(self._dataset.finished):
+            return
+        costs, shares = (replace(self._options, kind=kind) for kind in ("fixed-target", "ecdf"))
+        caption = "Every run counts, with all that it spent if it fell short."
+        self._answer("What does each fitness cost?", "fixed-target", costs, caption)
+        caption = "The share of evenly spaced targets that runs reached."
+        self._answer("Which leads at each budget?", "ecdf", shares, caption)
 
     def rankings(self) -> None:
-        page, count = self._page, len(self._contests)
+        page, count, grids = self._page, len(self._contests), self._ranking.grids
         page.csv("summary", self._ranking.table)
         if count == 1:
             return
         page.heading("The ranking on each problem")
         page.text(" ".join(self._ranking.notes))
-        for heading, table in self._ranking.shown.items():
+        for (contest, standings), grid in zip(
+            self._comparison.standings.items(), grids, strict=False
+        ):
             if count <= _MOST_UNFOLDED:
-                page.heading(heading, level=3)
-                page.table(table, first=_FIRST_ROWS, rest_in="summary.csv")
+                page.heading(contest.heading, level=3)
+                page.table(grid, first=_FIRST_ROWS, rest_in="summary.csv")
             else:
-                folded = f"{heading}: {table.algorithm.iloc[0]} ranks first"
-                page.table(table, folded=folded, rest_in="summary.csv")
-        if count > len(self._ranking.shown):
-            page.text(f"summary.csv has the other {count - len(self._ranking.shown):,} problems.")
+                folded = f"{contest.heading}: {contest.labels[standings.order[0]]} ranks first"
+                page.table(grid, folded=folded, rest_in="summary.csv")
+        if count > len(grids):
+            page.text(f"summary.csv has the other {count - len(grids):,} problems.")
 
     def _answer(self, question: str, name: str, options: Options, caption: str) -> bool:
         """Adds a question and its figure. Returns whether the study's shape allowed that."""
-        contests, notes = search.shown_in(self._contests, options)
         detailed = options.kind in ("distribution", "heatmap", "fixed-target", "ecdf")
         most = MOST_DETAILED_PANELS if detailed else MOST_PANELS
         # Along n, many problems share a panel.
-        panels = sweeps.families(self._configurations, [options.x] if options.x == "n" else [])
-        titles = list(dict.fromkeys(panels[contest.problem] for contest in contests))
-        if options.x == "n" and len(titles) == len(contests):
+        families = sweeps.families(self._points, ["n"] if options.x == "n" else [])
+        titles = {c: families[c.form] for c in self._contests}
+        shown = panels = list(dict.fromkeys(titles.values()))
+        if options.x == "n" and len(panels) == len(titles):
             return False
-        if len(titles) > most:
-            notes.append(f"These are {most} of the {len(titles):,} problems, taken at even steps.")
-            taken = {titles[at * (len(titles) - 1) // max(1, most - 1)] for at in range(most)}
-            contests = [contest for contest in contests if panels[contest.problem] in taken]
+        if len(panels) > most:
+            shown = [panels[at * (len(panels) - 1) // max(1, most - 1)] for at in range(most)]
         try:
-            plot = search.plot_of(contests, options)
+            plot = search.plot_of([c for c in self._contests if titles[c] in shown], options)
         except sweeps.NoSuchSweep:
             return False
+        if len(panels) > most:
+            # What tells these problems from each other may not tell them from the rest.
+            plot = plot._replace(titles=[Title(t.text_form or t.label) for t in plot.titles])
+            plot = plot.noting(f"These are {most} of {len(panels):,} problems, at even steps.")
         self._page.heading(question)
-        if len(titles) > most:
-            # What tells these problems apart may not tell them from the rest.
-            plot = plot._replace(short={})
-        self._add(name, plot, caption, notes)
+        self._add(name, plot, caption)
         return True
 
-    def _add(
-        self,
-        name: str,
-        plot: search.Plot,
-        caption: str,
-        notes: Sequence[str],
-        width: float | None = None,
-    ) -> None:
-        figure = figures.of_plot(plot, [*self._caveats, *notes], width)
+    def _add(self, name: str, plot: search.Plot, caption: str, width: float | None = None) -> None:
+        figure = figures.of_plot(plot.noting(*self._dataset.caveats), width=width)
         self._page.figure(name, figure, caption)
-
-
-def _ranks_shown(across: AcrossProblems) -> int:
-    return min(len(across.algorithms), ranks.FEW_SHOWN)
 
 
 def _finding(contest: Contest, standings: Standings) -> str:
     """A sentence on one problem."""
     labels, first = contest.labels, standings.order[0]
-    score = display.number(standings.samples[first].estimate(standings.metric).value)
+    score = number(standings.samples[first].estimate(standings.metric).value)
     result = f"{title(standings.metric)} {score}"
     if len(labels) == 1:
         return f"On {contest.heading}, {labels[first]} has {result}."
+    if not has_merit(standings.metric):
+        return f"On {contest.heading}, {labels[first]} comes first, with {result}."
     rivals = [labels[at] for at in standings.order[1:] if standings.contenders[at]]
     if not standings.is_tested:
         rest = "The order is untested."

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 
-import pandas as pd
-
 from ssga_fast import limits
-from ssga_fast.analysis import display, tables
-from ssga_fast.analysis.display import MOST_ROWS
+from ssga_fast.analysis import frames
+from ssga_fast.documents import MOST_ROWS, Grid
+from ssga_fast.documents.numbers import number
 from ssga_fast.records import Record
 from ssga_fast.reports import figures, searches
 from ssga_fast.reports.page import Page
-from ssga_fast.results import Results, TakeoverResults, takeover_table
+from ssga_fast.results import Results, TakeoverResults
 
 #: The page lists this many values of a parameter.
 _MOST_VALUES = 12
@@ -23,42 +22,45 @@ def page_of(
     metric: str | None = None,
 ) -> Page:
     """The page. `over` and `metric` are those of the ranking, where the results are searches."""
-    page = Page(title)
-    page.text(results._headline())
-    for caveat in results._caveats:
+    page, dataset = Page(title), results.dataset
+    page.text(dataset.headline)
+    for caveat in dataset.caveats:
         page.text(caveat, warning=True)
-    if results._finished:
+    if dataset.finished:
         if isinstance(results, Results):
-            searches.write(page, results, metric, over)
+            searches.write(page, dataset, metric, over)
         else:
             _takeovers(page, results)
         page.heading("What was run")
-        page.table(_parameters(results._finished))
+        page.table(_parameters(dataset.finished))
     return page
 
 
-def _parameters(records: Sequence[Record]) -> pd.DataFrame:
-    rows = []
-    for name in tables.parameter_names(records):
-        if name not in records[0].description.schema.labels:
-            values = [
-                v for v in dict.fromkeys(r.parameters.get(name) for r in records) if v is not None
-            ]
-            shown = values[:_MOST_VALUES]
-            texts = [str(v) if isinstance(v, int | str) else display.number(v) for v in shown]
-            more = [f"and {len(values) - len(shown):,} more"] * (len(values) > len(shown))
-            rows.append((name, "; ".join(texts + more)))
-    return pd.DataFrame(rows, columns=["parameter", "values"])
+def _parameters(records: Sequence[Record]) -> Grid:
+    """Each parameter, with the values that it took."""
+    labels = records[0].description.schema.labels
+    names = [name for name in frames.parameter_names(records) if name not in labels]
+    lists = []
+    for name in names:
+        taken = dict.fromkeys(record.parameters.get(name) for record in records)
+        values = [value for value in taken if value is not None]
+        texts = [str(v) if isinstance(v, int | str) else number(v) for v in values[:_MOST_VALUES]]
+        if len(values) > _MOST_VALUES:
+            texts.append(f"and {len(values) - _MOST_VALUES:,} more")
+        lists.append("; ".join(texts))
+    return Grid({"parameter": names, "values": lists})
 
 
 def _takeovers(page: Page, results: TakeoverResults) -> None:
-    largest = max(record.parameters["population"] for record in results._records)
-    # Models take a moment each, and longer for a large population.
-    quick = len(results.labels) <= MOST_ROWS and largest <= limits.GROWTH_POPULATION
-    methods = ["exact"] if quick else []
-    table = results._table(methods)
+    largest = max(record.parameters["population"] for record in results.dataset.records)
+    methods = []
+    # Each model takes a moment, and an exact one much longer for a large population.
+    if len(results.labels) <= MOST_ROWS:
+        methods = ["exact", "branching"] if largest <= limits.GROWTH_POPULATION else ["branching"]
+    table = results.beside_models(methods)
     page.heading("How soon does the best take over?")
-    page.figure("takeover", figures.of_takeovers(results, methods), "Takeover and growth curves.")
-    page.table(takeover_table.shown(table), rest_in="summary.csv")
-    page.text(" ".join(results._notes()))
-    page.csv("summary", table)
+    figure = figures.of_takeovers(results, table.models)
+    page.figure("takeover", figure, "Takeover and growth curves.")
+    page.table(table.grid, rest_in="summary.csv")
+    page.text(" ".join(table.document().notes))
+    page.csv("summary", table.table)

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 from scipy.stats import ttest_ind_from_stats
 
-from ssga_fast.analysis import tables
-from ssga_fast.analysis.comparisons import Test, corrected, paired_tests
+from ssga_fast.analysis import frames
+from ssga_fast.analysis.pairwise import Test, corrected, paired_tests
+from ssga_fast.documents import Cell
 from ssga_fast.operators import SecondChance
 from ssga_fast.papers.second_chance.study import (
     BASELINES,
@@ -28,7 +29,7 @@ from ssga_fast.papers.second_chance.study import (
 )
 from ssga_fast.papers.verdicts import WORDS, Verdict, every, some
 
-MEASURES = ("generation 100", "generation 99", "best ever")
+CRITERIA = ("generation 100", "generation 99", "best ever")
 DIVERSITY = "The explanation: k = 2 leaves more diversity than the standard GA has."
 RULES = (
     "A claim is a set of comparisons, over both sizes and both modes unless it says otherwise. "
@@ -123,7 +124,7 @@ def comparisons(study: Study) -> pd.DataFrame:
     for claim in [*_claims(), diversity]:
         last = claim.generations
         views = [(last, "final_best"), (last - 1, "final_best"), (last, "best")]
-        for measure, (generations, metric) in zip(MEASURES, views, strict=True):
+        for measure, (generations, metric) in zip(CRITERIA, views, strict=True):
             if claim is diversity:
                 tests = _diversity_tests(study, claim, generations) if metric != "best" else []
             else:
@@ -147,7 +148,7 @@ def verdicts(tested: pd.DataFrame) -> pd.DataFrame:
         leads = outcomes.tolist()
         verdict = combine.get(str(text), every)(lead > 0 if lead else None for lead in leads)
         counts = "/".join(str(leads.count(lead)) for lead in (1, -1, 0))
-        rows.setdefault(text, {"claim": text})[measure] = f"{WORDS[verdict]} ({counts})"
+        rows.setdefault(text, {"claim": text})[measure] = Cell(WORDS[verdict], f"({counts})")
     return pd.DataFrame(rows.values())
 
 
@@ -156,7 +157,7 @@ def _diversity_tests(study: Study, claim: Claim, generation: int) -> list[Test]:
 
     def moments(case: Case) -> tuple[float, float, int]:
         (record,) = study.sample(case).records
-        mean, error = tables.measure(record, record.trace(), "diversity")[:, generation]
+        mean, error = frames.measure(record, record.trace(), "diversity")[:, generation]
         return mean, error * math.sqrt(len(record)), len(record)
 
     tests = []

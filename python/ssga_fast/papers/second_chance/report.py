@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from ssga_fast.analysis import significance
+from ssga_fast.documents import Grid
 from ssga_fast.operators import SecondChance
 from ssga_fast.papers.second_chance import claims
 from ssga_fast.papers.second_chance.study import (
@@ -22,9 +23,9 @@ from ssga_fast.papers.second_chance.study import (
     Study,
 )
 from ssga_fast.plots import cells
-from ssga_fast.plots.canvas import Canvas
+from ssga_fast.plots.canvas import Canvas, Title
 from ssga_fast.plots.curves import line_of
-from ssga_fast.plots.entrants import Entrant, Roster
+from ssga_fast.plots.lines import LegendEntry, LinePainter
 from ssga_fast.reports.figures import our_style
 from ssga_fast.reports.page import Page
 
@@ -53,7 +54,7 @@ def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
         "ones selected from k generations before; the pressure is the share that is replaced. The "
         "paper prints no numbers, so only its orderings can be tested."
     )
-    page.text("For each of 32 and 64 bits: " + study.results[0]._headline())
+    page.text("For each of 32 and 64 bits: " + study.results[0].dataset.headline)
     page.heading("What we had to assume")
     page.bullets(*ASSUMPTIONS)
 
@@ -67,11 +68,11 @@ def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
             f"With fewer than {needed} replicates, some claims cannot be decided.", warning=True
         )
     verdicts = claims.verdicts(comparisons)
-    page.table(verdicts)
+    page.table(Grid(verdicts), has_verdicts=True)
     for n in SIZES:
         page.heading(f"The same comparisons, at {n} bits only", level=3)
-        page.table(claims.verdicts(comparisons[comparisons.n == n]))
-    page.csv("claims", verdicts)
+        page.table(Grid(claims.verdicts(comparisons[comparisons.n == n])), has_verdicts=True)
+    page.csv("claims", verdicts.map(str))
     page.csv("comparisons", comparisons)
     metrics = ("final_best", "best")
     summaries = (
@@ -91,28 +92,26 @@ def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
     page.figure(
         "diversity", _curves(study, problem, "diversity"), f"{problem}: the mean diversity."
     )
-    return page, verdicts
+    return page, verdicts.map(str)
 
 
 def _title(n: int, sequential: bool) -> str:
-    return f"{n} bits" + ", sequential" * sequential
+    return f"{n} bits, sequential" if sequential else f"{n} bits"
 
 
 def _curves(study: Study, problem: str, measure: str) -> Figure:
     """A row for each size and mode, and a column for each pressure."""
     panels = list(itertools.product(_ROWS, PRESSURES))
+    titles = [Title(f"{_title(*row)}, pressure {pressure}") for row, pressure in panels]
     with our_style():
-        canvas = Canvas.on(Figure(), len(panels), columns=len(PRESSURES))
+        canvas = Canvas.on(Figure(), titles, columns=len(PRESSURES))
         for ax, ((n, mode), pressure) in zip(canvas.axes, panels, strict=True):
             chances = {f"k = {k}": SecondChance(k, pressure, mode) for k in RATES}
             methods: dict[str, Method] = {**chances, **{name: name for name in BASELINES}}
             samples = {label: study.sample(Case(n, problem, m)) for label, m in methods.items()}
-            roster = Roster(
-                canvas, {label: Entrant(label, at) for at, label in enumerate(methods)}, [*methods]
-            )
+            entries = {label: LegendEntry(label, at) for at, label in enumerate(methods)}
             lines = {label: line_of(s, measure, "generation") for label, s in samples.items()}
-            roster.draw(ax, lines)
-            canvas.title(ax, f"{_title(n, mode)}, pressure {pressure}")
+            LinePainter(canvas, entries, named=list(entries)).draw(ax, lines)
             canvas.name_axes(ax, "generation", measure.replace("_", " "))
         for row in np.reshape(np.array(canvas.axes), (len(_ROWS), -1)):
             values = np.array([line.get_ydata() for ax in row for line in ax.lines])
@@ -130,13 +129,15 @@ def _heatmaps(study: Study, problem: str) -> Figure:
     def mean(n: int, method: Method) -> float:
         return study.sample(Case(n, problem, method)).estimate("final_best").value
 
-    canvas = Canvas.on(Figure(), len(_ROWS), columns=len(MODES))
+    def title(n: int, mode: bool) -> Title:
+        baselines = ", ".join(f"{name} {mean(n, name):.4g}" for name in BASELINES)
+        return Title(f"{_title(n, mode)} ({baselines})")
+
+    canvas = Canvas.on(Figure(), [title(*row) for row in _ROWS], columns=len(MODES))
     for ax, (n, mode) in zip(canvas.axes, _ROWS, strict=True):
         means = np.array([[mean(n, SecondChance(k, p, mode)) for k in RATES] for p in PRESSURES])
         scale = cells.Scale("", better=1)
         cells.paint(canvas, ax, means, scale, ("k", RATES), ("pressure", PRESSURES))
-        baselines = ", ".join(f"{name} {mean(n, name):.4g}" for name in BASELINES)
-        canvas.title(ax, f"{_title(n, mode)} ({baselines})")
     canvas.finish()
     canvas.fix_margins(left=5.5, between=4)
     return canvas.figure

@@ -86,11 +86,11 @@ class Study:
             return run(f"{n}-bits-{count}-generations", algorithms, problems, count)
 
         results = run_for(generations)
-        earlier = [*map(_one_generation_earlier, results._records)]
+        earlier = [*map(_one_generation_earlier, results.dataset.records)]
         if any(np.isnan(record["final_best"]).any() for record in earlier):
             # Format 1 kept only the last generation. A run is the start of any longer one.
-            earlier = run_for(generations - 1)._records
-        for count, records in (generations, results._records), (generations - 1, earlier):
+            earlier = run_for(generations - 1).dataset.records
+        for count, records in (generations, results.dataset.records), (generations - 1, earlier):
             for record in records:
                 key = count, record.parameters["algorithm"], record.parameters["problem"]
                 self._samples[key] = Sample([record], pooled=False)

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pandas as pd
 
-from ssga_fast.analysis.display import number
+from ssga_fast.documents.numbers import number
 from ssga_fast.papers.smith_vavak.study import POPULATIONS, Study, chance, mean, modelled, time
 from ssga_fast.papers.verdicts import WORDS, Quantity, Verdict, every
 
@@ -163,7 +163,7 @@ def _convergence(study: Study) -> Iterator[Claim]:
 
     def last_outsider(name: str) -> float:
         """The probability that it, or a copy of it, is still there a generation later."""
-        chain = modelled(name, size, copies=size - 1)
+        chain = modelled(name, size, "exact", copies=size - 1)
         if name == "worst":
             return float(chain.transition_matrix()[size - 1, size - 1] ** size)
         return float(1 - chain.cdf(size))

@@ -7,14 +7,15 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from ssga_fast.analysis import display
+from ssga_fast.documents import Grid
+from ssga_fast.documents.numbers import DASH, number
 from ssga_fast.papers.smith_vavak import claims
 from ssga_fast.papers.smith_vavak.study import Curve, Study, modelled
 from ssga_fast.plots import styles, takeover
 from ssga_fast.plots.canvas import Canvas
 from ssga_fast.reports.figures import our_style
 from ssga_fast.reports.page import Page
-from ssga_fast.results import TakeoverResults, takeover_table
+from ssga_fast.results import TakeoverResults
 
 
 def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
@@ -25,7 +26,7 @@ def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
         'Environments". One member of the best class competes under selection alone, with binary '
         "tournaments. We follow the paper's definitions, also where its printed figures do not."
     )
-    page.text(results._headline())
+    page.text(results.dataset.headline)
 
     page.heading("Table 1: steps to a 50% and a 99% probability of takeover")
     table = study.table_1()
@@ -33,7 +34,7 @@ def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
     page.text("Each cell is printed → ours (difference). A dash is a level that is never reached.")
     for landmark, cells in table.groupby("landmark"):
         page.heading(f"{str(landmark)[1:]}%", level=3)
-        page.table(_wide(cells))
+        page.table(Grid(_wide(cells)))
     page.bullets(
         "A difference of 2 in a model's row suggests that the paper counts from another step.",
         "The printed row for the conservative model follows from equation 15, which is "
@@ -69,21 +70,21 @@ def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
     page.heading("The claims of section 5")
     page.text(claims.RULES)
     verdicts = claims.verdicts(study)
-    page.table(verdicts)
+    page.table(Grid(verdicts), has_verdicts=True)
     page.csv("claims", verdicts)
 
     page.heading("Every simulation beside its model")
-    beside = results._table(("exact", "linear"))
-    page.table(takeover_table.shown(beside))
-    page.csv("takeovers", beside)
+    beside = results.beside_models(["exact", "branching", "linear"])
+    page.table(beside.grid)
+    page.csv("takeovers", beside.table)
     return page, verdicts
 
 
 def _wide(table: pd.DataFrame) -> pd.DataFrame:
     def cell(row: Any) -> str:
-        printed, ours = display.number(row.printed, 0), display.number(row.ours, 0)
+        printed, ours = number(row.printed, 0), number(row.ours, 0)
         difference = "" if pd.isna(row.difference) else f" ({row.difference:+})"
-        return ours if printed == ours == display.DASH else f"{printed} → {ours}{difference}"
+        return ours if printed == ours == DASH else f"{printed} → {ours}{difference}"
 
     rows: dict[tuple[Any, Any], dict[str, Any]] = {}
     for row in table.itertuples():
@@ -96,12 +97,13 @@ def _figure(page: Page, name: str, curves: Mapping[str, Curve], caption: str) ->
     figure, steps = Figure(), np.arange(2001)
     with our_style():
         canvas = Canvas.on(figure)
-        (ax,), end = canvas.axes, takeover.last_step(list(curves.values()), "takeover")
+        (ax,), end = canvas.axes, takeover.last_step(curves.values(), "takeover")
         for position, (label, curve) in enumerate(curves.items()):
-            dashes = styles.DASHED if "linear" in label else "solid"
+            is_approximate = getattr(curve, "method", "exact") != "exact"
+            dashes = styles.DASHED if is_approximate else "solid"
             points = takeover.points(curve, "takeover", end)
             canvas.line(ax, *points, label, position, linestyle=dashes)
-        takeover.name_axes(canvas, ax, "takeover")
+        takeover.set_axes(canvas, ax, "takeover")
         canvas.finish()
     page.figure(name, figure, caption)
     page.csv(name, pd.DataFrame({"step": steps} | {k: c.cdf(steps) for k, c in curves.items()}))

@@ -4,11 +4,12 @@ import math
 from functools import cache
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ssga_fast.algorithms import Takeover
 from ssga_fast.analysis import statistics
-from ssga_fast.models import methods
+from ssga_fast.models import Method
 from ssga_fast.operators import REPLACEMENTS
 from ssga_fast.papers.verdicts import Quantity
 from ssga_fast.results import TakeoverResults
@@ -39,13 +40,17 @@ Curve = TakeoverModel | TakeoverResults
 
 
 @cache
-def modelled(replacement: str, population: int = 100, **options: Any) -> TakeoverModel:
-    """The paper's model: exact where it can be, else linear."""
-    takeover = Takeover(population, replacement, **options)
-    return model(takeover, methods(takeover)[0])
+def modelled(
+    replacement: str, population: int = 100, method: Method | None = None, **options: Any
+) -> TakeoverModel:
+    """A model, by default the paper's: exact, or linear for the strategies that go by age."""
+    papers: Method = "linear" if replacement in BY_AGE else "exact"
+    return model(Takeover(population, replacement, **options), method or papers)
 
 
 class Study:
+    """The simulated takeovers of `TAKEOVERS`, looked up as the claims name them."""
+
     def __init__(self, results: TakeoverResults) -> None:
         self.results = results
         self.simulated = cache(self._simulated)
@@ -84,16 +89,19 @@ def time(curve: Curve, q: float = 0.5) -> Quantity:
     value = curve.quantile(q) or math.inf
     if isinstance(curve, TakeoverModel):
         return Quantity.exactly(value)
-    low, high = statistics.quantile_ranks(q, len(curve._record))
-    return Quantity(value, curve._ranked(low) or 1, curve._ranked(high) or math.inf)
+    low, high = statistics.quantile_ranks(q, curve.replicates)
+    # A rank below the first takeover is step 1, and one past the last is never reached.
+    ranked = np.concatenate([[1], curve.times, [math.inf]])
+    return Quantity(value, *ranked.take([low, high], mode="clip").tolist())
 
 
 def chance(curve: Curve) -> Quantity:
     """The probability of takeover."""
     if isinstance(curve, TakeoverModel):
         return Quantity.exactly(curve.probability)
-    return Quantity(*statistics.wilson(curve.probability, len(curve._record)))
+    return Quantity(*statistics.wilson(curve.probability, curve.replicates))
 
 
 def mean(curve: TakeoverResults) -> Quantity:
-    return Quantity(*statistics.mean_interval(curve._times))
+    """The mean steps of the runs that took over."""
+    return Quantity(*statistics.mean_interval(curve.times))
