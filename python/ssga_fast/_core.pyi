@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 
 __all__ = [
     "MEASURES",
+    "ORIGINS",
     "STOPPED",
     "STREAM_VERSION",
     "VERSION",
@@ -14,8 +15,11 @@ __all__ = [
     "Pool",
     "Problem",
     "Search",
+    "algorithm_takeover_job",
     "aligned",
+    "change_mask",
     "cores",
+    "drivers",
     "growth_marks",
     "instruction_sets",
     "pool_traces",
@@ -24,18 +28,24 @@ __all__ = [
 ]
 
 MEASURES: list[str]
+ORIGINS: list[str]
 STOPPED: list[str]
 STREAM_VERSION: int
 VERSION: str
 
 def aligned(start: int, stop: int) -> list[tuple[int, int]]: ...
 def rule_poll_address() -> int: ...
+def algorithm_takeover_job(spec: str, start: int, stop: int, **code: Any) -> Job: ...
+def change_mask(
+    seed: int, replicate: int, bits: int, flips: int, cycle: int | None, epoch: int
+) -> NDArray[np.bool_]: ...
+def drivers() -> list[str]: ...
 def cores() -> int: ...
 def growth_marks(population: int, generational: bool, until: int) -> list[int]: ...
 def instruction_sets() -> list[str]: ...
 def pool_traces(blocks: list[tuple[int, int, NDArray[np.float64]]]) -> NDArray[np.float64]: ...
 def takeover_job(
-    spec: str, start: int, stop: int, selection: object, replacement: object
+    spec: str, start: int, stop: int, selection: Any = None, replacement: Any = None, **code: Any
 ) -> Job: ...
 
 @final
@@ -44,7 +54,7 @@ class Problem:
     def built_in(spec: str) -> Problem: ...
     @staticmethod
     def parse(
-        text: str, format: str | None, named_wcnf: bool, most_bits: int
+        text: str, format: str | None, named_wcnf: bool, instance: int | None, most_bits: int
     ) -> tuple[str, int, list[NDArray[Any]]]: ...
     @staticmethod
     def max_sat(literals: NDArray[np.uint32], lengths: NDArray[np.uint32]) -> Problem: ...
@@ -82,7 +92,11 @@ class Experiment:
         stop: int,
         selection: Any = None,
         replacement: Any = None,
+        **code: Any,
     ) -> Job: ...
+    @property
+    def genealogy_bytes(self) -> int: ...
+    def genealogy(self, problem: Problem, replicate: int, **code: Any) -> Job: ...
 
 @final
 class Search:

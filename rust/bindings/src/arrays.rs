@@ -6,6 +6,7 @@ use pyo3::exceptions::PyValueError;
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
+use ssga_core::drivers::genealogy::Genealogy;
 use ssga_core::drivers::job::Outcome;
 use ssga_core::engine::Plan;
 use ssga_core::engine::moments::Moments;
@@ -38,7 +39,33 @@ pub fn searches<'py>(
         blocks
             .append((run_columns(py, experiment, *index, std::slice::from_ref(run))?, py.None()))?;
     }
+    if let Some(genealogy) = &outcome.genealogy {
+        blocks.append((individual_columns(py, experiment.bits, genealogy)?, py.None()))?;
+    }
     Ok(blocks)
+}
+
+/// A row for each individual. -1 stands for no parent, no slot and no death.
+fn individual_columns<'py>(
+    py: Python<'py>,
+    bits: usize,
+    Genealogy { log, scale }: &Genealogy,
+) -> PyResult<Bound<'py, PyDict>> {
+    let (columns, each) = (PyDict::new(py), || log.individuals.iter());
+    let or_none = |value: Option<u32>| value.map_or(-1, i64::from);
+    set_columns!(columns,
+        "origin": each().map(|individual| individual.origin as i8),
+        "parent": each().map(|individual| or_none(individual.parents[0])),
+        "other_parent": each().map(|individual| or_none(individual.parents[1])),
+        "fitness": each().map(|individual| individual.key.map_or(f64::NAN, |key| scale.value(key))),
+        "slot": each().map(|individual| or_none(individual.slot)),
+        "island": each().map(|individual| i64::from(individual.island)),
+        "born": each().map(|individual| individual.born as i64),
+        "died": each().map(|individual| individual.died.map_or(-1, |died| died as i64)),
+    );
+    let genomes: Vec<_> = log.genomes.chunks_exact(bits.div_ceil(64)).collect();
+    columns.set_item(intern!(py, "genome"), packed(py, bits, &genomes))?;
+    Ok(columns)
 }
 
 fn run_columns<'py>(
@@ -68,6 +95,15 @@ fn run_columns<'py>(
             "online": each().map(|run| run.online),
             "offline": each().map(|run| run.offline),
         );
+    }
+    let measures = experiment.measures.len();
+    if measures > 0 && !experiment.diversity {
+        let finals =
+            Array2::from_shape_fn((runs.len(), measures), |(row, at)| runs[row].measures[at]);
+        columns.set_item(intern!(py, "measures"), PyArray2::from_owned_array(py, finals))?;
+    }
+    if experiment.algorithm.asynchronous().is_some() {
+        set_columns!(columns, "time": each().map(|run| run.measures[measures]),);
     }
     if experiment.improvements {
         // Each is a row of evaluations over a row of new bests.

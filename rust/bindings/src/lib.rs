@@ -1,10 +1,13 @@
 //! `ssga_fast._core`. Its Python types are in `_core.pyi`.
 
 mod arrays;
+mod code;
 mod experiment;
+#[allow(unsafe_code)]
 mod function;
 mod job;
 mod problem;
+#[allow(unsafe_code)]
 mod rule;
 mod search;
 mod takeover;
@@ -12,6 +15,7 @@ mod takeover;
 use pyo3::call::PyCallArgs;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
+use ssga_core::drivers::DriverKind;
 use ssga_core::support::isa::Isa;
 
 /// The fastest instruction set, or the one that `SSGA_FAST_ISA` names.
@@ -28,6 +32,25 @@ fn isa() -> PyResult<Isa> {
 #[pyfunction]
 fn instruction_sets() -> Vec<&'static str> {
     Isa::available().into_iter().map(Isa::name).collect()
+}
+
+/// The kind of driver that `SSGA_FAST_DRIVER` names, if it is set.
+fn forced_driver() -> PyResult<Option<DriverKind>> {
+    let wanted = std::env::var("SSGA_FAST_DRIVER").unwrap_or_default();
+    match DriverKind::ALL.into_iter().find(|&(name, _)| name == wanted) {
+        None if !wanted.is_empty() => {
+            let names = drivers().join(", ");
+            Err(PyValueError::new_err(format!(
+                "SSGA_FAST_DRIVER is '{wanted}'; the drivers are {names}"
+            )))
+        }
+        named => Ok(named.map(|(_, kind)| kind)),
+    }
+}
+
+#[pyfunction]
+fn drivers() -> Vec<&'static str> {
+    DriverKind::ALL.map(|(name, _)| name).to_vec()
 }
 
 #[pyfunction]
@@ -57,8 +80,9 @@ mod _core {
     use super::search::Search;
     #[pymodule_export]
     use super::{
-        aligned, arrays::pool_traces, cores, experiment::Experiment, instruction_sets, job::Job,
-        job::Pool, problem::Problem, rule::rule_poll_address, takeover::growth_marks,
+        aligned, arrays::pool_traces, cores, drivers, experiment::Experiment,
+        experiment::change_mask, instruction_sets, job::Job, job::Pool, problem::Problem,
+        rule::rule_poll_address, takeover::algorithm_takeover_job, takeover::growth_marks,
         takeover::takeover_job,
     };
     use ssga_core::engine::recorder;
@@ -73,6 +97,9 @@ mod _core {
 
     #[pymodule_export]
     const MEASURES: [&str; 4] = recorder::MEASURES;
+
+    #[pymodule_export]
+    const ORIGINS: [&str; 5] = ssga_core::drivers::genealogy::Origin::NAMES;
 
     #[pymodule_export]
     const STOPPED: [&str; 4] = recorder::Stopped::NAMES;

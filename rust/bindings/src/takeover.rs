@@ -1,24 +1,44 @@
 //! Takeover simulations as jobs.
 
 use crate::arrays::set_columns;
+use crate::code::Code;
 use crate::job::{Assignment, Found, Job, Work};
 use crate::parse;
-use crate::rule::{Rule, rules};
+use crate::rule::Rule;
 use numpy::PyArray2;
 use numpy::ndarray::Array2;
+use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
-use ssga_core::takeover::{Block, Ending, Takeover, marks, marks_until};
+use ssga_core::support::watch::Halt;
+use ssga_core::takeover::{
+    AlgorithmTakeover, Block, Ending, Outline, Takeover, marks, marks_until,
+};
 
 #[pyfunction]
+#[pyo3(signature = (spec, start, stop, selection=None, replacement=None, **code))]
 pub fn takeover_job(
     spec: &str,
     start: u64,
     stop: u64,
     selection: Option<Rule>,
     replacement: Option<Rule>,
+    code: Option<&Bound<PyDict>>,
 ) -> PyResult<Job> {
-    Job::new(Simulation { takeover: parse(spec)?, selection, replacement }, start..stop)
+    let code = Code::from_keywords(code)?.or(selection, replacement);
+    Job::new(Simulation::<Takeover> { takeover: parse(spec)?, code }, start..stop)
+}
+
+#[pyfunction]
+#[pyo3(signature = (spec, start, stop, **code))]
+pub fn algorithm_takeover_job(
+    spec: &str,
+    start: u64,
+    stop: u64,
+    code: Option<&Bound<PyDict>>,
+) -> PyResult<Job> {
+    let takeover = AlgorithmTakeover::new(parse(spec)?).map_err(PyValueError::new_err)?;
+    Job::new(Simulation { takeover, code: Code::from_keywords(code)? }, start..stop)
 }
 
 /// The steps at which a takeover's growth is recorded, up to the first at or past `until`.
@@ -27,27 +47,33 @@ pub fn growth_marks(population: u32, generational: bool, until: u64) -> Vec<u64>
     marks_until(population, generational, until)
 }
 
-struct Simulation {
-    takeover: Takeover,
-    selection: Option<Rule>,
-    replacement: Option<Rule>,
+struct Simulation<T> {
+    takeover: T,
+    code: Code,
 }
 
-impl Work for Simulation {
+impl Work for Simulation<Takeover> {
     fn run(&self, Assignment { replicates, tuning, failure }: &Assignment) -> Found {
-        let takeover = self.takeover;
-        let rules = rules(self.selection.as_ref(), self.replacement.as_ref(), failure);
-        let done = takeover.simulate(replicates.clone(), &rules, *tuning, failure.watch());
-        Box::new(move |py| blocks(py, &takeover, &done))
+        let (outline, rules) = (self.takeover.outline(), self.code.rules(failure));
+        let done = self.takeover.simulate(replicates.clone(), &rules, *tuning, failure.watch());
+        Box::new(move |py| blocks(py, outline, &done))
+    }
+}
+
+impl Work for Simulation<AlgorithmTakeover> {
+    fn run(&self, Assignment { replicates, tuning, failure }: &Assignment) -> Found {
+        let (outline, rules) = (self.takeover.outline, self.code.rules(failure));
+        let (done, ending) =
+            self.takeover.simulate(replicates.clone(), &rules, *tuning, failure.watch());
+        if let Err(Halt::Refused(cause)) = ending {
+            failure.fail(PyValueError::new_err(cause));
+        }
+        Box::new(move |py| blocks(py, outline, &done))
     }
 }
 
 /// The curve's rows are the marked steps, and the copies then in the runs that had not ended.
-fn blocks<'py>(
-    py: Python<'py>,
-    takeover: &Takeover,
-    done: &[Block],
-) -> PyResult<Bound<'py, PyList>> {
+fn blocks<'py>(py: Python<'py>, outline: Outline, done: &[Block]) -> PyResult<Bound<'py, PyList>> {
     let blocks = PyList::empty(py);
     for block in done {
         let columns = PyDict::new(py);
@@ -59,7 +85,7 @@ fn blocks<'py>(
         );
         // One more mark, past the end of every run, closes the curve.
         let copies = block.copies.iter().copied().chain([0]);
-        let steps = marks(takeover.population, takeover.is_generational());
+        let steps = marks(outline.population, outline.is_generational);
         let points: Vec<_> = steps.zip(copies).map(<[u64; 2]>::from).collect();
         let curve = Array2::from_shape_fn((2, points.len()), |(row, at)| points[at][row] as f64);
         blocks.append((columns, PyArray2::from_owned_array(py, curve)))?;

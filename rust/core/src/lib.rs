@@ -7,8 +7,11 @@ pub mod spec;
 pub mod support;
 
 pub mod custom;
-mod population;
+mod graph;
+#[allow(unsafe_code)]
 mod kernels;
+mod population;
+#[allow(unsafe_code)]
 pub mod problems;
 
 pub mod fitness;

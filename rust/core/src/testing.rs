@@ -16,7 +16,7 @@ pub const SELECTIONS: [Selection; 12] = [
     Selection::Tournament(Tournament { size: 7, p: 1.0 }),
     Selection::LinearRank { pressure: 1.8 },
     Selection::ExponentialRank { base: 0.9 },
-    Selection::Truncation { count: 3 },
+    Selection::Truncation { count: 3, fraction: Some(0.3) },
     Selection::Roulette { scaling: Scaling::None },
     Selection::Roulette { scaling: Scaling::Window },
     Selection::Roulette { scaling: Scaling::Sigma },
@@ -25,9 +25,9 @@ pub const SELECTIONS: [Selection; 12] = [
 ];
 
 /// The first ten are Smith and Vavak's.
-pub const REPLACEMENTS: [Replacement; 16] = [
-    Replacement::Worst { unless_worse: false },
-    Replacement::Worst { unless_worse: true },
+pub const REPLACEMENTS: [Replacement; 18] = [
+    Replacement::Worst { unless_worse: false, ties: Ties::Oldest },
+    Replacement::Worst { unless_worse: true, ties: Ties::Oldest },
     Replacement::Random { elitist: false },
     Replacement::Random { elitist: true },
     Replacement::Oldest { elitist: false },
@@ -42,6 +42,8 @@ pub const REPLACEMENTS: [Replacement; 16] = [
     Replacement::DeterministicCrowding {},
     Replacement::Crowding { size: 3 },
     Replacement::RestrictedTournament { size: 5 },
+    Replacement::Worst { unless_worse: false, ties: Ties::Random },
+    Replacement::Worst { unless_worse: true, ties: Ties::Random },
 ];
 
 pub fn seeded() -> Config {
@@ -55,9 +57,14 @@ pub fn fastest() -> Isa {
 pub fn experiment(population: usize, bits: usize) -> Experiment {
     let algorithm = Algorithm {
         population,
-        scheme: Scheme::SteadyState { replacement: REPLACEMENTS[0], unique: false, offspring: 1 },
+        scheme: Scheme::SteadyState {
+            replacement: REPLACEMENTS[0],
+            unique: false,
+            offspring: 1,
+            asynchronous: None,
+        },
         selection: SELECTIONS[1],
-        crossover: Some(Crossover { kind: CrossoverKind::OnePoint, probability: 0.95 }),
+        crossover: Some(Crossover { kind: CrossoverKind::OnePoint, probability: 0.95, draws: 0 }),
         mutation: Some(Mutation::BitFlip { rate: 1.0 / bits as f64 }),
         density: 0.5,
         initial: Vec::new(),
@@ -65,6 +72,9 @@ pub fn experiment(population: usize, bits: usize) -> Experiment {
         hypermutation: None,
         immigrants: None,
         reevaluate: Reevaluate::Never,
+        state: 0,
+        member_state: 0,
+        islands: None,
     };
     Experiment {
         algorithm,
@@ -77,7 +87,8 @@ pub fn experiment(population: usize, bits: usize) -> Experiment {
         stop_at_goal: false,
         stagnation: None,
         seed: 1,
-        diversity: true,
+        diversity: false,
+        measures: vec![Measure::Diversity, Measure::Distinct, Measure::Fixed, Measure::FitnessSd],
         improvements: true,
     }
 }
@@ -88,7 +99,7 @@ pub(crate) fn population_of(fitness: &[f64], needs: Needs) -> Population {
     members.keys = fitness.iter().map(|&value| float_key(value, false)).collect();
     let mut population =
         Population::new(members, 64, Scale::Float { minimize: false }, needs, fastest());
-    population.survey();
+    population.rebuild_indexes();
     population
 }
 

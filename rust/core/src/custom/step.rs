@@ -1,5 +1,7 @@
 //! The `step` that a user's rule reads.
 
+#![allow(unsafe_code)]
+
 use bytemuck::Zeroable;
 use std::cell::UnsafeCell;
 use std::sync::Arc;
@@ -14,6 +16,9 @@ pub struct Step<'a> {
     /// Greater for the fitter. This and `parents` mean nothing to a selection.
     pub child_fitness: f64,
     pub parents: [usize; 2],
+    /// The evaluations spent, and that as a share of the budget. The share is NaN without a budget.
+    pub evaluations: u64,
+    pub progress: f64,
 }
 
 /// The population by slot, in the form that NumPy reads.
@@ -27,11 +32,15 @@ pub struct Arrays {
     pub births: SharedArray<i64>,
     /// The next younger slot, or -1.
     pub younger: SharedArray<i64>,
-    /// The child that a replacement is asked about.
+    /// The child that a replacement is asked about, or that a crossover or a mutation changes.
     pub child: SharedArray<u8>,
+    /// Rules may write the last three: floats for the island, a row for each member, and the child's.
+    pub state: Arc<SharedArray<f64>>,
+    pub member_state: Arc<SharedArray<f64>>,
+    pub child_state: Arc<SharedArray<f64>>,
 }
 
-/// An array that never moves. The engine writes it, and users' code reads it through a pointer.
+/// An array that never moves. The engine and users' code take turns with it, the latter by a pointer.
 pub struct SharedArray<T>(Box<[UnsafeCell<T>]>);
 
 // SAFETY: others get only a raw pointer. References come from `write`, whose caller is alone.
@@ -52,6 +61,14 @@ impl<T: Zeroable> SharedArray<T> {
 
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// # Safety
+    /// While the result is held, no rule may run and nobody may hold a result of `write`.
+    #[inline(always)]
+    pub(crate) unsafe fn read(&self) -> &[T] {
+        // SAFETY: by the caller's promise, nothing writes the cells meanwhile.
+        unsafe { std::slice::from_raw_parts(self.as_ptr(), self.len()) }
     }
 
     /// # Safety

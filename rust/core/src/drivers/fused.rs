@@ -1,158 +1,155 @@
-//! A stretch of one replicate's steady-state steps in one loop, with a cheap problem compiled in.
+//! The driver of one replicate by itself: its steps in one loop, with a cheap problem compiled in.
 
+use super::Workbench;
+use crate::engine::predrawn::{Kind, Loop, run_fastest};
 use crate::engine::replicate::{Parts, Replicate};
-use crate::engine::stepper::{Stepper, Stepping, with_stepping};
-use crate::fitness::{Score, Scorer};
-use crate::population::Truth;
+use crate::engine::step::{Operators, Stepper};
+use crate::fitness::{Environment, Fitness, LastScored, Score};
 use crate::problems::{Problem, one_max};
-use crate::replacement::Child;
-use crate::support::genome::{Width, with_width};
+use crate::support::genome::Width;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
 use crate::support::watch::Halt;
 
-/// The steps that were taken, and why no more were: a child that beat the record, or a halt.
-type Ending = (usize, Result<Option<Score>, Halt>);
+/// The steps that were taken, and whether a halt ended them.
+type Ending = (usize, Result<(), Halt>);
 
-/// The steady-state loop. `epoch` is given where the members' true fitness is kept.
+/// The steady-state loop. It counts in `taken` up to `steps`. `evaluate` is the problem itself, and
+/// answers `None` to give up.
 #[inline(always)]
 fn evolve(
-    mut stepper: impl Stepper,
-    genome: &mut [u64],
-    (record, epoch): (Score, Option<u64>),
-    mut evaluate: impl FnMut(&mut [u64]) -> Option<Score>,
-) -> Ending {
-    for step in 0..stepper.steps() {
-        let parents = match stepper.select(step) {
-            Ok(parents) => parents,
-            Err(halt) => return (step, Err(halt)),
+    mut stepper: Stepper<impl Operators>,
+    (taken, steps): (&mut usize, usize),
+    child: &mut [u64],
+    mut environment: Option<&mut Environment>,
+    mut evaluate: impl FnMut(&mut [u64]) -> Option<Key>,
+) -> Result<(), Halt> {
+    let epoch = environment.as_ref().map(|environment| environment.epoch());
+    while *taken < steps {
+        let step = *taken;
+        let mating = stepper.operators.select(step)?;
+        stepper.operators.vary(step, mating, child)?;
+        let score = match &mut environment {
+            Some(environment) => environment.score(child, &mut evaluate),
+            None => evaluate(child).map(Score::exact),
         };
-        stepper.vary(step, parents, genome);
-        let Some(score) = evaluate(genome) else { return (step, Err(Halt::Stopped)) };
-        let truth = epoch.map(|epoch| Truth { key: score.truth, epoch });
-        if let Err(halt) = stepper.insert(&Child { genome, key: score.observed, parents }, truth) {
-            return (step, Err(halt));
-        }
-        if score.beats(record) {
-            return (step + 1, Ok(Some(score)));
+        let is_at_target =
+            stepper.commit(step, mating, child, score.ok_or(Halt::Stopped)?, epoch)?;
+        *taken += 1;
+        if is_at_target {
+            break;
         }
     }
-    (stepper.steps(), Ok(None))
+    Ok(())
 }
 
-/// Takes some steps. `child` is room for one genome.
-pub fn stretch(
+/// Takes up to `limit` steps.
+pub fn segment(
     replicate: &mut Replicate,
-    scorer: &mut Scorer,
-    child: &mut [u64],
-    isa: Isa,
+    limit: usize,
+    workbench: &mut Workbench,
 ) -> Result<(), Halt> {
-    let room = replicate.room().min(scorer.stride);
-    let parts = replicate.parts().expect("single steps come next");
-    let steps = room.min(parts.scheme.ready());
-    let stretch = Stretch { parts, steps, child, isa };
-    let (steps, ending) = with_width!(stretch.child.len(), width => stretch.take(width, scorer));
-    replicate.stepped(steps);
-    ending.map(drop)
+    let (limit, words) = (replicate.allowance().min(limit), replicate.words());
+    let mut parts = replicate.parts().expect("single steps come next");
+    let (steps, speciality) = (limit.min(parts.scheme.ready()), parts.speciality());
+    let Workbench { scorer, isa, is_incremental, genomes } = workbench;
+    genomes.resize(words, 0);
+    let segment = Segment { parts, steps, child: genomes, isa: *isa };
+    let fused = Fused { segment, fitness: scorer.fitness, is_incremental: *is_incremental };
+    let (taken, ending) = run_fastest(speciality, words, fused);
+    replicate.count_steps(taken);
+    ending
 }
 
-struct Stretch<'a> {
+struct Fused<'a> {
+    segment: Segment<'a>,
+    fitness: &'a mut dyn Fitness,
+    is_incremental: bool,
+}
+
+impl Loop for Fused<'_> {
+    type Output = Ending;
+
+    /// A call would take as long as the rest of a step, so the cheapest problems are inlined.
+    fn run<K: Kind, W: Width>(self, width: W) -> Ending {
+        let Self { segment, fitness, is_incremental } = self;
+        let (is_exact, isa) = (segment.parts.environment.is_none(), segment.isa);
+        match fitness.built_in() {
+            Some(Problem::OneMax) if is_exact => segment.run::<K, W, true>(
+                width,
+                #[inline(always)]
+                |_, genome| Some(one_max(genome)),
+            ),
+            Some(Problem::FullBlocks(trap)) if is_exact => {
+                let trap = trap.fitness(width);
+                segment.run::<K, W, true>(
+                    width,
+                    #[inline(always)]
+                    move |_, genome| Some(trap(genome)),
+                )
+            }
+            _ => {
+                let epoch =
+                    segment.parts.environment.as_ref().map_or(0, |environment| environment.epoch());
+                segment.run::<K, W, false>(
+                    width,
+                    #[inline(always)]
+                    |last_scored, genome| match is_incremental.then(|| fitness.built_in()).flatten()
+                    {
+                        Some(problem) => Some(last_scored.key(problem, isa, genome)),
+                        None => fitness.key(genome, epoch),
+                    },
+                )
+            }
+        }
+    }
+}
+
+struct Segment<'a> {
     parts: Parts<'a>,
     steps: usize,
     child: &'a mut [u64],
     isa: Isa,
 }
 
-impl Stretch<'_> {
-    /// Picks the loop. Each is compiled many times over, so only those that pay are there.
-    fn take<W: Width>(self, width: W, scorer: &mut Scorer) -> Ending {
-        let speciality = self.parts.scheme.speciality(self.parts.recorder.run.evaluations);
-        let environment = self.parts.environment.as_deref();
-        let (uncertain, epoch) = (environment.is_some(), environment.map_or(0, |it| it.epoch()));
-        macro_rules! run {
-            ($speciality:expr, $inlined:literal, $uncertain:literal, $fitness:expr) => {
-                with_stepping!($speciality, $inlined && W::IS_SHORT, !($inlined && $uncertain), S => {
-                    self.run::<S, $inlined, $uncertain, _, _>(width, #[inline(always)] || $fitness)
-                })
-            };
-        }
-        let duels = speciality.is_some_and(|(_, duels)| duels);
-        match (scorer.fitness.built_in(), uncertain) {
-            (Some(Problem::OneMax), false) => run!(speciality, true, false, infallible(one_max)),
-            (Some(Problem::FullBlocks(trap)), false) => {
-                run!(speciality, true, false, infallible(trap.fitness(width)))
-            }
-            (_, false) => {
-                run!(speciality, false, false, |genome: &mut [u64]| scorer.fitness.key(genome, 0))
-            }
-            (Some(Problem::OneMax), true) if W::IS_SHORT && duels => {
-                run!(speciality, true, true, infallible(one_max))
-            }
-            (Some(Problem::FullBlocks(trap)), true) if W::IS_SHORT && duels => {
-                run!(speciality, true, true, infallible(trap.fitness(width)))
-            }
-            (_, true) => run!(speciality, false, true, |genome: &mut [u64]| scorer
-                .fitness
-                .key(genome, epoch)),
-        }
-    }
-
-    /// `fitness` makes the function inside the loop's own instruction set.
+impl Segment<'_> {
+    /// An `INLINED` problem is exact, and is compiled for the instruction set.
     #[inline(never)]
-    fn run<S: Stepping, const INLINED: bool, const UNCERTAIN: bool, W: Width, F>(
+    fn run<K: Kind, W: Width, const INLINED: bool>(
         self,
         width: W,
-        fitness: impl FnOnce() -> F,
-    ) -> Ending
-    where
-        F: FnMut(&mut [u64]) -> Option<Key>,
-    {
-        let Self { parts: Parts { scheme, population, environment, recorder }, steps, child, isa } =
-            self;
-        let (record, evaluations) = (recorder.record, recorder.run.evaluations);
+        mut evaluate: impl FnMut(&mut LastScored, &mut [u64]) -> Option<Key>,
+    ) -> Ending {
+        let Self { parts, steps, child, isa } = self;
+        let Parts { scheme, population, environment, recorder, last_scored } = parts;
         let ending = width.run_on::<INLINED, _, _>(
             isa,
             population,
             #[inline(always)]
             |population| {
-                let stepper =
-                    S::stepper(scheme, population.view(width.words()), width, steps, evaluations);
-                let mut fitness = fitness();
-                width.in_registers(
+                let operators =
+                    K::operators(scheme, population, width, steps, recorder.run.evaluations);
+                let stepper = Stepper::new(operators, recorder);
+                let environment = if INLINED { None } else { environment };
+                let mut taken = 0;
+                let ending = width.in_registers(
                     child,
                     #[inline(always)]
-                    |child| match environment.filter(|_| UNCERTAIN) {
-                        Some(environment) => evolve(
+                    |child| {
+                        evolve(
                             stepper,
+                            (&mut taken, steps),
                             child,
-                            (record, Some(environment.epoch())),
+                            environment,
                             #[inline(always)]
-                            |genome| environment.score(genome, &mut fitness),
-                        ),
-                        None if UNCERTAIN => {
-                            unreachable!("an uncertain fitness has an environment")
-                        }
-                        None => evolve(
-                            stepper,
-                            child,
-                            (Score::exact(record.truth), None),
-                            #[inline(always)]
-                            |genome| fitness(genome).map(Score::exact),
-                        ),
+                            move |genome| evaluate(last_scored, genome),
+                        )
                     },
-                )
+                );
+                (taken, ending)
             },
         );
-        S::finish(scheme, ending.0);
-        if let (steps, Ok(Some(score))) = ending {
-            recorder.break_record(child, score, steps);
-        }
+        K::finish(scheme, ending.0);
         ending
     }
-}
-
-#[inline(always)]
-fn infallible(fitness: impl Fn(&[u64]) -> Key) -> impl Fn(&mut [u64]) -> Option<Key> {
-    #[inline(always)]
-    move |genome| Some(fitness(genome))
 }

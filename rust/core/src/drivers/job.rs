@@ -1,20 +1,23 @@
 //! A job runs a range of one experiment's replicates, alone or in groups.
 
-use super::lookahead::Lookahead;
-use super::pace::{Pace, Workload};
-use super::{batched, bursts, fused, lock_step};
+use super::Workbench;
+use super::choice::{Driver, DriverChoice, DriverKind};
+use super::genealogy::{self, Genealogy};
+use super::grouping::{Grouping, Workload};
 use crate::custom::Rules;
 use crate::engine::Plan;
 use crate::engine::moments::Moments;
 use crate::engine::recorder::{Run, Stopped};
-use crate::engine::replicate::Replicate;
+use crate::engine::replicate::{Options, Replicate};
 use crate::fitness::{BuiltIn, Fitness, Scorer};
-use crate::problems::{Problem, Source};
+use crate::population::lineage::Lineage;
+use crate::problems::Source;
 use crate::support::genome::words;
 use crate::support::tuning::Tuning;
 use crate::support::watch::{Halt, Watch};
 use std::ops::Range;
 use std::sync::Arc;
+use std::time::Instant;
 
 /// The finished replicates of one node of the tree of indices.
 #[derive(Debug)]
@@ -30,6 +33,7 @@ pub struct Outcome {
     pub interrupted: Vec<(u64, Run)>,
     /// Why an operator ended the job, if one did.
     pub refusal: Option<&'static str>,
+    pub genealogy: Option<Genealogy>,
 }
 
 impl Outcome {
@@ -57,25 +61,26 @@ pub struct Job<'a> {
     pub replicates: Range<u64>,
     pub tuning: Tuning,
     pub watch: &'a Watch,
+    /// The kind of driver to use wherever it can be, in place of the fastest.
+    pub driver: Option<DriverKind>,
+    /// Whether to make the genealogy of the job's one replicate.
+    pub makes_genealogy: bool,
 }
 
 impl Job<'_> {
     /// Runs a built-in problem.
     pub fn run(&self, source: &Source) -> Outcome {
-        self.run_at(Pace::new(self.plan, Workload::BuiltIn(source), self.tuning.isa), source)
+        self.run_grouped(
+            Grouping::new(self.plan, Workload::BuiltIn(source), self.tuning.isa, self.driver),
+            source,
+        )
     }
 
-    pub(super) fn run_at(&self, pace: Pace, source: &Source) -> Outcome {
+    pub(super) fn run_grouped(&self, grouping: Grouping, source: &Source) -> Outcome {
         let (words, isa) = (words(self.plan.experiment.bits), self.tuning.isa);
-        self.each_group(pace, |indices, outcome| {
-            let problem = &*source.for_replicate(indices.start, isa);
-            self.run_group(
-                indices,
-                &mut BuiltIn { problem, words, isa },
-                Some(problem),
-                pace,
-                outcome,
-            )
+        self.each_group(grouping, |group, outcome| {
+            let problem = &*source.for_replicate(group.indices.start, isa);
+            group.run(&mut BuiltIn { problem, words, isa }, outcome)
         })
     }
 
@@ -83,58 +88,80 @@ impl Job<'_> {
     pub fn run_with(&self, fitness: &mut dyn Fitness) -> Outcome {
         let workload =
             if fitness.is_vectorized() { Workload::VectorizedFunction } else { Workload::Function };
-        let pace = Pace::new(self.plan, workload, self.tuning.isa);
-        self.each_group(pace, |indices, outcome| {
-            self.run_group(indices, fitness, None, pace, outcome)
-        })
+        let grouping = Grouping::new(self.plan, workload, self.tuning.isa, self.driver);
+        self.each_group(grouping, |group, outcome| group.run(fitness, outcome))
     }
 
     fn each_group(
         &self,
-        pace: Pace,
-        mut run: impl FnMut(Range<u64>, &mut Outcome) -> Result<(), Halt>,
+        grouping: Grouping,
+        mut run: impl FnMut(&mut Group, &mut Outcome) -> Result<(), Halt>,
     ) -> Outcome {
         let (mut outcome, mut left) = (Outcome::default(), self.replicates.clone());
+        let mut last_group: Option<Group> = None;
         while !left.is_empty() && !self.watch.stopped() {
-            let count = (left.end - left.start).min(pace.together as u64);
-            let count = if count < pace.fewest_together as u64 { 1 } else { count };
-            if let Err(halt) = run(left.start..left.start + count, &mut outcome) {
+            let size = (left.end - left.start).min(grouping.together as u64);
+            // What the timing has shown holds for the next group of the same size.
+            let same_size =
+                last_group.take().filter(|group| group.indices.end - group.indices.start == size);
+            let choice = same_size.map_or_else(
+                || {
+                    DriverChoice::new(
+                        grouping.drivers(size as usize),
+                        grouping.nanoseconds.unwrap_or(1e3),
+                    )
+                },
+                |group| group.choice,
+            );
+            let group = last_group.insert(Group {
+                job: self,
+                grouping,
+                choice,
+                indices: left.start..left.start + size,
+            });
+            if let Err(halt) = run(group, &mut outcome) {
                 outcome.refusal = if let Halt::Refused(cause) = halt { Some(cause) } else { None };
                 break;
             }
-            left.start += count;
+            left.start += size;
         }
         outcome
     }
+}
 
-    fn run_group(
-        &self,
-        indices: Range<u64>,
-        fitness: &mut dyn Fitness,
-        problem: Option<&Problem>,
-        pace: Pace,
-        outcome: &mut Outcome,
-    ) -> Result<(), Halt> {
-        let words = words(self.plan.experiment.bits);
-        let count = (indices.end - indices.start) as usize;
-        let block_words = match (pace.burst(count), count, pace.reach) {
-            // Guesses reach no further than the block does, so it lasts 256 steps, or 512 of one word.
-            (2.., ..) | (_, 1, Some(_)) => (self.tuning.block_words * words.max(2)).min(1 << 16),
-            (_, 1, None) => self.tuning.block_words,
-            // Short blocks keep many replicates in the cache.
-            _ => self.tuning.block_words / 2,
+/// Replicates that run together.
+struct Group<'a> {
+    job: &'a Job<'a>,
+    grouping: Grouping,
+    choice: DriverChoice,
+    indices: Range<u64>,
+}
+
+impl Group<'_> {
+    fn run(&mut self, fitness: &mut dyn Fitness, outcome: &mut Outcome) -> Result<(), Halt> {
+        let (&Job { plan, rules, tuning, watch, makes_genealogy, .. }, grouping) =
+            (self.job, self.grouping);
+        let (words, size) =
+            (words(plan.experiment.bits), (self.indices.end - self.indices.start) as usize);
+        let tuning =
+            Tuning { block_words: grouping.block_words(tuning.block_words, words, size), ..tuning };
+        let lineage = makes_genealogy.then(|| Lineage::new(words));
+        let start = |index| {
+            let options = Options { lineage: lineage.clone(), ..Options::default() };
+            Replicate::new(plan, index, (fitness.scale(), tuning, rules), options)
         };
-        let (scale, tuning) = (fitness.scale(), Tuning { block_words, ..self.tuning });
-        let start = |index| Replicate::new(self.plan, index, scale, tuning, self.rules);
-        let mut replicates: Vec<_> = indices.clone().map(start).collect();
-        let lookahead = problem.zip(pace.reach);
-        let lookahead =
-            lookahead.map(|(problem, reach)| Lookahead::new(problem, words, reach, tuning.isa));
-        let scorer = Scorer::new(fitness, words, pace.stride, self.watch);
-        let mut group =
-            Group { job: self, pace, scorer, lookahead, batch: Vec::new(), child: vec![0; words] };
-        let ending = group.run(&mut replicates, indices.end - self.replicates.start);
-        for (index, replicate) in indices.zip(replicates) {
+        let mut replicates: Vec<_> = self.indices.clone().map(start).collect();
+        let mut workbench =
+            Workbench::new(Scorer::new(fitness, words, grouping.stride, watch), tuning.isa);
+        workbench.is_incremental = grouping.is_incremental;
+        let ending = match (&lineage, &mut replicates[..]) {
+            (Some(lineage), [replicate]) => {
+                genealogy::replay(replicate, lineage, plan.schedule.evaluations(), &mut workbench)
+                    .map(|genealogy| outcome.genealogy = Some(genealogy))
+            }
+            (_, replicates) => self.run_to_the_end(&mut Vec::from_iter(replicates), &mut workbench),
+        };
+        for (index, replicate) in self.indices.clone().zip(replicates) {
             // In a group that was cut short, only those that stopped early have finished. Counting
             // them would bias every statistic.
             match ending {
@@ -144,58 +171,75 @@ impl Job<'_> {
         }
         ending
     }
-}
 
-/// Drives replicates that run together.
-struct Group<'a> {
-    job: &'a Job<'a>,
-    pace: Pace,
-    scorer: Scorer<'a>,
-    lookahead: Option<Lookahead<'a>>,
-    batch: Vec<u64>,
-    child: Vec<u64>,
-}
-
-impl Group<'_> {
-    /// Runs them to their ends, when the job will have `done` replicates. Once too few are left,
-    /// each goes on alone.
-    fn run(&mut self, replicates: &mut [Replicate], done: u64) -> Result<(), Halt> {
-        let mut running: Vec<_> = replicates.iter_mut().collect();
-        let share = 1.0 / self.job.plan.schedule.evaluations() as f64;
-        while !running.is_empty() {
-            self.job.watch.check()?;
-            let together =
-                if running.len() < self.pace.fewest_together { 1 } else { running.len() };
-            self.advance(&mut running[..together])?;
-            for replicate in &mut running[..together] {
-                replicate.settle(&mut self.scorer)?;
+    /// Runs the replicates turn by turn. Each turn times one driver, and ends with every replicate
+    /// having spent the same evaluations.
+    fn run_to_the_end(
+        &mut self,
+        running: &mut Vec<&mut Replicate>,
+        workbench: &mut Workbench,
+    ) -> Result<(), Halt> {
+        // A first population is evaluated in batches under every driver, so it tells nothing.
+        let first_population = self.job.plan.experiment.algorithm.total_population() as u64;
+        let untimed = if self.choice.has_rivals() { first_population } else { u64::MAX };
+        self.drive(running, self.choice.fastest(), untimed, workbench)?;
+        running.retain(|replicate| !replicate.finished());
+        while let Some(spent) = running.first().map(|replicate| replicate.evaluations()) {
+            let (driver, evaluations) = self.choice.next_turn();
+            // One replicate shows how fast each is by itself. The fastest driver brings up the rest.
+            let timed = if driver == Driver::Alone { 1 } else { running.len() };
+            let (timed, rest) = running.split_at_mut(timed);
+            let until = spent + driver.whole_rounds(evaluations.div_ceil(timed.len() as u64));
+            let started = Instant::now();
+            self.drive(timed, driver, until, workbench)?;
+            let done = timed.iter().map(|replicate| replicate.evaluations() - spent).sum();
+            self.choice.report(driver, done, started.elapsed());
+            if !rest.is_empty() {
+                let started = Instant::now();
+                self.drive(rest, self.choice.fastest(), until, workbench)?;
+                self.choice.pass(started.elapsed());
             }
-            if running[..together].iter().any(|replicate| replicate.finished()) {
-                running.retain(|replicate| !replicate.finished());
-            }
-            // The last is as far as those that run with it, or as far as any that wait.
-            let spent = running.last().map_or(0, |replicate| replicate.evaluations());
-            self.job
-                .watch
-                .report(done as f64 - running.len() as f64 * (1.0 - spent as f64 * share));
+            running.retain(|replicate| !replicate.finished());
         }
         Ok(())
     }
 
-    /// Does a short stretch of work.
-    fn advance(&mut self, replicates: &mut [&mut Replicate]) -> Result<(), Halt> {
-        let (scorer, isa) = (&mut self.scorer, self.job.tuning.isa);
-        let burst = self.pace.burst(replicates.len());
-        if replicates[0].parts().is_none() {
-            return batched::round(replicates, scorer, &mut self.batch);
-        }
-        match (replicates, &mut self.lookahead) {
-            (replicates, _) if burst > 1 => bursts::stretch(replicates, burst, scorer, isa),
-            ([replicate], Some(lookahead)) => {
-                lookahead.stretch(replicate, scorer.stride, scorer.watch, &mut self.child)
+    /// Runs replicates that have spent equally many evaluations until each has spent `until`, or has
+    /// finished. It may change their order.
+    fn drive(
+        &self,
+        replicates: &mut [&mut Replicate],
+        driver: Driver,
+        until: u64,
+        workbench: &mut Workbench,
+    ) -> Result<(), Halt> {
+        let (job, at_once) = (self.job, if driver == Driver::Alone { 1 } else { replicates.len() });
+        for mut running in replicates.chunks_mut(at_once) {
+            while let Some(left @ 1..) =
+                running.first().map(|replicate| until - replicate.evaluations())
+            {
+                job.watch.check()?;
+                workbench.advance(running, driver, left.try_into().unwrap_or(usize::MAX))?;
+                let mut unfinished = 0;
+                for at in 0..running.len() {
+                    running[at].run_due_events(&mut workbench.scorer)?;
+                    if !running[at].finished() {
+                        running.swap(unfinished, at);
+                        unfinished += 1;
+                    }
+                }
+                self.report_progress(running[0].evaluations());
+                running = &mut running[..unfinished];
             }
-            ([replicate], None) => fused::stretch(replicate, scorer, &mut self.child, isa),
-            (replicates, _) => lock_step::stretch(replicates, scorer, &mut self.batch, isa),
         }
+        Ok(())
+    }
+
+    /// Counts the whole group as being as far as a replicate that has spent so many evaluations.
+    fn report_progress(&self, evaluations: u64) {
+        let Range { start, end } = self.indices;
+        let share = evaluations as f64 / self.job.plan.schedule.evaluations() as f64;
+        let done = (start - self.job.replicates.start) as f64 + (end - start) as f64 * share;
+        self.job.watch.report(done.max(self.job.watch.progress()));
     }
 }

@@ -1,179 +1,131 @@
-//! A stretch of steady-state steps in many replicates at once: each step evaluates one child of each.
+//! The driver of many replicates at once: each step evaluates one child of each, as one batch.
 
-use crate::engine::recorder::Recorder;
+use super::{Workbench, common_segment};
+use crate::engine::predrawn::{Kind, Loop, run_fastest};
 use crate::engine::replicate::{Parts, Replicate};
-use crate::engine::stepper::{Stepper, Stepping, with_stepping};
+use crate::engine::step::{Mating, Operators, Stepper};
 use crate::fitness::{Environment, Score, Scorer};
-use crate::population::{Scores, Truth};
-use crate::replacement::Child;
-use crate::support::genome::{Width, with_width};
+use crate::population::Scores;
+use crate::support::genome::Width;
 use crate::support::isa::Isa;
 use crate::support::watch::Halt;
 
-/// So many words of genomes and keys fit a second-level cache, where prefetching only costs time.
-const CACHED_WORDS: usize = 1 << 16;
-
-/// Takes some steps. The replicates must have spent equally many evaluations. `children` is
-/// scratch space.
-pub fn stretch(
+/// Takes up to `limit` steps in each replicate.
+pub fn segment(
     replicates: &mut [&mut Replicate],
-    scorer: &mut Scorer,
-    children: &mut Vec<u64>,
-    isa: Isa,
+    limit: usize,
+    workbench: &mut Workbench,
 ) -> Result<(), Halt> {
-    let (mut lanes, steps) = common_stretch(replicates, scorer.stride);
-    let words = lanes[0].population.members.words;
-    children.resize(lanes.len() * words, 0);
-    let is_cached = lanes.len() * lanes[0].population.len() * (1 + words) <= CACHED_WORDS;
-    let stretch = Stretch { steps, children, is_cached, scorer, isa };
-    let (taken, ending) = with_width!(words, width => stretch.take(&mut lanes, width));
-    replicates.iter_mut().for_each(|replicate| replicate.stepped(taken));
+    let (Workbench { scorer, isa, genomes: children, .. }, words) =
+        (workbench, replicates[0].words());
+    let (mut parts, steps) = common_segment(replicates, limit);
+    children.resize(parts.len() * words, 0);
+    let speciality = parts[0].speciality();
+    let (taken, ending) =
+        run_fastest(speciality, words, LockStep { parts, steps, children, scorer, isa: *isa });
+    replicates.iter_mut().for_each(|replicate| replicate.count_steps(taken));
     ending
 }
 
-/// What the replicates' next steps work on, and how many steps all are ready for. Together they take
-/// about `stride` at most.
-pub fn common_stretch<'a>(
-    replicates: &'a mut [&mut Replicate],
-    stride: usize,
-) -> (Vec<Parts<'a>>, usize) {
-    let mut steps = stride.div_ceil(replicates.len());
-    let mut lanes = Vec::with_capacity(replicates.len());
-    for replicate in replicates.iter_mut() {
-        steps = steps.min(replicate.room());
-        let parts = replicate.parts().expect("single steps come next");
-        steps = steps.min(parts.scheme.ready());
-        lanes.push(parts);
-    }
-    (lanes, steps)
-}
-
-struct Stretch<'a, 'b> {
+struct LockStep<'a, 'b> {
+    parts: Vec<Parts<'a>>,
     steps: usize,
-    /// A child of each replicate.
+    /// Room for a child of each replicate.
     children: &'a mut [u64],
-    is_cached: bool,
     scorer: &'a mut Scorer<'b>,
     isa: Isa,
 }
 
-struct Lane<'a, S> {
-    stepper: S,
-    parents: [usize; 2],
-    record: Score,
-    recorder: &'a mut Recorder,
-}
-
-impl Stretch<'_, '_> {
-    fn take<W: Width>(self, replicates: &mut [Parts], width: W) -> (usize, Result<(), Halt>) {
-        let first = &mut replicates[0];
-        let speciality = first.scheme.speciality(first.recorder.run.evaluations);
-        with_stepping!(speciality, W::IS_SHORT, true, S => self.run::<S, W>(replicates, width))
-    }
+impl Loop for LockStep<'_, '_> {
+    /// The steps that each replicate took, and whether a halt ended them.
+    type Output = (usize, Result<(), Halt>);
 
     #[inline(never)]
-    fn run<S: Stepping, W: Width>(
-        mut self,
-        replicates: &mut [Parts],
-        width: W,
-    ) -> (usize, Result<(), Halt>) {
-        let (mut lanes, mut environments) = (Vec::with_capacity(replicates.len()), Vec::new());
-        for Parts { scheme, population, environment, recorder } in replicates.iter_mut() {
-            let (population, evaluations) =
-                (population.view(width.words()), recorder.run.evaluations);
-            let stepper = S::stepper(scheme, population, width, self.steps, evaluations);
-            lanes.push(Lane { stepper, parents: [0; 2], record: recorder.record, recorder });
+    fn run<K: Kind, W: Width>(self, width: W) -> Self::Output {
+        let Self { mut parts, steps, children, scorer, isa } = self;
+        let (mut lanes, mut environments) = (Vec::with_capacity(parts.len()), Vec::new());
+        for Parts { scheme, population, environment, recorder, .. } in &mut parts {
+            let operators =
+                K::operators(scheme, population, width, steps, recorder.run.evaluations);
+            lanes.push((Stepper::new(operators, recorder), Mating::default()));
             environments.extend(environment.as_deref_mut());
         }
         let mut taken = 0;
         let ending = width.run_on::<false, _, _>(
-            self.isa,
-            &mut self,
+            isa,
+            scorer,
             #[inline(always)]
-            |stretch| {
-                let mut solved = false;
-                while taken < stretch.steps && !solved {
-                    solved = stretch.step(taken, &mut lanes, &mut environments, width)?;
+            |scorer| {
+                let mut is_at_target = false;
+                while taken < steps && !is_at_target {
+                    is_at_target =
+                        step_all(taken, &mut lanes, &mut environments, children, scorer, width)?;
                     taken += 1;
                 }
                 Ok(())
             },
         );
         drop(lanes);
-        replicates.iter_mut().for_each(|parts| S::finish(parts.scheme, taken));
+        parts.into_iter().for_each(|parts| K::finish(parts.scheme, taken));
         (taken, ending)
     }
-
-    /// One step in every lane. Returns whether a replicate must stop at its target.
-    #[inline(always)]
-    fn step(
-        &mut self,
-        step: usize,
-        lanes: &mut [Lane<impl Stepper>],
-        environments: &mut [&mut Environment],
-        width: impl Width,
-    ) -> Result<bool, Halt> {
-        match self.is_cached {
-            true => breed_all::<false>(step, lanes, self.children, width)?,
-            false => breed_all::<true>(step, lanes, self.children, width)?,
-        }
-        let scores = self.scorer.score(self.children, lanes.len(), environments);
-        if scores.len() < lanes.len() {
-            return Err(Halt::Stopped);
-        }
-        match environments {
-            [] => insert_all::<false>(step, lanes, self.children, scores, width),
-            _ => insert_all::<true>(step, lanes, self.children, scores, width),
-        }
-    }
 }
 
+/// A replicate, and the mating of its present step.
+type Lane<'a, O> = (Stepper<'a, O>, Mating);
+
+/// One step in every replicate. Returns whether any must stop at its target.
 #[inline(always)]
-fn breed_all<const PREFETCH: bool>(
+fn step_all(
     step: usize,
-    lanes: &mut [Lane<impl Stepper>],
+    lanes: &mut [Lane<impl Operators>],
+    environments: &mut [&mut Environment],
     children: &mut [u64],
+    scorer: &mut Scorer,
     width: impl Width,
-) -> Result<(), Halt> {
-    // Every selection comes first, so that the loads of many populations overlap.
-    for lane in lanes.iter_mut() {
-        lane.parents = lane.stepper.select(step)?;
-        if PREFETCH {
-            lane.stepper.prefetch(lane.parents);
-        }
+) -> Result<bool, Halt> {
+    // Every selection comes first, so that the loads from many populations overlap.
+    for (stepper, mating) in lanes.iter_mut() {
+        *mating = stepper.operators.select(step)?;
     }
-    for (lane, child) in lanes.iter_mut().zip(children.chunks_exact_mut(width.words())) {
-        lane.stepper.vary(step, lane.parents, child);
-        if PREFETCH {
-            lane.stepper.prefetch_victim();
-        }
+    for ((stepper, mating), child) in lanes.iter_mut().zip(children.chunks_exact_mut(width.words()))
+    {
+        stepper.operators.vary(step, *mating, child)?;
     }
-    Ok(())
+    let scores = scorer.score(children, lanes.len(), environments);
+    if scores.len() < lanes.len() {
+        return Err(Halt::Stopped);
+    }
+    match environments {
+        [] => commit_all(
+            step,
+            lanes,
+            children,
+            Scores { truths: scores.observed, ..scores },
+            None,
+            width,
+        ),
+        _ => commit_all(step, lanes, children, scores, Some(scores.epoch), width),
+    }
 }
 
-/// Returns whether a replicate must stop at its target.
 #[inline(always)]
-fn insert_all<const UNCERTAIN: bool>(
+fn commit_all(
     step: usize,
-    lanes: &mut [Lane<impl Stepper>],
+    lanes: &mut [Lane<impl Operators>],
     children: &[u64],
     scores: Scores,
+    epoch: Option<u64>,
     width: impl Width,
 ) -> Result<bool, Halt> {
     let (count, words) = (lanes.len(), width.words());
-    let (observed, children) = (&scores.observed[..count], &children[..count * words]);
-    let truths = if UNCERTAIN { &scores.truths[..count] } else { observed };
-    let mut solved = false;
-    for (at, lane) in lanes.iter_mut().enumerate() {
-        let genome = &children[at * words..][..words];
+    let (observed, truths, children) =
+        (&scores.observed[..count], &scores.truths[..count], &children[..count * words]);
+    let mut is_at_target = false;
+    for (at, (stepper, mating)) in lanes.iter_mut().enumerate() {
         let score = Score { observed: observed[at], truth: truths[at] };
-        let kept = UNCERTAIN.then_some(Truth { key: score.truth, epoch: scores.epoch });
-        lane.stepper.insert(&Child { genome, key: score.observed, parents: lane.parents }, kept)?;
-        if score.beats(if UNCERTAIN { lane.record } else { Score::exact(lane.record.truth) }) {
-            lane.recorder.break_record(genome, score, step + 1);
-            lane.record = lane.recorder.record;
-            solved |= lane.recorder.is_at_target();
-        }
+        is_at_target |=
+            stepper.commit(step, *mating, &children[at * words..][..words], score, epoch)?;
     }
-    Ok(solved)
+    Ok(is_at_target)
 }

@@ -1,13 +1,12 @@
-use super::batched;
+use super::DriverKind;
+use super::genealogy::Individual;
+use super::grouping::{Grouping, Speculation, Workload};
 use super::job::{Job, Outcome};
-use super::lookahead::{Lookahead, Reach};
-use super::pace::{Pace, Workload};
 use super::search::Search;
 use crate::custom::Rules;
 use crate::engine::Plan;
 use crate::engine::recorder::Stopped;
-use crate::engine::replicate::Replicate;
-use crate::fitness::{Fitness, Scorer};
+use crate::fitness::Fitness;
 use crate::problems::{Landscape, Nk, Problem, Source, Trap, one_max};
 use crate::spec::{self, *};
 use crate::support::genome::words;
@@ -18,6 +17,7 @@ use crate::support::watch::Watch;
 use crate::testing::{REPLACEMENTS, SELECTIONS, experiment, fastest, seeded};
 use proptest::option::{of as maybe, weighted as sometimes};
 use proptest::{bool::weighted, prelude::*, sample::select};
+use std::ops::Range;
 use std::sync::Arc;
 
 const FLOAT: Scale = Scale::Float { minimize: false };
@@ -38,12 +38,60 @@ impl<F: FnMut(&[u64]) -> Option<f64>> Fitness for Closure<F> {
     }
 }
 
+fn graphs(nodes: usize) -> impl Strategy<Value = Graph> {
+    select(vec![
+        Graph::Ring { size: nodes, radius: 1, directed: true },
+        Graph::Ring { size: nodes, radius: 2, directed: false },
+        Graph::Torus { rows: 3, columns: nodes / 3, radius: 1, diagonals: false },
+        Graph::Complete { size: nodes },
+        Graph::Star { size: nodes },
+        Graph::Edges { size: nodes, edges: vec![[0, 1]], directed: false },
+    ])
+}
+
+/// Populations are multiples of 3, which a step's offspring must divide where there are events.
+fn schemes(population: usize) -> impl Strategy<Value = Scheme> {
+    use Update::*;
+    let steady = (
+        select(&REPLACEMENTS[..]),
+        weighted(0.15),
+        select(&[1, 1, 1, 1, 3][..]),
+        sometimes(0.15, 1..7usize),
+    );
+    let generational = (
+        0..3usize,
+        select(&[0, 0, 0, 5][..]),
+        select(&[Sampling::Independent, Sampling::Independent, Sampling::Universal][..]),
+    );
+    let cellular = (
+        graphs(population),
+        select(&[Synchronous, LineSweep, FixedSweep, NewSweep, Uniform][..]),
+        any::<bool>(),
+    );
+    prop_oneof![
+        4 => steady.prop_map(|(replacement, unique, offspring, workers)| {
+            let asynchronous = workers.filter(|_| offspring == 1).map(|workers| Asynchronous { workers, spread: 0.5, slowdown: 3.0 });
+            Scheme::SteadyState { replacement, unique, offspring, asynchronous }
+        }),
+        1 => generational.prop_map(move |(elites, more, sampling)| Scheme::Generational { elites, sampling, offspring: population - elites + more }),
+        1 => cellular.prop_map(|(graph, update, unless_worse)| Scheme::Cellular { graph, update, unless_worse }),
+    ]
+}
+
 prop_compose! {
-    /// Populations are multiples of 3, which a step's offspring must divide where there are events.
-    fn algorithms()(
-        population in (2..14usize).prop_map(|third| 3 * third),
-        replacement in sometimes(0.75, select(&REPLACEMENTS[..])),
-        (unique, several, universal, elites) in (weighted(0.15), weighted(0.2), weighted(0.3), 0..3usize),
+    fn islands()(
+        graph in graphs(3),
+        (every, migrants) in (1..4u64, 1..4usize),
+        selection in maybe(select(&[SELECTIONS[1], SELECTIONS[6], SELECTIONS[9]][..])),
+        replacement in select([&REPLACEMENTS[..9], &REPLACEMENTS[10..12], &REPLACEMENTS[14..]].concat()),
+    ) -> Islands {
+        Islands { graph, every, migrants, selection, replacement }
+    }
+}
+
+prop_compose! {
+    fn algorithms()(population in (2..14usize).prop_map(|third| 3 * third))(
+        (population, scheme, islands) in (Just(population), schemes(population), sometimes(0.25, islands())),
         selection in prop_oneof![select(&SELECTIONS[1..4]), select(&SELECTIONS[..])],
         crossover in maybe(select(&[CrossoverKind::OnePoint, CrossoverKind::TwoPoint, CrossoverKind::Uniform][..])),
         mutation in sometimes(0.9, prop_oneof![
@@ -54,16 +102,12 @@ prop_compose! {
         (hypermutates, immigrates, sparse) in (weighted(0.3), weighted(0.2), weighted(0.2)),
         reevaluate in select(&[Reevaluate::Never, Reevaluate::Never, Reevaluate::Change, Reevaluate::Always][..]),
     ) -> Algorithm {
-        let sampling = if universal { Sampling::Universal } else { Sampling::Independent };
-        let scheme = match replacement {
-            Some(replacement) => Scheme::SteadyState { replacement, unique, offspring: if several { 3 } else { 1 } },
-            None => Scheme::Generational { elites, sampling, offspring: population - elites + 5 * usize::from(several) },
-        };
+        let fits_islands = matches!(scheme, Scheme::Generational { .. } | Scheme::SteadyState { asynchronous: None, .. });
         Algorithm {
             population,
             scheme,
             selection,
-            crossover: crossover.map(|kind| Crossover { kind, probability: 0.9 }),
+            crossover: crossover.map(|kind| Crossover { kind, probability: 0.9, draws: 0 }),
             mutation,
             density: if sparse { 0.1 } else { 0.5 },
             initial: Vec::new(),
@@ -71,6 +115,9 @@ prop_compose! {
             hypermutation: hypermutates.then_some(Hypermutation { rate: 0.2, generations: 1 }),
             immigrants: immigrates.then_some(Immigrants { count: 2, rate: 0.3 }),
             reevaluate,
+            state: 0,
+            member_state: 0,
+            islands: islands.filter(|_| fits_islands),
         }
     }
 }
@@ -79,7 +126,7 @@ prop_compose! {
     fn experiments()(
         algorithm in algorithms(),
         bits in select(&[2, 62, 64, 66, 128, 200][..]),
-        budget in prop_oneof![(0..20u64).prop_map(Budget::Generations), (40..600u64).prop_map(Budget::Evaluations)],
+        budget in prop_oneof![(0..20u64).prop_map(Budget::Generations), (120..700u64).prop_map(Budget::Evaluations)],
         change in sometimes(0.3, (select(&[1, 17, 90][..]), maybe(2..4u64))),
         noise in sometimes(0.3, select(&[(1.5, 0.0), (0.0, 0.5), (0.5, 1.0)][..])),
         (stop_at_goal, stagnation) in (any::<bool>(), sometimes(0.3, 1..4u64)),
@@ -88,6 +135,7 @@ prop_compose! {
         if noise.is_some() && matches!(algorithm.selection, Selection::Roulette { .. }) {
             algorithm.selection = Selection::Roulette { scaling: Scaling::Sigma };
         }
+        let change = change.filter(|_| algorithm.islands.is_none());
         Experiment {
             algorithm,
             budget,
@@ -101,9 +149,26 @@ prop_compose! {
     }
 }
 
+fn job<'a>(
+    plan: &'a Arc<Plan>,
+    rules: &'a Rules,
+    watch: &'a Watch,
+    replicates: Range<u64>,
+) -> Job<'a> {
+    Job {
+        plan,
+        rules,
+        replicates,
+        tuning: Tuning::new(fastest()),
+        watch,
+        driver: None,
+        makes_genealogy: false,
+    }
+}
+
 /// NaN is not equal to itself, but its text is.
 fn text(outcome: Outcome) -> String {
-    format!("{outcome:?}")
+    format!("{:?}", Outcome { genealogy: None, ..outcome })
 }
 
 proptest! {
@@ -117,23 +182,22 @@ proptest! {
             _ => Problem::Nk(Landscape::new(Nk { n: bits, k: 1, adjacent: false }, 0, isa)),
         }));
         let (plan, rules, watch) = (&Arc::new(Plan::new(experiment).unwrap()), &Rules::default(), &Watch::default());
-        let job = |tuning| Job { plan, rules, replicates: 3..9, tuning, watch };
-        let usual = job(Tuning::new(isa));
-        let alone = Pace { together: 1, bursts: [1; _], reach: None, ..Pace::new(plan, Workload::BuiltIn(&source), isa) };
-        let expected = usual.run_at(alone, &source);
+        let usual = || job(plan, rules, watch, 3..9);
+        let expected = Job { driver: Some(DriverKind::Alone), ..usual() }.run(&source);
         prop_assert_eq!(expected.blocks.iter().map(|block| block.runs.len()).sum::<usize>(), 6);
         for run in expected.blocks.iter().flat_map(|block| &block.runs) {
             prop_assert!(run.stopped != Stopped::Budget || run.evaluations == plan.schedule.evaluations());
         }
         let expected = text(expected);
         for isa in Isa::available() {
-            prop_assert_eq!(&text(job(Tuning { isa, block_words }).run(&source)), &expected);
+            prop_assert_eq!(&text(Job { tuning: Tuning { isa, block_words }, ..usual() }.run(&source)), &expected);
         }
-        let grouped = Pace { together: 5, fewest_together: 3, stride: 1 + block_words % 40, ..alone };
-        let ahead = Pace { reach: Some(Reach { batch: 1 + block_words % 9, steps: 1 + block_words % 19, nanoseconds: 200.0 }), ..alone };
-        let bursts = [2 + (block_words % 23) as u8; _];
-        for pace in [grouped, ahead, Pace { bursts, ..grouped }, Pace { bursts, together: 6, ..alone }] {
-            prop_assert_eq!(&text(usual.run_at(pace, &source)), &expected);
+        let forced = Grouping::new(plan, Workload::BuiltIn(&source), isa, Some(DriverKind::Speculative));
+        let speculation = forced.speculation.map(|_| Speculation { batch: 1 + block_words, horizon: 1 + block_words % 200 });
+        // With so slow a guess, the first turns are a few steps long, and drivers change often.
+        let grouped = Grouping { together: 5, stride: 1 + block_words % 40, nanoseconds: Some(1e5), is_incremental: true, speculation, ..forced };
+        for only in [None, Some(DriverKind::Alone), Some(DriverKind::LockStep), Some(DriverKind::Speculative)] {
+            prop_assert_eq!(&text(usual().run_grouped(Grouping { only, ..grouped }, &source)), &expected);
         }
 
         let problem = source.for_replicate(0, isa);
@@ -144,16 +208,34 @@ proptest! {
             Some(problem.scale().value(key[0]))
         };
         for vectorized in [false, true] {
-            prop_assert_eq!(&text(usual.run_with(&mut Closure(value, vectorized))), &expected);
+            prop_assert_eq!(&text(usual().run_with(&mut Closure(value, vectorized))), &expected);
+        }
+    }
+
+    #[test]
+    fn a_genealogy_is_the_same_run_and_always_has_a_whole_population(experiment in experiments()) {
+        let (plan, rules, watch) = (&Arc::new(Plan::new(experiment).unwrap()), &Rules::default(), &Watch::default());
+        let source = Source::Fixed(Arc::new(Problem::OneMax));
+        let mut replayed = Job { makes_genealogy: true, ..job(plan, rules, watch, 4..5) }.run(&source);
+        let (log, end) = (replayed.genealogy.take().unwrap().log, replayed.blocks[0].runs[0].evaluations);
+        prop_assert_eq!(text(replayed), text(job(plan, rules, watch, 4..5).run(&source)));
+        let size = plan.experiment.algorithm.total_population();
+        for now in (size as u64..=end).step_by(7).chain([end]) {
+            let is_alive = |one: &&Individual| one.born <= now && one.died.is_none_or(|died| died > now);
+            prop_assert_eq!(log.individuals.iter().filter(is_alive).count(), size);
+        }
+        for (id, individual) in (0..).zip(&log.individuals) {
+            prop_assert!(individual.parents.iter().flatten().all(|&parent| parent < id));
         }
     }
 
     #[test]
     fn a_search_stepped_from_outside_is_the_same_replicate(algorithm in algorithms()) {
+        prop_assume!(algorithm.asynchronous().is_none());
         let plan = &Arc::new(Plan::new(Experiment { algorithm, budget: Budget::Generations(9), ..experiment(0, 70) }).unwrap());
         let (tuning, rules, watch) = (Tuning::new(fastest()), &Rules::default(), &Watch::default());
         let mut evaluated = Vec::new();
-        Job { plan, rules, replicates: 0..1, tuning, watch }.run_with(&mut Closure(|genome: &[u64]| {
+        job(plan, rules, watch, 0..1).run_with(&mut Closure(|genome: &[u64]| {
             evaluated.push(genome.to_vec());
             Some(one_max(genome) as f64)
         }, false));
@@ -168,15 +250,29 @@ proptest! {
             search.accept(&vec![1; count], watch).unwrap();
         }
         prop_assert_eq!(search.evaluations(), plan.schedule.evaluations());
+        // So it is if the latest child always comes in first.
+        let mut search = Search::new(plan, 0, FLOAT, tuning, rules);
+        search.make_asynchronous();
+        loop {
+            let room = 4 - search.outstanding().len() / 2;
+            search.breed(room, watch).unwrap();
+            let Some(last) = (search.outstanding().len() / 2).checked_sub(1) else { break };
+            let position = if search.accepts_out_of_order() { last } else { 0 };
+            let mut others = search.outstanding().to_vec();
+            others.drain(2 * position..2 * position + 2);
+            search.accept_at(position, 1, watch).unwrap();
+            prop_assert_eq!(search.outstanding(), others);
+        }
+        prop_assert_eq!(search.evaluations(), plan.schedule.evaluations());
     }
 
     #[test]
     fn a_stopped_replicate_keeps_its_best_and_never_looks_finished(algorithm in algorithms(), share in 0.0..1.0) {
         let plan = &Arc::new(Plan::new(Experiment { algorithm, budget: Budget::Generations(5), ..experiment(0, 70) }).unwrap());
         let (watch, calls) = (&Watch::default(), 1 + (share * (plan.schedule.evaluations() - 1) as f64) as usize);
-        let job = Job { plan, rules: &Rules::default(), replicates: 0..2, tuning: Tuning::new(fastest()), watch };
+        let rules = &Rules::default();
         let mut seen = Vec::new();
-        let outcome = job.run_with(&mut Closure(|genome: &[u64]| {
+        let outcome = job(plan, rules, watch, 0..2).run_with(&mut Closure(|genome: &[u64]| {
             if seen.len() == calls {
                 watch.stop();
                 return None;
@@ -188,25 +284,4 @@ proptest! {
         let (_, run) = &outcome.interrupted[0];
         prop_assert_eq!((run.evaluations, run.best), (calls as u64, *seen.iter().max().unwrap() as f64));
     }
-}
-
-#[test]
-fn a_lone_replicate_stops_after_the_step_that_it_is_in() {
-    let experiment = Experiment { budget: Budget::Generations(1), ..experiment(500, 70) };
-    let plan = &Arc::new(Plan::new(experiment).unwrap());
-    let (isa, problem, watch) = (fastest(), Problem::OneMax, &Watch::default());
-    // No child beats the first population, so no record ends a stretch.
-    let mut fitness = Closure(|_: &[u64]| Some(f64::MAX), false);
-    let mut scorer = Scorer::new(&mut fitness, 2, 1000, watch);
-    let mut replicate = Replicate::new(plan, 0, FLOAT, Tuning::new(isa), &Rules::default());
-    batched::round(&mut [&mut replicate], &mut scorer, &mut Vec::new()).unwrap();
-    replicate.settle(&mut scorer).unwrap();
-
-    let reach = Reach { batch: 1, steps: 1, nanoseconds: 0.0 };
-    let mut lookahead = Lookahead::new(&problem, 2, reach, isa);
-    lookahead.stretch(&mut replicate, 64, watch, &mut [0; 2]).unwrap();
-    assert_eq!(replicate.evaluations(), 500 + 64);
-    watch.stop();
-    lookahead.stretch(&mut replicate, 64, watch, &mut [0; 2]).unwrap();
-    assert_eq!(replicate.evaluations(), 500 + 64 + 1);
 }

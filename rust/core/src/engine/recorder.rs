@@ -1,17 +1,16 @@
 //! What one replicate keeps: its best so far, and a measurement at each checkpoint.
 
-use crate::fitness::{Environment, SUM_UNIT, Score};
-use crate::population::{Members, Population, Scores};
+use super::island::Island;
+use super::measures::trace_width;
+use crate::fitness::{SUM_UNIT, Score};
+use crate::population::Scores;
 use crate::spec::Experiment;
+use crate::support::genome::words;
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale, fittest};
 
-/// What the trace holds at each checkpoint, in order. Diversity is there only if it is asked for.
+/// The names of the first things that a trace can hold.
 pub const MEASURES: [&str; 4] = ["best", "current_best", "current_mean", "diversity"];
-
-pub fn measures(experiment: &Experiment) -> &'static [&'static str] {
-    &MEASURES[..3 + usize::from(experiment.diversity)]
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stopped {
@@ -45,6 +44,8 @@ pub struct Run {
     pub stopped: Stopped,
     /// Each (evaluation, new best of its epoch), if asked for.
     pub improvements: Vec<(u64, f64)>,
+    /// The last value of each of the experiment's measures, and then the simulated time if any.
+    pub measures: Vec<f64>,
     /// The last three have a meaning only where the fitness changes or is noisy.
     pub best_observed: f64,
     pub online: f64,
@@ -53,11 +54,11 @@ pub struct Run {
 
 pub(crate) struct Recorder {
     /// The best observed key so far, and the best true one since the epoch began.
-    pub record: Score,
-    /// The evaluation of `record.observed`.
+    pub best_so_far: Score,
+    /// The evaluation of `best_so_far.observed`.
     pub improved_at: u64,
     pub run: Run,
-    /// The measures, checkpoint by checkpoint.
+    /// For each checkpoint: the best so far, the population's best and mean, and `run.measures`.
     pub trace: Vec<f64>,
     /// The sum, over the first `offline_count` evaluations, of the best of the epoch until then.
     offline_sum: f64,
@@ -77,7 +78,7 @@ impl Recorder {
             first: f64::NAN,
             best: f64::NAN,
             best_at: 0,
-            genome: Vec::new(),
+            genome: vec![0; words(experiment.bits)],
             final_best: f64::NAN,
             final_mean: f64::NAN,
             previous_best: f64::NAN,
@@ -85,15 +86,16 @@ impl Recorder {
             solved_at: None,
             stopped: Stopped::Interrupted,
             improvements: Vec::new(),
+            measures: vec![f64::NAN; trace_width(experiment) - 3],
             best_observed: f64::NAN,
             online: f64::NAN,
             offline: f64::NAN,
         };
         Self {
-            record: Score { observed: Key::MIN, truth: Key::MIN },
+            best_so_far: Score { observed: Key::MIN, truth: Key::MIN },
             improved_at: 0,
             run,
-            trace: Vec::with_capacity(checkpoints * measures(experiment).len()),
+            trace: Vec::with_capacity(checkpoints * trace_width(experiment)),
             offline_sum: 0.0,
             offline_count: 0,
             goal: experiment.goal,
@@ -111,52 +113,64 @@ impl Recorder {
         self.run.solved_at.is_some() && self.stops_at_goal
     }
 
-    /// Looks for records among some evaluations. `before` others lie between those counted and these.
+    /// Looks for a new best among the next evaluations. `genomes` starts with theirs.
     #[inline(always)]
-    pub fn observe(&mut self, genomes: &[u64], words: usize, scores: Scores, before: usize) {
-        // Vector code finds the best quickly. Most generations break no record, and no score after
-        // the best does.
-        let mut best = Score::exact(Key::MAX);
+    pub fn observe(&mut self, genomes: &[u64], scores: Scores) {
+        // Vector code finds the greatest score quickly. Most generations hold no new best, and no
+        // score after the greatest is one.
+        let mut greatest = Score::exact(Key::MAX);
         if scores.len() > 16 {
-            let greatest = |keys| {
+            let greatest_of = |keys| {
                 self.isa.run(
                     #[inline(always)]
                     || fittest(keys),
                 )
             };
-            let observed = greatest(scores.observed);
+            let observed = greatest_of(scores.observed);
             let same = std::ptr::eq(scores.observed, scores.truths);
-            best = Score { observed, truth: if same { observed } else { greatest(scores.truths) } };
+            greatest =
+                Score { observed, truth: if same { observed } else { greatest_of(scores.truths) } };
         }
         let each = scores.observed.iter().zip(scores.truths);
         let mut each = each.map(|(&observed, &truth)| Score { observed, truth }).enumerate();
-        while best.beats(self.record)
-            && let Some((at, score)) = each.find(|(_, score)| score.beats(self.record))
+        while greatest.beats(self.best_so_far)
+            && let Some((at, score)) = each.find(|(_, score)| score.beats(self.best_so_far))
         {
-            self.break_record(&genomes[at * words..][..words], score, before + at + 1);
+            let words = self.run.genome.len();
+            self.improve(&genomes[at * words..][..words], score, at + 1);
         }
     }
 
-    /// Takes a score that beats the record. It is `ahead` of the evaluations counted.
+    /// Takes a score that beats the best so far. Its evaluation is `ahead` of those counted.
+    #[inline(always)]
+    pub fn improve(&mut self, genome: &[u64], score: Score, ahead: usize) {
+        // Copying here, and not in the call below, lets a loop keep its child in registers.
+        if score.observed > self.best_so_far.observed {
+            self.run.genome[..genome.len()].copy_from_slice(genome);
+        }
+        self.improve_score(score, self.run.evaluations + ahead as u64);
+    }
+
     #[cold]
-    pub fn break_record(&mut self, genome: &[u64], score: Score, ahead: usize) {
-        let evaluation = self.run.evaluations + ahead as u64;
+    #[inline(never)]
+    fn improve_score(&mut self, score: Score, evaluation: u64) {
         if evaluation == 1 {
             self.run.first = self.scale.value(score.truth);
         }
-        if score.observed > self.record.observed {
-            (self.record.observed, self.improved_at) = (score.observed, evaluation);
-            genome.clone_into(&mut self.run.genome);
+        if score.observed > self.best_so_far.observed {
+            (self.best_so_far.observed, self.improved_at) = (score.observed, evaluation);
         }
-        if score.truth <= self.record.truth {
+        if score.truth <= self.best_so_far.truth {
             return;
         }
-        self.record.truth = score.truth;
+        self.best_so_far.truth = score.truth;
         if self.truth_is_known {
             self.sum_offline(evaluation - 1);
             let run = &mut self.run;
             (run.best, run.best_at) = (self.scale.value(score.truth), evaluation);
-            run.improvements.extend(self.keeps_improvements.then_some((evaluation, run.best)));
+            if self.keeps_improvements {
+                run.improvements.push((evaluation, run.best));
+            }
             if self.goal.is_some_and(|goal| self.scale.reaches(score.truth, goal)) {
                 run.solved_at.get_or_insert(evaluation);
             }
@@ -165,7 +179,7 @@ impl Recorder {
 
     /// The next evaluation is the best of its epoch, whatever it scores.
     pub fn next_epoch(&mut self) {
-        self.record.truth = Key::MIN;
+        self.best_so_far.truth = Key::MIN;
     }
 
     fn sum_offline(&mut self, evaluations: u64) {
@@ -178,52 +192,48 @@ impl Recorder {
 
     /// Ends the result of a changing or noisy run. Its best is the member that the algorithm would
     /// return, or the best observed genome if the first population was not `evaluated`.
-    pub fn report_by_truth(
-        &mut self,
-        population: &Population,
-        environment: &Environment,
-        evaluated: bool,
-    ) {
+    pub(super) fn report_by_truth(&mut self, islands: &[Island], evaluated: bool) {
         self.sum_offline(self.run.evaluations);
-        let (run, members) = (&mut self.run, &population.members);
-        let (mut observed, mut truth) = (self.record.observed, None);
+        let run = &mut self.run;
+        let (mut observed, mut truth) = (self.best_so_far.observed, None);
         if evaluated {
-            let slot = population.fittest_and_youngest();
-            (observed, truth) = (members.keys[slot], Some(members.truths[slot]));
-            truth = truth.filter(|_| members.epochs[slot] == environment.epoch());
+            let (island, slot) = Island::leader(islands);
+            let (island, members) = (&islands[island], &islands[island].population.members);
+            observed = members.keys[slot];
+            truth = members.truth(slot).filter(|truth| Some(truth.epoch) == island.epoch());
             members.genome(slot).clone_into(&mut run.genome);
         }
-        (run.best_observed, run.best_at) = (population.indexes.scale.value(observed), 0);
+        (run.best_observed, run.best_at) = (islands[0].population.indexes.scale.value(observed), 0);
         if run.stopped == Stopped::Interrupted {
             (run.final_best, run.final_mean) = (f64::NAN, f64::NAN);
         }
         if self.truth_is_known {
-            run.best = truth.map_or(f64::NAN, |key| self.scale.value(key));
-            run.online = environment.online(run.evaluations);
+            let environments = islands.iter().flat_map(|island| &island.environment);
+            let shares = environments.map(|environment| environment.online(run.evaluations));
+            run.online = shares.reduce(|sum, share| sum + share).expect("the fitness is uncertain");
+            run.best = truth.map_or(f64::NAN, |truth| self.scale.value(truth.key));
             run.offline = self.offline_sum / run.evaluations as f64 * SUM_UNIT;
         }
     }
 
-    /// Measures the members, whose truths must be up to date, for this many checkpoints.
-    pub fn measure(&mut self, members: &Members, experiment: &Experiment, checkpoints: usize) {
-        let keys = if experiment.is_uncertain() { &members.truths } else { &members.keys };
-        let (best, mean, diversity) = self.isa.run(
+    /// Notes the best and the mean of the members' true keys.
+    pub fn note_population(&mut self, keys: &[Key]) {
+        let (best, mean) = self.isa.run(
             #[inline(always)]
-            || {
-                let diversity =
-                    if experiment.diversity { members.diversity(experiment.bits) } else { 0.0 };
-                (self.scale.value(fittest(keys)), self.scale.mean(keys), diversity)
-            },
+            || (self.scale.value(fittest(keys)), self.scale.mean(keys)),
         );
         let run = &mut self.run;
         if self.truth_is_known {
             (run.previous_best, run.final_best, run.final_mean) = (run.final_best, best, mean);
         }
+    }
+
+    /// Adds the present values to the trace, for this many checkpoints.
+    pub fn extend_trace(&mut self, checkpoints: usize) {
+        let run = &self.run;
         for _ in 0..checkpoints {
             self.trace.extend_from_slice(&[run.best, run.final_best, run.final_mean]);
-            if experiment.diversity {
-                self.trace.push(diversity);
-            }
+            self.trace.extend(&run.measures);
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The arithmetic of a budget: how many evaluations a run spends, and when it is measured.
 
-use crate::spec::{Budget, Experiment, Reevaluate, Scheme};
+use crate::spec::{Budget, Experiment, Reevaluate};
 use crate::support::marks::next_mark;
 
 pub const MOST_EVALUATIONS: u64 = 10u64.pow(15);
@@ -43,6 +43,11 @@ impl Schedule {
         Ok(Self { checkpoints: reached.chain([Ok(end)]).collect::<Result<_, _>>()? })
     }
 
+    /// The generations that a replicate begins, unless it stops early.
+    pub fn generations(&self) -> u64 {
+        self.checkpoints[self.checkpoints.len() - 1].generation
+    }
+
     /// What a replicate spends, unless it stops early.
     pub fn evaluations(&self) -> u64 {
         self.checkpoints[self.checkpoints.len() - 1].evaluations
@@ -61,17 +66,23 @@ fn end_of_run(experiment: &Experiment) -> Result<Checkpoint, String> {
             }
             Ok(end)
         }
-        Budget::Evaluations(budget) if budget < algorithm.population as u64 => Err(format!(
-            "evaluations={} must cover the first population of {}",
-            with_commas(budget),
-            with_commas(algorithm.population as u64)
-        )),
+        Budget::Evaluations(budget) if budget < algorithm.total_population() as u64 => {
+            Err(format!(
+                "evaluations={} must cover the first population of {}",
+                with_commas(budget),
+                with_commas(algorithm.total_population() as u64)
+            ))
+        }
         Budget::Evaluations(budget) => {
             let generation = advance(u64::MAX, budget)?.generation;
             let before = advance(generation.saturating_sub(1), u64::MAX)?;
-            // A generational run starts no generation whose children the budget would cut short.
-            let generational = matches!(algorithm.scheme, Scheme::Generational { .. });
-            let unstarted = generational && before.evaluations + algorithm.children() > budget;
+            // A generation is not begun unless the budget covers the part that cannot be cut short.
+            let indivisible = match algorithm.islands {
+                Some(_) => Calendar::new(experiment).per_generation,
+                None if algorithm.replaces_all_at_once() => algorithm.children(),
+                None => 0,
+            };
+            let unstarted = before.evaluations + indivisible > budget;
             Ok(if unstarted { before } else { Checkpoint { generation, evaluations: budget } })
         }
     }
@@ -99,7 +110,7 @@ struct Calendar {
 
 impl Calendar {
     fn new(Experiment { algorithm, change, .. }: &Experiment) -> Self {
-        let population = algorithm.population as u64;
+        let (population, islands) = (algorithm.population as u64, algorithm.island_count() as u64);
         let immigrants = algorithm.immigrants.map_or(0, |immigrants| immigrants.count as u64);
         let (always, every) = match algorithm.reevaluate {
             Reevaluate::Never => (0, None),
@@ -107,9 +118,9 @@ impl Calendar {
             Reevaluate::Always => (population, None),
         };
         Self {
-            now: Checkpoint { generation: 0, evaluations: population },
+            now: Checkpoint { generation: 0, evaluations: islands * population },
             population,
-            per_generation: algorithm.children() + immigrants + always,
+            per_generation: islands * (algorithm.children() + immigrants + always),
             every,
             reevaluated_in: 0,
             reevaluations: 0,

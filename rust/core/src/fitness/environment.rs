@@ -6,7 +6,6 @@ use crate::support::draws::Draws;
 use crate::support::genome::{flip, words, xor};
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale, float_key};
-use crate::support::math::normal_pair;
 use crate::support::random::{Purpose, Seed, below, halves, threshold};
 
 /// Sums of fitness are kept in this unit, so that huge penalties do not overflow them.
@@ -26,10 +25,10 @@ impl Score {
         Self { observed: key, truth: key }
     }
 
-    /// Whether it is better in either way.
+    /// Whether its observed or its true fitness is better than that of `best`.
     #[inline(always)]
-    pub fn beats(self, record: Self) -> bool {
-        self.observed > record.observed || self.truth > record.truth
+    pub fn beats(self, best: Self) -> bool {
+        self.observed > best.observed || self.truth > best.truth
     }
 }
 
@@ -104,7 +103,7 @@ impl Environment {
         }
     }
 
-    /// The mean true fitness of all evaluations, given their count.
+    /// The sum of the true fitness of the evaluations that it has observed, over `evaluations`.
     pub fn online(&self, evaluations: u64) -> f64 {
         (self.sum + self.whole_sum as f64 / SUM_UNIT) / evaluations as f64 * SUM_UNIT
     }
@@ -113,9 +112,9 @@ impl Environment {
         &self.mask
     }
 
-    /// Turns a genome into what the problem sees, or back.
+    /// XORs a genome with the epoch's mask, which gives what the problem sees. A second call undoes it.
     #[inline(always)]
-    pub fn disguise(&self, genome: &mut [u64]) {
+    pub fn apply_mask(&self, genome: &mut [u64]) {
         let words = genome.len();
         xor(genome, &self.mask[..words]);
     }
@@ -147,17 +146,7 @@ impl Environment {
             false => self.sum += self.scale.value(truth) * (1.0 / SUM_UNIT),
         }
         let Some(normals) = &mut self.normals else { return read };
-        let normal = normals.next_by_block(
-            #[inline(always)]
-            |words, values| {
-                let ((radii, angles), (cosines, sines)) =
-                    (words.split_at(32), values.split_at_mut(32));
-                for at in 0..32 {
-                    (cosines[at], sines[at]) = normal_pair(radii[at], angles[at]);
-                }
-            },
-        );
-        float_key(self.scale.value(read) + self.sd * normal, self.scale.minimizes())
+        float_key(self.scale.value(read) + self.sd * normals.normal(), self.scale.minimizes())
     }
 
     /// One whole evaluation. `evaluate` is the problem itself.
@@ -167,10 +156,10 @@ impl Environment {
         genome: &mut [u64],
         mut evaluate: impl FnMut(&mut [u64]) -> Option<Key>,
     ) -> Option<Score> {
-        self.disguise(genome);
+        self.apply_mask(genome);
         let truth = evaluate(genome)?;
         let read = self.misread(genome).map_or(Some(truth), evaluate)?;
-        self.disguise(genome);
+        self.apply_mask(genome);
         Some(Score { observed: self.observe(truth, read), truth })
     }
 }

@@ -33,3 +33,12 @@ impl MaskSequence {
         xor(mask, &self.flips);
     }
 }
+
+/// The mask through which one replicate's genomes are scored in an epoch.
+pub fn mask_of_epoch(rule: Masks, bits: usize, seed: Seed, epoch: u64) -> Vec<u64> {
+    let (mut sequence, mut mask) = (MaskSequence::new(rule, bits, seed), vec![0; words(bits)]);
+    for epoch in 1..=rule.cycle.map_or(epoch, |cycle| epoch % cycle) {
+        sequence.advance(&mut mask, epoch);
+    }
+    mask
+}

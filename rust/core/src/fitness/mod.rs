@@ -2,11 +2,14 @@
 
 mod built_in;
 mod environment;
+mod last_scored;
 mod masks;
 mod scorer;
 
 pub(crate) use built_in::BuiltIn;
 pub(crate) use environment::{Environment, SUM_UNIT, Score};
+pub(crate) use last_scored::LastScored;
+pub use masks::mask_of_epoch;
 pub(crate) use scorer::Scorer;
 
 use crate::problems::Problem;

@@ -60,7 +60,7 @@ impl<'a> Scorer<'a> {
     ) -> Result<(), Halt> {
         let (words, epoch) = (self.words, environments[0].epoch());
         let share = self.truths.len() / environments.len();
-        disguise_all(genomes, words, share, environments);
+        apply_masks(genomes, words, share, environments);
         if self.fitness.keys(genomes, epoch, &mut self.truths) < self.truths.len() {
             return Err(Halt::Stopped);
         }
@@ -79,7 +79,7 @@ impl<'a> Scorer<'a> {
                 .zip(&self.aside_keys)
                 .for_each(|(&at, &key)| self.observed[at] = key);
         }
-        disguise_all(genomes, words, share, environments);
+        apply_masks(genomes, words, share, environments);
         let mut scores = self.observed.iter_mut().zip(&self.truths);
         for environment in environments {
             for (observed, &truth) in scores.by_ref().take(share) {
@@ -119,9 +119,9 @@ impl<'a> Scorer<'a> {
 
     /// The mean of some further evaluations of a noisy function, outside the budget.
     pub fn estimate(&mut self, genome: &[u64], environment: &Environment) -> Result<f64, Halt> {
-        let mut disguised = genome.to_vec();
-        environment.disguise(&mut disguised);
-        (self.aside, self.places) = (disguised.repeat(ESTIMATES), vec![0; ESTIMATES]);
+        let mut masked = genome.to_vec();
+        environment.apply_mask(&mut masked);
+        (self.aside, self.places) = (masked.repeat(ESTIMATES), vec![0; ESTIMATES]);
         self.evaluate_aside(environment.epoch())?;
         Ok(self.fitness.scale().mean(&self.aside_keys))
     }
@@ -141,18 +141,13 @@ impl<'a> Scorer<'a> {
     }
 }
 
-fn disguise_all(
-    genomes: &mut [u64],
-    words: usize,
-    share: usize,
-    environments: &[&mut Environment],
-) {
+fn apply_masks(genomes: &mut [u64], words: usize, share: usize, environments: &[&mut Environment]) {
     for (genomes, environment) in genomes.chunks_exact_mut(share * words).zip(environments) {
         match (environment.mask(), genomes) {
             ([mask], [genome]) => *genome ^= mask,
             ([mask], genomes) => genomes.iter_mut().for_each(|genome| *genome ^= mask),
             (_, genomes) => {
-                genomes.chunks_exact_mut(words).for_each(|genome| environment.disguise(genome))
+                genomes.chunks_exact_mut(words).for_each(|genome| environment.apply_mask(genome))
             }
         }
     }

@@ -18,6 +18,17 @@ impl Ages {
         Self { oldest: 0, size, today: size as u64 - 1, dates }
     }
 
+    /// Members with these dates of birth, by slot.
+    pub fn with_dates(dates: Vec<u64>) -> Self {
+        let today = dates.iter().copied().fold(0, u64::max);
+        Self { oldest: 0, size: dates.len(), today, dates }
+    }
+
+    /// By slot, and greater for the younger.
+    pub fn births(&self) -> Vec<u64> {
+        (0..self.size).map(|slot| self.birth(slot)).collect()
+    }
+
     /// The slot of the oldest member of a ring.
     #[inline(always)]
     pub fn oldest(&self) -> usize {

@@ -7,7 +7,7 @@ pub struct Changes {
 }
 
 impl Changes {
-    pub(super) fn note_all(&mut self) {
+    pub fn note_all(&mut self) {
         self.everything = true;
         self.slots.clear();
     }

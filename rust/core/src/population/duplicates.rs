@@ -1,6 +1,7 @@
 //! Finds the members that may equal a genome, by its hash.
 
 use super::Members;
+use crate::support::genome::hash;
 
 /// Each bucket is a circular list. Slots are the first nodes, and the buckets' heads follow. With
 /// links both ways, a member leaves at once even from among many copies.
@@ -45,13 +46,6 @@ impl Duplicates {
 
     #[inline]
     fn head(&self, genome: &[u64]) -> usize {
-        const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
-        // Each word is mixed with its place by itself, so that the multiplications overlap.
-        let mixed = genome.iter().zip(1u64..).map(|(&word, place)| {
-            let product = u128::from(word ^ place.wrapping_mul(ODD)) * u128::from(ODD);
-            product as u64 ^ (product >> 64) as u64
-        });
-        let hash = mixed.fold(0, u64::wrapping_add).wrapping_mul(ODD);
-        self.size + ((u128::from(hash) * (4 * self.size) as u128) >> 64) as usize
+        self.size + ((u128::from(hash(genome)) * (4 * self.size) as u128) >> 64) as usize
     }
 }

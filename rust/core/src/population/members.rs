@@ -1,5 +1,6 @@
 //! Genomes and their fitness keys, by slot.
 
+use super::Tags;
 use crate::support::genome::copy;
 use crate::support::key::Key;
 
@@ -23,11 +24,6 @@ impl Scores<'_> {
     pub fn len(&self) -> usize {
         self.observed.len()
     }
-
-    #[inline(always)]
-    pub fn truth(&self, at: usize) -> Truth {
-        Truth { key: self.truths[at], epoch: self.epoch }
-    }
 }
 
 #[derive(Clone)]
@@ -39,6 +35,8 @@ pub struct Members {
     /// True keys, and the epoch that each holds for. Empty unless the fitness changes or is noisy.
     pub truths: Vec<Key>,
     pub epochs: Vec<u64>,
+    /// Present only where operators keep state, or a genealogy is being made.
+    pub tags: Option<Box<Tags>>,
 }
 
 impl Members {
@@ -47,12 +45,13 @@ impl Members {
         let count = genomes.len() / words;
         let known = if with_truths { count } else { 0 };
         let (truths, epochs) = (vec![0; known], vec![u64::MAX; known]);
-        Self { words, genomes, keys: vec![0; count], truths, epochs }
+        Self { words, genomes, keys: vec![0; count], truths, epochs, tags: None }
     }
 
     /// Room for `count` members like these.
     pub fn blank(&self, count: usize) -> Self {
-        Self::new(self.words, vec![0; count * self.words], !self.truths.is_empty())
+        let tags = self.tags.as_ref().map(|tags| tags.blank(count).into());
+        Self { tags, ..Self::new(self.words, vec![0; count * self.words], !self.truths.is_empty()) }
     }
 
     pub fn len(&self) -> usize {
@@ -72,11 +71,38 @@ impl Members {
             self.truths[first..][..scores.len()].copy_from_slice(scores.truths);
             self.epochs[first..][..scores.len()].fill(scores.epoch);
         }
+        if self.tags.is_some() {
+            (first..first + scores.len()).for_each(|slot| self.log_score(slot));
+        }
     }
 
-    /// `words` is the genomes' own. A constant lets the copy be compiled for it.
+    /// Gives a member's genome and fitness to the genealogy, if one is being made.
+    #[inline(never)]
+    pub fn log_score(&self, slot: usize) {
+        if let Some(tags) = &self.tags {
+            tags.log_score(slot, self.genome(slot), self.keys[slot]);
+        }
+    }
+
+    /// A member's true fitness, where the fitness changes or is noisy.
+    #[inline(always)]
+    pub fn truth(&self, slot: usize) -> Option<Truth> {
+        self.truths.get(slot).map(|&key| Truth { key, epoch: self.epochs[slot] })
+    }
+
+    /// Puts the member `source` of `from` in a slot, as the same individual. `words` is the length
+    /// of a genome; a constant lets the copy be compiled for that length.
     #[inline(always)]
     pub fn copy_member(&mut self, slot: usize, from: &Self, source: usize, words: usize) {
+        self.copy_without_tag(slot, from, source, words);
+        if let (Some(tags), Some(from)) = (&mut self.tags, &from.tags) {
+            tags.copy(slot, from, source);
+        }
+    }
+
+    /// The same for the genome and the fitness alone.
+    #[inline(always)]
+    pub fn copy_without_tag(&mut self, slot: usize, from: &Self, source: usize, words: usize) {
         self.keys[slot] = from.keys[source];
         copy(&mut self.genomes[slot * words..][..words], &from.genomes[source * words..][..words]);
         if let Some(truth) = self.truths.get_mut(slot) {
@@ -89,53 +115,34 @@ impl Members {
         self.keys.copy_from_slice(&other.keys);
         self.truths.copy_from_slice(&other.truths);
         self.epochs.copy_from_slice(&other.epochs);
+        self.copy_tags(other);
     }
 
-    /// The mean Hamming distance between two distinct members, over `bits`. Zero for one member.
-    #[inline(always)]
-    pub fn diversity(&self, bits: usize) -> f64 {
-        let size = self.len() as u64;
-        let mut differing_pairs = 0u128;
-        for word in 0..self.words {
-            let mut ones = [0u64; 64];
-            // A byte counts one position, so 255 members at a time cannot overflow it.
-            for members in self.genomes.chunks(255 * self.words) {
-                let mut counters = [0u64; 8];
-                for genome in members.chunks_exact(self.words) {
-                    for (shift, counter) in counters.iter_mut().enumerate() {
-                        *counter += (genome[word] >> shift) & 0x0101_0101_0101_0101;
-                    }
-                }
-                for (total, &count) in ones.iter_mut().zip(bytemuck::bytes_of(&counters)) {
-                    *total += u64::from(count);
-                }
-            }
-            differing_pairs += u128::from(ones.iter().map(|k| k * (size - k)).sum::<u64>());
+    /// Takes the members of `other`, whose content means nothing afterwards. No genome is copied.
+    #[inline]
+    pub fn take_from(&mut self, other: &mut Self) {
+        std::mem::swap(&mut self.genomes, &mut other.genomes);
+        std::mem::swap(&mut self.keys, &mut other.keys);
+        std::mem::swap(&mut self.truths, &mut other.truths);
+        std::mem::swap(&mut self.epochs, &mut other.epochs);
+        // Users' rules hold the address of the tags' state, so the tags stay where they are.
+        self.copy_tags(other);
+    }
+
+    #[inline]
+    fn copy_tags(&mut self, other: &Self) {
+        if let (Some(tags), Some(from)) = (&mut self.tags, &other.tags) {
+            (0..other.len()).for_each(|slot| tags.copy(slot, from, slot));
         }
-        differing_pairs as f64 / ((size * (size - 1) / 2).max(1) as f64 * bits as f64)
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::support::genome::words;
-    use crate::testing::{SEED, experiment, fastest, seeded};
-    use crate::variation::first_genomes;
-    use proptest::prelude::*;
-
-    proptest! {
-        #![proptest_config(seeded())]
-        #[test]
-        fn diversity_is_the_mean_pairwise_distance(size in 2..300usize, bits in 1..140usize) {
-            let population = Members::new(words(bits), first_genomes(&experiment(size, bits), SEED, fastest()), false);
-            let genomes: Vec<_> = population.genomes.chunks(population.words).collect();
-            let mut distances = 0;
-            for (a, b) in genomes.iter().flat_map(|a| genomes.iter().map(move |b| (a, b))) {
-                distances += a.iter().zip(*b).map(|(a, b)| (a ^ b).count_ones()).sum::<u32>();
-            }
-            let plain = f64::from(distances) / (size * (size - 1) * bits) as f64;
-            prop_assert!((population.diversity(bits) - plain).abs() < 1e-12);
+    /// Lets `change` put any individuals in any slots, and tells the genealogy who came and went.
+    #[inline(always)]
+    pub fn rearrange(&mut self, change: impl FnOnce(&mut Self)) {
+        let before = self.tags.as_ref().map(|tags| tags.ids().to_vec());
+        change(self);
+        if let (Some(tags), Some(before)) = (&self.tags, before) {
+            tags.log_succession(&before);
         }
     }
 }

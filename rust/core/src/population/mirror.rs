@@ -1,14 +1,25 @@
 //! A copy of the population in the form that a user's rule reads.
 
+#![allow(unsafe_code)]
+
 use super::{Ages, Members};
-use crate::custom::{Arrays, SharedArray};
-use crate::support::genome::unpack;
+use crate::custom::{Arrays, SharedArray, Step};
+use crate::support::genome::{pack_bytes, unpack};
 use crate::support::key::Scale;
 use std::sync::Arc;
 
 const NONE: i64 = -1;
 
+/// How far a run has come.
+#[derive(Clone, Copy)]
+pub struct Clock {
+    pub evaluations: u64,
+    /// The evaluations that the run may spend, or NaN if it has no such limit.
+    pub budget: f64,
+}
+
 pub struct Mirror {
+    pub clock: Clock,
     arrays: Arc<Arrays>,
     /// With `arrays.younger`, the members as a queue from `oldest` to `youngest`.
     older: Vec<i64>,
@@ -38,7 +49,12 @@ impl<'a> Writing<'a> {
 }
 
 impl Mirror {
-    pub(super) fn new(size: usize, bits: usize) -> Self {
+    /// Room for `members`. It shows their state at once, and the rest after a `rebuild`.
+    pub fn new(members: &Members, bits: usize) -> Self {
+        let size = members.len();
+        let no_state = || [(); 3].map(|()| SharedArray::zeroed(0).into());
+        let [state, member_state, child_state] =
+            members.tags.as_ref().map_or_else(no_state, |tags| tags.shared_arrays());
         let arrays = Arrays {
             bits,
             genomes: SharedArray::zeroed(size * bits),
@@ -46,14 +62,28 @@ impl Mirror {
             births: SharedArray::zeroed(size),
             younger: SharedArray::zeroed(size),
             child: SharedArray::zeroed(bits),
+            state,
+            member_state,
+            child_state,
         };
-        Self { arrays: arrays.into(), older: vec![NONE; size], oldest: 0, youngest: 0 }
+        let clock = Clock { evaluations: 0, budget: f64::NAN };
+        Self { clock, arrays: arrays.into(), older: vec![NONE; size], oldest: 0, youngest: 0 }
     }
 
-    pub fn arrays(&self) -> &Arc<Arrays> {
-        &self.arrays
+    /// What one call of a rule sees.
+    #[inline]
+    pub fn step<'a>(
+        &'a self,
+        random: &'a Arc<SharedArray<f64>>,
+        child_fitness: f64,
+        parents: [usize; 2],
+    ) -> Step<'a> {
+        let Clock { evaluations, budget } = self.clock;
+        let (arrays, progress) = (&self.arrays, evaluations as f64 / budget);
+        Step { arrays, random, oldest: self.oldest, child_fitness, parents, evaluations, progress }
     }
 
+    #[cfg(test)]
     pub fn oldest(&self) -> usize {
         self.oldest
     }
@@ -63,7 +93,13 @@ impl Mirror {
         unpack(genome, Writing::new(&mut self.arrays).child);
     }
 
-    pub(super) fn rebuild(&mut self, members: &Members, ages: &Ages, scale: Scale) {
+    /// Reads back the child that a rule has changed.
+    #[inline]
+    pub fn read_child(&mut self, genome: &mut [u64]) {
+        pack_bytes(Writing::new(&mut self.arrays).child, genome);
+    }
+
+    pub fn rebuild(&mut self, members: &Members, ages: &Ages, scale: Scale) {
         let mut queue: Vec<usize> = (0..members.len()).collect();
         queue.sort_unstable_by_key(|&slot| ages.birth(slot));
         (self.oldest, self.youngest) = (queue[0], queue[queue.len() - 1]);

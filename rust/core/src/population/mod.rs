@@ -1,28 +1,35 @@
 //! A population: its members, their ages, and the indexes that its strategies asked for.
 
+#![allow(unsafe_code)]
+
 mod ages;
 mod best;
 mod changes;
 mod duplicates;
+pub mod lineage;
 mod members;
 mod mirror;
 mod ranks;
+mod tags;
 mod worst;
 mod worst_queues;
 mod worst_tree;
 
 pub use ages::Ages;
 pub use members::{Members, Scores, Truth};
+pub use mirror::{Clock, Mirror};
+pub use tags::{Tag, Tags};
 pub use worst_tree::WorstTree;
 
 use crate::support::genome::{copy, distance};
-use crate::support::isa::{Isa, prefetch};
+use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale};
+use std::hint::select_unpredictable as select;
 use std::ops::BitOr;
 
 /// What a strategy needs the population to keep up to date. Nothing else is built.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Needs(u8);
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs(u16);
 
 impl Needs {
     pub const NOTHING: Self = Self(0);
@@ -30,18 +37,37 @@ impl Needs {
     pub const RING: Self = Self(1);
     /// The order of births. It takes a date for each member, unless they form a ring.
     pub const AGES: Self = Self(1 << 1);
+    /// Whether a member alone has the best fitness. That member may not be replaced.
     pub const BEST: Self = Self(1 << 2);
     /// With this index, only the worst member may be replaced.
     pub const WORST: Self = Self(1 << 3);
+    /// The members in order of fitness.
     pub const RANKS: Self = Self(1 << 4);
+    /// The slots that changed since a selection last looked.
     pub const CHANGES: Self = Self(1 << 5);
+    /// Whether some member has a given genome.
     pub const DUPLICATES: Self = Self(1 << 6);
+    /// The population as a user's rule reads it.
     pub const MIRROR: Self = Self(1 << 7);
+    /// The members' [`Tags`].
+    pub const TAGS: Self = Self(1 << 8);
+    /// The number of members whose first bit is set. In a takeover, those are the copies.
+    pub const COPIES: Self = Self(1 << 9);
     pub const ANYTHING: Self = Self(!0);
 
     #[inline(always)]
     pub fn when(self, needed: bool) -> Self {
         if needed { self } else { Self::NOTHING }
+    }
+
+    #[inline(always)]
+    pub fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    /// Whether each member's date of birth must be kept.
+    fn dates(self) -> bool {
+        self.has(Self::MIRROR) || (self.has(Self::AGES) && !self.has(Self::RING))
     }
 
     #[inline(always)]
@@ -60,7 +86,7 @@ impl BitOr for Needs {
 }
 
 pub struct Population {
-    /// After changing these directly, call [`Population::survey`].
+    /// After changing these directly, call [`Population::rebuild_indexes`].
     pub members: Members,
     pub indexes: Indexes,
 }
@@ -75,16 +101,15 @@ pub struct Indexes {
     pub ranks: ranks::Ranks,
     pub changes: changes::Changes,
     pub duplicates: duplicates::Duplicates,
-    pub mirror: Option<mirror::Mirror>,
+    pub mirror: Option<Mirror>,
+    pub copies: usize,
 }
 
 impl Population {
-    /// Slot 0 counts as the oldest. The indexes are empty until the first survey.
+    /// Slot 0 counts as the oldest. The indexes are empty until they are first rebuilt.
     pub fn new(members: Members, bits: usize, scale: Scale, needs: Needs, isa: Isa) -> Self {
-        let size = members.len();
-        let dated = needs.has(Needs::MIRROR) || (needs.has(Needs::AGES) && !needs.has(Needs::RING));
         let indexes = Indexes {
-            ages: Ages::new(size, dated),
+            ages: Ages::new(members.len(), needs.dates()),
             best: Default::default(),
             needs,
             worst: Default::default(),
@@ -92,7 +117,8 @@ impl Population {
             ranks: ranks::Ranks::new(isa),
             changes: Default::default(),
             duplicates: Default::default(),
-            mirror: needs.has(Needs::MIRROR).then(|| mirror::Mirror::new(size, bits)),
+            mirror: needs.has(Needs::MIRROR).then(|| Mirror::new(&members, bits)),
+            copies: 0,
         };
         Self { members, indexes }
     }
@@ -108,7 +134,7 @@ impl Population {
         if self.indexes.mirror.is_some() {
             self.indexes.ages.clone_from(&other.indexes.ages);
         }
-        self.survey();
+        self.rebuild_indexes();
     }
 
     /// The slot of the fittest member, the youngest among equals.
@@ -117,16 +143,61 @@ impl Population {
         (0..self.len()).max_by_key(rank).expect("a population has members")
     }
 
-    /// Builds the indexes anew.
+    /// Tells users' rules how many evaluations have been spent.
     #[inline]
-    pub fn survey(&mut self) {
+    pub fn set_clock(&mut self, evaluations: u64) {
+        self.indexes.set_clock(evaluations);
+    }
+
+    /// Keeps other indexes from now on. Both sets of needs must tell ages, and agree on the mirror.
+    /// If the members must become a ring, they move to the slots that their ages give them.
+    pub fn change_needs(&mut self, needs: Needs) {
+        let before = std::mem::replace(&mut self.indexes.needs, needs);
+        if needs == before {
+            return;
+        }
+        match (before.has(Needs::RING), needs.has(Needs::RING)) {
+            (true, false) => self.indexes.ages = Ages::with_dates(self.indexes.ages.births()),
+            (false, true) => self.sort_by_age(),
+            _ => {}
+        }
+        self.rebuild_indexes();
+    }
+
+    fn sort_by_age(&mut self) {
+        let mut births = self.indexes.ages.births();
+        if !births.is_sorted() {
+            let (unsorted, mut slots) = (self.members.clone(), Vec::from_iter(0..self.len()));
+            slots.sort_by_key(|&slot| births[slot]);
+            self.members.rearrange(|members| {
+                for (slot, &source) in slots.iter().enumerate() {
+                    members.copy_member(slot, &unsorted, source, unsorted.words);
+                }
+            });
+            births.sort();
+        }
+        self.indexes.ages = match self.indexes.needs.dates() {
+            true => Ages::with_dates(births),
+            false => Ages::new(self.len(), false),
+        };
+    }
+
+    /// As `change_needs`, but every member keeps its slot, and an earlier slot counts as older.
+    pub fn reset_ages(&mut self, needs: Needs) {
+        (self.indexes.needs, self.indexes.ages) = (needs, Ages::new(self.len(), needs.dates()));
+        self.rebuild_indexes();
+    }
+
+    /// Builds every index anew from the members.
+    #[inline]
+    pub fn rebuild_indexes(&mut self) {
         // A plain generational algorithm has no index, and comes here after every generation.
-        if self.indexes.needs != Needs::RING {
-            self.rebuild_indexes();
+        if self.indexes.needs.without(Needs::AGES) != Needs::RING {
+            self.rebuild_each_index();
         }
     }
 
-    fn rebuild_indexes(&mut self) {
+    fn rebuild_each_index(&mut self) {
         let Self { members, indexes } = self;
         let (ages, needs) = (&indexes.ages, indexes.needs);
         if needs.has(Needs::BEST) {
@@ -144,13 +215,17 @@ impl Population {
         if let Some(mirror) = &mut indexes.mirror {
             mirror.rebuild(members, ages, indexes.scale);
         }
+        if needs.has(Needs::COPIES) {
+            let first_words = members.genomes.iter().step_by(members.words);
+            indexes.copies = first_words.filter(|&word| word & 1 == 1).count();
+        }
         indexes.changes.note_all();
     }
 
-    /// `words` is the genomes' own. A constant lets a loop be compiled for it.
+    /// `words` is the length of a genome. A constant lets a loop be compiled for that length.
     #[inline(always)]
     pub fn view(&mut self, words: usize) -> View<'_> {
-        let Members { genomes, keys, truths, epochs, .. } = &mut self.members;
+        let Members { genomes, keys, truths, epochs, tags, .. } = &mut self.members;
         let genomes = &mut genomes[..keys.len().checked_mul(words).expect("the genomes fit")];
         View {
             words,
@@ -159,7 +234,17 @@ impl Population {
             keys,
             truths,
             epochs,
+            tags,
             indexes: &mut self.indexes,
+        }
+    }
+}
+
+impl Indexes {
+    #[inline(always)]
+    pub fn set_clock(&mut self, evaluations: u64) {
+        if let Some(mirror) = &mut self.mirror {
+            mirror.clock.evaluations = evaluations;
         }
     }
 }
@@ -173,6 +258,7 @@ pub struct View<'a> {
     keys: &'a mut [Key],
     truths: &'a mut [Key],
     epochs: &'a mut [u64],
+    pub tags: &'a mut Option<Box<Tags>>,
     pub indexes: &'a mut Indexes,
 }
 
@@ -181,8 +267,8 @@ impl View<'_> {
     #[inline(always)]
     pub fn specialised(&mut self, words: usize, at_most: Needs) -> View<'_> {
         assert!(words == self.words);
-        let Self { genomes, keys, truths, epochs, indexes, .. } = self;
-        View { words, at_most, genomes, keys, truths, epochs, indexes }
+        let Self { genomes, keys, truths, epochs, tags, indexes, .. } = self;
+        View { words, at_most, genomes, keys, truths, epochs, tags, indexes }
     }
 
     #[inline(always)]
@@ -202,10 +288,10 @@ impl View<'_> {
         unsafe { self.genomes.get_unchecked(slot * self.words..(slot + 1) * self.words) }
     }
 
-    /// Asks the cache for this word of the genomes.
+    /// The population as a user's rule reads it. It needs [`Needs::MIRROR`].
     #[inline(always)]
-    pub fn prefetch(&self, word: usize) {
-        prefetch(self.genomes, word);
+    pub fn mirror(&mut self) -> &mut Mirror {
+        self.indexes.mirror.as_mut().expect("a custom operator asks for the mirror")
     }
 
     /// Whether a member has this genome. It needs [`Needs::DUPLICATES`].
@@ -240,11 +326,43 @@ impl View<'_> {
         if let Some(mirror) = indexes.mirror.as_mut().filter(|_| kept.has(Needs::MIRROR)) {
             mirror.replace(slot, genome, indexes.scale.merit(key));
         }
+        if let Some(tags) = self.tags.as_mut().filter(|_| kept.has(Needs::TAGS)) {
+            tags.seat_child(slot);
+        }
+        if kept.has(Needs::COPIES) {
+            indexes.copies += (genome[0] & 1) as usize;
+            indexes.copies -= (self.genomes[slot * words] & 1) as usize;
+        }
         self.keys[slot] = key;
         // SAFETY: as in `genome`, and the slot has a key.
         let member = unsafe { self.genomes.get_unchecked_mut(slot * words..(slot + 1) * words) };
         copy(member, &genome[..words]);
         self.renew(slot);
+    }
+
+    /// Notes a member's true fitness, if that is given and kept.
+    #[inline(always)]
+    pub fn note_truth(&mut self, slot: usize, truth: Option<Truth>) {
+        if let (Some(truth), Some(known)) = (truth, self.truths.get_mut(slot)) {
+            (*known, self.epochs[slot]) = (truth.key, truth.epoch);
+        }
+    }
+
+    /// Whether there is nothing to bring up to date when a member is replaced.
+    #[inline(always)]
+    pub fn needs_nothing(&self) -> bool {
+        self.at_most == Needs::NOTHING || self.indexes.needs == Needs::NOTHING
+    }
+
+    /// Replaces a member if `enters`, without a branch, in a population that needs nothing.
+    #[inline(always)]
+    pub fn overwrite_if(&mut self, enters: bool, slot: usize, genome: &[u64], key: Key) {
+        debug_assert!(self.indexes.needs == Needs::NOTHING);
+        self.keys[slot] = select(enters, key, self.keys[slot]);
+        let member = &mut self.genomes[slot * self.words..][..self.words];
+        for (word, &new) in member.iter_mut().zip(genome) {
+            *word = select(enters, new, *word);
+        }
     }
 
     /// Makes a member the youngest.
@@ -258,13 +376,6 @@ impl View<'_> {
             && let Some(mirror) = mirror
         {
             mirror.renew(slot, ages.birth(slot));
-        }
-    }
-
-    #[inline(always)]
-    pub fn note_truth(&mut self, slot: usize, truth: Truth) {
-        if let Some(known) = self.truths.get_mut(slot) {
-            (*known, self.epochs[slot]) = (truth.key, truth.epoch);
         }
     }
 }

@@ -30,12 +30,6 @@ impl Worst {
         }
     }
 
-    /// Asks the cache for what the next replacement will read.
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        self.tree.prefetch();
-    }
-
     /// Gives the worst member's slot to a newborn. `keys` are those before.
     #[inline(always)]
     pub(super) fn replace(&mut self, key: Key, keys: &[Key]) {

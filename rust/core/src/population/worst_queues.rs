@@ -1,6 +1,8 @@
 //! Finds the least fit member, the oldest among equals, in constant time, as long as all keys lie
 //! within 64 consecutive values. Each value has a queue of its members, oldest first.
 
+#![allow(unsafe_code)]
+
 use crate::support::key::Key;
 use std::hint::select_unpredictable as select;
 

@@ -3,7 +3,8 @@
 //! A tree of losers beats a heap here: the path from a slot is known beforehand, so its loads
 //! overlap and no branch depends on the data.
 
-use crate::support::isa::prefetch;
+#![allow(unsafe_code)]
+
 use crate::support::key::Key;
 use std::hint::select_unpredictable as select;
 
@@ -108,15 +109,6 @@ impl WorstTree {
         self.top
     }
 
-    /// Asks the cache for what the next replacement will read.
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        match self.wide.is_empty() {
-            true => prefetch_path(&self.narrow, self.top),
-            false => prefetch_path(&self.wide, self.top),
-        }
-    }
-
     /// Gives the worst member's slot to a newborn, and returns it. `keys` are those before.
     #[inline(always)]
     pub fn replace_worst(&mut self, key: Key, keys: &[Key]) -> usize {
@@ -214,17 +206,6 @@ fn plant<E: Entry>(nodes: &mut Vec<E>, slots: usize, entries: impl Iterator<Item
         }
         nodes[node / 2] = least;
     }
-}
-
-#[inline(always)]
-fn prefetch_path<E>(nodes: &[E], slot: usize) {
-    let mut node = (nodes.len() + slot) / 2;
-    // Nodes 1 to 3 lie within a cache line's length of node 0.
-    while node > 3 {
-        prefetch(nodes, node);
-        node /= 2;
-    }
-    prefetch(nodes, 0);
 }
 
 /// Lets the entry in node 0 play the matches above its slot, and returns the winner.

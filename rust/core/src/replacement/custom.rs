@@ -1,16 +1,19 @@
 //! A replacement that the user wrote.
 
 use super::{Child, Replacement, Setup};
-use crate::custom::{Caller, Rules};
+use crate::custom::{self, Rule, Rules, Uniforms};
 use crate::population::{Needs, View};
 use crate::support::watch::Halt;
 
-pub struct Custom(Caller);
+pub struct Custom {
+    rule: Box<dyn Rule>,
+    uniforms: Uniforms,
+}
 
 impl Custom {
     pub fn new(draws: usize, setup: Setup, rules: &Rules) -> Self {
-        let make = rules.replacement.as_ref().expect("a custom replacement comes with its rule");
-        Self(Caller::new(make(), draws, setup.draws(0)))
+        let uniforms = Uniforms::new(draws, setup.draws(0));
+        Self { rule: custom::make(rules.replacement.as_ref()), uniforms }
     }
 }
 
@@ -21,8 +24,8 @@ impl Replacement for Custom {
 
     fn victim(&mut self, child: &Child, population: &mut View) -> Result<Option<usize>, Halt> {
         let merit = population.indexes.scale.merit(child.key);
-        let mirror = population.indexes.mirror.as_mut().expect("the replacement asked for it");
+        let mirror = population.mirror();
         mirror.show_child(child.genome);
-        self.0.call(mirror.arrays(), mirror.oldest(), merit, child.parents)
+        self.rule.choose(&mirror.step(self.uniforms.fresh(), merit, child.parents))
     }
 }

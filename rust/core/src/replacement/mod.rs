@@ -1,5 +1,6 @@
 //! Replacement strategies: which member a steady-state child displaces.
 
+mod cell;
 mod conservative;
 mod crowding;
 mod custom;
@@ -9,14 +10,15 @@ mod parent;
 mod rank;
 mod worst;
 
+pub use cell::into_cell;
 pub use conservative::Conservative;
 pub use kill_tournament::KillTournament;
 pub use oldest::Oldest;
 pub use worst::Worst;
 
 use crate::custom::Rules;
-use crate::population::{Needs, View};
-use crate::spec::{self, Tournament};
+use crate::population::{Needs, Truth, View};
+use crate::spec::{self, Ties, Tournament};
 use crate::support::draws::Draws;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
@@ -28,10 +30,13 @@ use std::any::Any;
 pub struct Child<'a> {
     pub genome: &'a [u64],
     pub key: Key,
+    /// Its true fitness, where the fitness changes or is noisy.
+    pub truth: Option<Truth>,
     pub parents: [usize; 2],
 }
 
 pub trait Replacement: Any + Send {
+    /// The indexes of the population that `victim` reads.
     fn needs(&self) -> Needs {
         Needs::NOTHING
     }
@@ -72,7 +77,10 @@ pub fn new(spec: spec::Replacement, setup: Setup, rules: &Rules) -> Box<dyn Repl
     };
     use spec::Replacement as Kind;
     match spec {
-        Kind::Worst { unless_worse } => Box::new(Worst { unless_worse }),
+        Kind::Worst { unless_worse, ties: Ties::Oldest } => Box::new(Worst { unless_worse }),
+        Kind::Worst { unless_worse, ties: Ties::Random } => {
+            Box::new(worst::AnyWorst { unless_worse, draws: setup.draws(0) })
+        }
         Kind::Random { elitist } => kill(Tournament::UNIFORM, elitist),
         Kind::Oldest { elitist: false } => Box::new(Oldest::<false>),
         Kind::Oldest { elitist: true } => Box::new(Oldest::<true>),
@@ -85,6 +93,20 @@ pub fn new(spec: spec::Replacement, setup: Setup, rules: &Rules) -> Box<dyn Repl
         Kind::RestrictedTournament { size } => Box::new(crowding::Crowding::new(size, true, setup)),
         Kind::Custom { draws } => Box::new(custom::Custom::new(draws, setup, rules)),
     }
+}
+
+/// Puts a child in the slot of its victim, if the strategy names one.
+#[inline(always)]
+pub fn insert<R: Replacement + ?Sized>(
+    replacement: &mut R,
+    population: &mut View,
+    child: &Child,
+) -> Result<(), Halt> {
+    if let Some(slot) = replacement.victim(child, population)? {
+        population.replace(slot, child.genome, child.key);
+        population.note_truth(slot, child.truth);
+    }
+    Ok(())
 }
 
 impl Child<'_> {

@@ -30,11 +30,16 @@ proptest! {
         for (value, genome, first, second) in children {
             let (key, parents) = (float_key(value.into(), false), [first % size, second % size]);
             prop_assert_eq!(view.holds(&[genome]), (0..size).any(|slot| view.genome(slot) == [genome]));
-            let victim = strategy.victim(&Child { genome: &[genome], key, parents }, view).unwrap();
+            let victim = strategy.victim(&Child { genome: &[genome], key, truth: None, parents }, view).unwrap();
             let (keys, away) = (view.keys(), |&slot: &usize| (view.genome(slot)[0] ^ genome).count_ones());
             let not_worse = |&slot: &usize| key >= keys[slot];
             match spec {
-                Kind::Worst { unless_worse } => {
+                Kind::Worst { unless_worse, ties: Ties::Random } => {
+                    let least = *keys.iter().min().unwrap();
+                    prop_assert!(victim.is_none_or(|slot| keys[slot] == least && (!unless_worse || key >= least)));
+                    prop_assert!(victim.is_some() || (unless_worse && key <= least));
+                }
+                Kind::Worst { unless_worse, .. } => {
                     let worst = queue.iter().copied().min_by_key(|&slot| keys[slot]);
                     prop_assert_eq!(victim, worst.filter(|slot| !unless_worse || not_worse(slot)));
                 }
@@ -72,7 +77,7 @@ proptest! {
 fn assert_victims(spec: Kind, fitness: &[f64], chance: impl Fn(usize) -> f64) {
     let mut strategy = strategy(spec, fitness.len());
     let mut population = population_of(fitness, strategy.needs());
-    let child = Child { genome: &[0], key: 0, parents: [0; 2] };
+    let child = Child { genome: &[0], key: 0, truth: None, parents: [0; 2] };
     let victims =
         (0..200_000).filter_map(|_| strategy.victim(&child, &mut population.view(1)).unwrap());
     assert_frequencies(victims, fitness.len(), chance);

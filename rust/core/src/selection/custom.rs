@@ -1,16 +1,19 @@
 //! A selection that the user wrote.
 
 use super::{Selection, Setup};
-use crate::custom::{Caller, Rules};
+use crate::custom::{self, Rule, Rules, Uniforms};
 use crate::population::{Needs, View};
 use crate::support::watch::Halt;
 
-pub struct Custom(Caller);
+pub struct Custom {
+    rule: Box<dyn Rule>,
+    uniforms: Uniforms,
+}
 
 impl Custom {
     pub fn new(draws: usize, setup: Setup, rules: &Rules) -> Self {
-        let make = rules.selection.as_ref().expect("a custom selection comes with its rule");
-        Self(Caller::new(make(), draws, setup.draws(0)))
+        let uniforms = Uniforms::new(draws, setup.draws(0));
+        Self { rule: custom::make(rules.selection.as_ref()), uniforms }
     }
 }
 
@@ -20,8 +23,8 @@ impl Selection for Custom {
     }
 
     fn pick(&mut self, population: &mut View) -> Result<usize, Halt> {
-        let mirror = population.indexes.mirror.as_ref().expect("the selection asked for it");
-        let slot = self.0.call(mirror.arrays(), mirror.oldest(), f64::NAN, [0; 2])?;
+        let step = population.mirror().step(self.uniforms.fresh(), f64::NAN, [0; 2]);
+        let slot = self.rule.choose(&step)?;
         slot.ok_or(Halt::Refused("a custom selection must pick a member"))
     }
 

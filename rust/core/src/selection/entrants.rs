@@ -1,5 +1,8 @@
 //! The entrants of tournaments. They do not depend on the population, so a block is drawn beforehand.
 
+#![allow(unsafe_code)]
+
+use crate::graph::Neighbourhoods;
 use crate::spec::Tournament;
 use crate::support::buffer::Buffer;
 use crate::support::isa::Isa;
@@ -59,15 +62,39 @@ impl Entrants {
     #[cold]
     #[inline(never)]
     fn draw(&mut self) {
+        let population = self.population;
+        self.draw_words(
+            #[inline(always)]
+            move |word| {
+                let (first, second) = halves(word);
+                below(first, population) | below(second, population) << 32
+            },
+        );
+    }
+
+    /// Draws a block in which the two tournaments for each of `cells` take their entrants from that
+    /// cell's neighbourhood.
+    pub fn draw_locally(&mut self, cells: &[u32], neighbourhoods: &Neighbourhoods) {
+        // Entrants' keys are read unchecked, so every uniform must become a slot of the population.
+        assert!(neighbourhoods.nodes() == self.population as usize);
+        assert!(self.slots.len() == cells.len() * self.size);
+        self.draw_words(|word| word);
+        let uniforms: &mut [u32] = bytemuck::cast_slice_mut(&mut self.slots);
+        match self.size {
+            2 => neighbourhoods.pick_members(cells, 4, uniforms),
+            size => neighbourhoods.pick_members(cells, 2 * size, uniforms),
+        }
+    }
+
+    /// Draws a block. `two_slots` makes two entrants from a random word.
+    #[inline(always)]
+    fn draw_words(&mut self, two_slots: impl Fn(u64) -> u64) {
         self.unplayed.start = 0;
-        let (population, upset_from) = (self.population, self.upset_from);
+        let upset_from = self.upset_from;
         self.isa.run(
             #[inline(always)]
             move || {
-                self.slot_streams.fill(&mut self.slots, |[word]| {
-                    let (first, second) = halves(word);
-                    below(first, population) | below(second, population) << 32
-                });
+                self.slot_streams.fill(&mut self.slots, |[word]| two_slots(word));
                 if let Some(streams) = &mut self.upset_streams {
                     streams.fill(&mut self.upsets, |[word]| -Key::from(word >> 32 >= upset_from));
                 }
@@ -149,10 +176,6 @@ impl<'a> Tournaments<'a> {
             (2, []) => work(self.of_size(2)),
             _ => work(self),
         }
-    }
-
-    pub fn len(self) -> usize {
-        self.entrants.len() / self.size
     }
 
     /// Only the first ones, to be played on these keys. A loop over them then needs fewer checks.

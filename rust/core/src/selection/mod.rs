@@ -5,6 +5,7 @@ mod custom;
 mod entrants;
 mod exponential_rank;
 mod linear_rank;
+mod local;
 mod merits;
 mod parents;
 mod roulette;
@@ -15,6 +16,7 @@ mod truncation;
 mod universal;
 
 pub use entrants::{Entrants, Tournaments};
+pub use local::Local;
 pub use parents::Parents;
 pub use tournament::Tournament;
 pub use universal::Universal;
@@ -81,7 +83,7 @@ pub fn new(spec: spec::Selection, setup: Setup, rules: &Rules) -> Box<dyn Select
         Tournament(rule) => Box::new(tournament::Tournament::new(rule, setup)),
         LinearRank { pressure } => Box::new(linear_rank::LinearRank::new(pressure, setup)),
         ExponentialRank { base } => Box::new(exponential_rank::ExponentialRank::new(base, setup)),
-        Truncation { count } => Box::new(truncation::Truncation::new(count, setup)),
+        Truncation { count, .. } => Box::new(truncation::Truncation::new(count, setup)),
         Roulette { scaling } => Box::new(roulette::Roulette::new(scaling, setup)),
         Boltzmann { temperature } => Box::new(boltzmann::Boltzmann::new(temperature, setup)),
         Custom { draws } => Box::new(custom::Custom::new(draws, setup, rules)),

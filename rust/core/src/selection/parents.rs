@@ -34,6 +34,24 @@ impl Parents {
         if let Self::Tournaments(tournament) = self { Some(&mut tournament.entrants) } else { None }
     }
 
+    /// Two parents, picked independently. A `rival` competes to be each of them.
+    #[inline(always)]
+    pub fn pair(
+        &mut self,
+        population: &mut View,
+        rival: Option<usize>,
+    ) -> Result<[usize; 2], Halt> {
+        Ok(match (self, rival) {
+            (Self::Tournaments(tournament), _) => {
+                [tournament.play(population, rival), tournament.play(population, rival)]
+            }
+            (Self::Other(other), None) => [other.pick(population)?, other.pick(population)?],
+            (Self::Other(other), Some(rival)) => {
+                [other.pick_against(population, rival)?, other.pick_against(population, rival)?]
+            }
+        })
+    }
+
     /// As [`Selection::pick_all`].
     #[inline(always)]
     pub fn pick_all(&mut self, mut population: View, parents: &mut [u32]) -> Result<(), Halt> {

@@ -1,9 +1,11 @@
 //! What to run, as the Python package sends it. A field or a kind that is not known here is refused.
 
 mod operators;
+mod structure;
 
 pub use operators::*;
 use serde::Deserialize;
+pub use structure::*;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -22,7 +24,12 @@ pub struct Experiment {
     /// The generations without a better best after which a replicate stops.
     pub stagnation: Option<u64>,
     pub seed: u64,
+    #[serde(default)]
     pub diversity: bool,
+    /// What is measured at each checkpoint, beside the best and the mean fitness.
+    #[serde(default)]
+    pub measures: Vec<Measure>,
+    /// Whether each new best is kept, with the evaluation that found it.
     pub improvements: bool,
 }
 
@@ -31,6 +38,21 @@ impl Experiment {
     pub fn is_uncertain(&self) -> bool {
         self.change.is_some() || self.noise.is_some() || self.noisy_function
     }
+}
+
+/// A number that describes a population.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "snake_case")]
+pub enum Measure {
+    /// The mean Hamming distance between two members, over the length of a genome.
+    Diversity,
+    /// The number of different genomes.
+    Distinct,
+    /// The share of loci at which all members agree.
+    Fixed,
+    FitnessSd,
+    /// The next of the user's own measures.
+    Custom,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -42,6 +64,7 @@ pub enum Budget {
     Generations(u64),
 }
 
+/// With `islands`, every other field describes one island.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Algorithm {
@@ -58,30 +81,104 @@ pub struct Algorithm {
     pub hypermutation: Option<Hypermutation>,
     pub immigrants: Option<Immigrants>,
     pub reevaluate: Reevaluate,
+    /// The floats that custom operators keep for the whole population, and for each member.
+    #[serde(default)]
+    pub state: usize,
+    #[serde(default)]
+    pub member_state: usize,
+    pub islands: Option<Islands>,
 }
 
 impl Algorithm {
-    /// The children in a generation.
+    /// An algorithm without islands counts as one island.
+    pub fn island_count(&self) -> usize {
+        self.islands.as_ref().map_or(1, |islands| islands.graph.nodes())
+    }
+
+    /// The members of all islands together.
+    pub fn total_population(&self) -> usize {
+        self.island_count() * self.population
+    }
+
+    /// The children in one island's generation.
     pub fn children(&self) -> u64 {
         match self.scheme {
-            Scheme::SteadyState { .. } => self.population as u64,
+            Scheme::SteadyState { .. } | Scheme::Cellular { .. } => self.population as u64,
             Scheme::Generational { offspring, .. } => offspring as u64,
         }
     }
 
     /// The children that are bred together, before any of them is evaluated.
     pub fn brood(&self) -> usize {
-        let (Scheme::SteadyState { offspring, .. } | Scheme::Generational { offspring, .. }) =
-            self.scheme;
-        offspring
+        match self.scheme {
+            Scheme::SteadyState { offspring, .. } | Scheme::Generational { offspring, .. } => {
+                offspring
+            }
+            Scheme::Cellular { update: Update::Synchronous, .. } => self.population,
+            Scheme::Cellular { .. } => 1,
+        }
+    }
+
+    /// Whether a generation's children enter together, rather than one at a time.
+    pub fn replaces_all_at_once(&self) -> bool {
+        matches!(
+            self.scheme,
+            Scheme::Generational { .. } | Scheme::Cellular { update: Update::Synchronous, .. }
+        )
+    }
+
+    pub fn replacement(&self) -> Option<Replacement> {
+        match self.scheme {
+            Scheme::SteadyState { replacement, .. } => Some(replacement),
+            Scheme::Generational { .. } | Scheme::Cellular { .. } => None,
+        }
+    }
+
+    pub fn asynchronous(&self) -> Option<Asynchronous> {
+        match self.scheme {
+            Scheme::SteadyState { asynchronous, .. } => asynchronous,
+            Scheme::Generational { .. } | Scheme::Cellular { .. } => None,
+        }
+    }
+
+    /// Whether the user wrote any of its operators.
+    pub fn has_custom_operator(&self) -> bool {
+        matches!(self.selection, Selection::Custom { .. })
+            || matches!(self.replacement(), Some(Replacement::Custom { .. }))
+            || matches!(self.crossover, Some(Crossover { kind: CrossoverKind::Custom, .. }))
+            || matches!(self.mutation, Some(Mutation::Custom { .. }))
     }
 }
 
-#[derive(Clone, Copy, Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Scheme {
-    SteadyState { replacement: Replacement, unique: bool, offspring: usize },
-    Generational { elites: usize, offspring: usize, sampling: Sampling },
+    SteadyState {
+        replacement: Replacement,
+        unique: bool,
+        offspring: usize,
+        asynchronous: Option<Asynchronous>,
+    },
+    Generational {
+        elites: usize,
+        offspring: usize,
+        sampling: Sampling,
+    },
+    Cellular {
+        graph: Graph,
+        update: Update,
+        unless_worse: bool,
+    },
+}
+
+/// Workers on a simulated clock. An evaluation takes exp(`spread` z) `slowdown`^u, where z is
+/// standard normal and u is the child's share of ones.
+#[derive(Clone, Copy, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Asynchronous {
+    pub workers: usize,
+    pub spread: f64,
+    pub slowdown: f64,
 }
 
 /// A fitness that changes from one epoch to the next.

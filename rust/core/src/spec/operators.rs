@@ -8,12 +8,26 @@ use serde::Deserialize;
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Selection {
     Tournament(Tournament),
-    LinearRank { pressure: f64 },
-    ExponentialRank { base: f64 },
-    Truncation { count: usize },
-    Roulette { scaling: Scaling },
-    Boltzmann { temperature: f64 },
-    Custom { draws: usize },
+    LinearRank {
+        pressure: f64,
+    },
+    ExponentialRank {
+        base: f64,
+    },
+    /// A cellular GA works out a count for each size of neighbourhood, from the `fraction`.
+    Truncation {
+        count: usize,
+        fraction: Option<f64>,
+    },
+    Roulette {
+        scaling: Scaling,
+    },
+    Boltzmann {
+        temperature: f64,
+    },
+    Custom {
+        draws: usize,
+    },
 }
 
 impl Selection {
@@ -54,17 +68,47 @@ pub enum Sampling {
 #[derive(Clone, Copy, Debug, Deserialize)]
 #[serde(tag = "kind", rename_all = "kebab-case", deny_unknown_fields)]
 pub enum Replacement {
-    Worst { unless_worse: bool },
-    Random { elitist: bool },
-    Oldest { elitist: bool },
-    KillTournament { size: usize, p: f64, elitist: bool },
+    Worst {
+        unless_worse: bool,
+        #[serde(default)]
+        ties: Ties,
+    },
+    Random {
+        elitist: bool,
+    },
+    Oldest {
+        elitist: bool,
+    },
+    KillTournament {
+        size: usize,
+        p: f64,
+        elitist: bool,
+    },
     Conservative {},
-    Rank { base: f64, elitist: bool },
+    Rank {
+        base: f64,
+        elitist: bool,
+    },
     Parent {},
     DeterministicCrowding {},
-    Crowding { size: usize },
-    RestrictedTournament { size: usize },
-    Custom { draws: usize },
+    Crowding {
+        size: usize,
+    },
+    RestrictedTournament {
+        size: usize,
+    },
+    Custom {
+        draws: usize,
+    },
+}
+
+/// Which of several least fit members is the victim.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ties {
+    #[default]
+    Oldest,
+    Random,
 }
 
 impl Replacement {
@@ -90,6 +134,9 @@ impl Replacement {
 pub struct Crossover {
     pub kind: CrossoverKind,
     pub probability: f64,
+    /// The uniforms that a custom crossover gets at each call.
+    #[serde(default)]
+    pub draws: usize,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -98,6 +145,7 @@ pub enum CrossoverKind {
     OnePoint,
     TwoPoint,
     Uniform,
+    Custom,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -106,6 +154,7 @@ pub enum Mutation {
     BitFlip { rate: f64 },
     HeavyTailed { beta: f64 },
     FlipExactly { bits: usize },
+    Custom { draws: usize },
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]

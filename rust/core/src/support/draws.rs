@@ -1,7 +1,7 @@
 //! Random values that vector code makes a block at a time, for scalar code to take one by one.
 
 use super::isa::Isa;
-use super::math::{floor, ln, open_unit};
+use super::math::{floor, ln, normal_pair, open_unit};
 use super::random::Streams;
 
 const BLOCK: usize = 64;
@@ -20,7 +20,7 @@ impl<T: Copy + Default> Draws<T> {
 
     /// The next value. `make` turns a block of random words into values, the same way each time.
     #[inline(always)]
-    pub fn next_by_block(&mut self, make: impl FnOnce(&[u64; BLOCK], &mut [T; BLOCK])) -> T {
+    fn next_by_block(&mut self, make: impl FnOnce(&[u64; BLOCK], &mut [T; BLOCK])) -> T {
         if self.taken >= BLOCK {
             self.refill(make);
         }
@@ -76,6 +76,21 @@ impl Draws<u64> {
 }
 
 impl Draws<f64> {
+    /// Normal, with mean 0 and variance 1.
+    #[inline(always)]
+    pub fn normal(&mut self) -> f64 {
+        self.next_by_block(
+            #[inline(always)]
+            |words, values| {
+                let (radii, angles) = words.split_at(BLOCK / 2);
+                let (cosines, sines) = values.split_at_mut(BLOCK / 2);
+                for at in 0..BLOCK / 2 {
+                    (cosines[at], sines[at]) = normal_pair(radii[at], angles[at]);
+                }
+            },
+        )
+    }
+
     /// Exponential, with mean 1.
     #[inline(always)]
     pub fn exponential(&mut self) -> f64 {

@@ -1,5 +1,7 @@
 //! Genomes are packed: bit `i` is bit `i % 64` of word `i / 64`, and bits past the end are zero.
 
+#![allow(unsafe_code)]
+
 use super::isa::Isa;
 use std::mem::MaybeUninit;
 
@@ -127,6 +129,18 @@ pub(crate) fn distance(one: &[u64], other: &[u64]) -> u32 {
     }
 }
 
+/// Mixes all of a genome's words. The high bits are the most even.
+#[inline(always)]
+pub(crate) fn hash(genome: &[u64]) -> u64 {
+    const ODD: u64 = 0x9e37_79b9_7f4a_7c15;
+    // Each word is mixed with its place by itself, so that the multiplications overlap.
+    let mixed = genome.iter().zip(1u64..).map(|(&word, place)| {
+        let product = u128::from(word ^ place.wrapping_mul(ODD)) * u128::from(ODD);
+        product as u64 ^ (product >> 64) as u64
+    });
+    mixed.fold(0, u64::wrapping_add).wrapping_mul(ODD)
+}
+
 /// Copies words, without a call of memcpy for one.
 #[inline(always)]
 pub(crate) fn copy<T: Copy>(to: &mut [T], from: &[T]) {
@@ -160,6 +174,27 @@ pub fn pack(bits: impl ExactSizeIterator<Item = bool>) -> Vec<u64> {
         genome[position / 64] |= u64::from(bit) << (position % 64);
     }
     genome
+}
+
+/// Undoes [`unpack`]. Any byte but 0 is a one.
+#[inline]
+pub(crate) fn pack_bytes(bytes: &[u8], genome: &mut [u64]) {
+    const LOW_BITS: u64 = 0x7f7f_7f7f_7f7f_7f7f;
+    // The top bit of each byte comes to say whether the byte is not 0. A product gathers the eight.
+    let gather = |octet: [u8; 8]| {
+        let octet = u64::from_le_bytes(octet);
+        let tops = (((octet & LOW_BITS) + LOW_BITS) | octet) & !LOW_BITS;
+        ((tops >> 7).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8
+    };
+    genome.fill(0);
+    let packed: &mut [u8] = bytemuck::cast_slice_mut(genome);
+    let (octets, rest) = bytes.as_chunks::<8>();
+    for (byte, &octet) in packed.iter_mut().zip(octets) {
+        *byte = gather(octet);
+    }
+    for (place, &byte) in rest.iter().enumerate() {
+        packed[octets.len()] |= u8::from(byte != 0) << place;
+    }
 }
 
 /// Writes a byte, 0 or 1, for each bit.
@@ -206,6 +241,13 @@ mod tests {
 
     proptest! {
         #![proptest_config(seeded())]
+        #[test]
+        fn any_byte_but_zero_packs_to_a_one(bytes in vec(prop_oneof![Just(0), any::<u8>()], 1..300)) {
+            let mut genome = vec![!0; words(bytes.len())];
+            pack_bytes(&bytes, &mut genome);
+            prop_assert_eq!(genome, pack(bytes.iter().map(|&byte| byte != 0)));
+        }
+
         #[test]
         fn unpacking_undoes_packing(bits in vec(any::<bool>(), 1..300)) {
             let mut bytes = vec![9; bits.len()];

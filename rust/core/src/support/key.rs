@@ -74,6 +74,27 @@ impl Scale {
         // Penalties near the largest float overflow a plain sum.
         if mean.is_finite() { mean } else { keys.iter().map(|&key| self.value(key) / count).sum() }
     }
+
+    /// The values' standard deviation, dividing by their count. NaN if one is infinite.
+    #[inline(always)]
+    pub(crate) fn standard_deviation(self, keys: &[Key]) -> f64 {
+        let mean = self.mean(keys);
+        let least = keys.iter().copied().fold(Key::MAX, Key::min);
+        // In units of the range, no square overflows or vanishes.
+        let half_range = (0.5 * self.value(fittest(keys)) - 0.5 * self.value(least)).abs();
+        if half_range == 0.0 {
+            return 0.0;
+        }
+        let square = |value: f64| {
+            let deviation = (0.5 * value - 0.5 * mean) / half_range;
+            deviation * deviation
+        };
+        let squares = match self {
+            Self::Integer { divisor } => sum(keys, |key| square(whole(key) / divisor)),
+            Self::Float { .. } => sum(keys, |key| square(self.value(key))),
+        };
+        2.0 * (squares / keys.len() as f64).sqrt() * half_range
+    }
 }
 
 /// Undoes [`float_key`] for a fitness that is maximised.

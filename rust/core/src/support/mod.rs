@@ -3,6 +3,7 @@
 pub(crate) mod buffer;
 pub(crate) mod draws;
 pub mod genome;
+#[allow(unsafe_code)]
 pub mod isa;
 pub mod key;
 pub mod marks;

@@ -28,6 +28,10 @@ pub enum Purpose {
     Immigrant,
     /// Where a genome is misread.
     Misreading,
+    /// How long a simulated evaluation takes.
+    Duration,
+    /// The order in which cells are updated.
+    CellOrder,
 }
 
 /// Names one replicate's streams.
@@ -38,6 +42,12 @@ pub struct Seed {
 }
 
 impl Seed {
+    /// A whole set of further streams, for a part of the replicate such as an island. Branch 0 has
+    /// the replicate's own streams.
+    pub fn branch(self, branch: u64) -> Self {
+        if branch == 0 { self } else { Self { seed: mix(mix(self.seed) ^ mix(!branch)), ..self } }
+    }
+
     /// `part`, below 4, tells apart the kinds of draw within a purpose.
     pub fn streams<const L: usize>(self, purpose: Purpose, part: u64) -> Streams<L> {
         self.derive(purpose, part)

@@ -7,6 +7,6 @@ pub struct Everyone;
 
 impl Survival for Everyone {
     fn survive(&mut self, candidates: &mut Members, population: &mut Members) {
-        std::mem::swap(candidates, population);
+        population.take_from(candidates);
     }
 }

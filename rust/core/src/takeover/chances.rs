@@ -25,7 +25,7 @@ pub fn parent_is_copy(takeover: &Takeover, copies: u32) -> f64 {
             share * (1.0 + (pressure - 1.0) * (population - count) / (population - 1.0))
         }
         Selection::ExponentialRank { base } => first_ranks(base, copies, takeover.population),
-        Selection::Truncation { count: chosen } => (count / chosen as f64).min(1.0),
+        Selection::Truncation { count: chosen, .. } => (count / chosen as f64).min(1.0),
         Selection::Roulette { scaling: Scaling::None } => by_weight(1.0 / takeover.advantage),
         Selection::Roulette { scaling: Scaling::Window } => 1.0,
         Selection::Roulette { scaling: Scaling::Sigma } => {

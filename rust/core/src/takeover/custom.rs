@@ -1,7 +1,7 @@
 //! Takeover under a user's rule, which needs real members: genomes of one bit, set in a copy.
 
-use super::ledger::Ledger;
-use super::{Scheme, Takeover};
+use super::ledger::{Ledger, Move};
+use super::{Scheme, Takeover, place_copies};
 use crate::custom::Rules;
 use crate::population::{Members, Needs, Population};
 use crate::replacement::{self, Child, Replacement};
@@ -16,11 +16,11 @@ use crate::support::watch::{Halt, Watch};
 pub fn simulate(takeover: &Takeover, rules: &Rules, tuning: Tuning, ledger: &mut Ledger) {
     let (size, isa, watch) = (takeover.population as usize, tuning.isa, ledger.watch);
     let block = tuning.block(1, takeover.selection.entrants());
-    _ = ledger.run_each(|seed| {
+    let begin = |seed| {
         let purpose = Purpose::Selection;
         let parents = selection::Setup { population: size, block, seed, purpose, isa };
-        let mut selection = selection::new(takeover.selection, parents, rules);
-        let mut replacement = match takeover.scheme {
+        let selection = selection::new(takeover.selection, parents, rules);
+        let replacement = match takeover.scheme {
             Scheme::SteadyState { replacement } => {
                 let victims = replacement::Setup { population: size, block, seed, isa };
                 Some(replacement::new(replacement, victims, rules))
@@ -28,24 +28,34 @@ pub fn simulate(takeover: &Takeover, rules: &Rules, tuning: Tuning, ledger: &mut
             Scheme::Generational {} => None,
         };
         let needs = selection.needs() | replacement.as_ref().map_or(Needs::NOTHING, |r| r.needs());
-        let mut population = first_population(takeover, seed, needs, isa);
-        move |copies| match &mut replacement {
-            Some(replacement) => step(&mut population, &mut *selection, &mut **replacement, copies),
-            None => generation(&mut population, &mut *selection, watch),
-        }
+        (first_population(takeover, seed, needs, isa), selection, replacement, 0)
+    };
+    _ = ledger.run_each(begin, |(population, selection, replacement, steps_taken), copies, _| {
+        // Each member and each step counts as an evaluation, as it would in a run.
+        population.set_clock(size as u64 + *steps_taken);
+        let made = match replacement {
+            Some(replacement) => {
+                Move::new(1, step(population, &mut **selection, &mut **replacement, copies)?)
+            }
+            None => Move::new(size as u64, generation(population, &mut **selection, watch)?),
+        };
+        *steps_taken += made.steps;
+        Ok(made)
     });
 }
 
 fn first_population(takeover: &Takeover, seed: Seed, needs: Needs, isa: Isa) -> Population {
     let size = takeover.population as usize;
     let mut genomes = vec![0; size];
-    takeover.place_copies(seed, |age| std::mem::replace(&mut genomes[size - 1 - age], 1) == 0);
+    place_copies(takeover.outline(), takeover.start, seed, |age| {
+        std::mem::replace(&mut genomes[size - 1 - age], 1) == 0
+    });
     let mut members = Members::new(1, genomes, false);
     for (key, &genome) in members.keys.iter_mut().zip(&members.genomes) {
         *key = float_key(if genome == 1 { takeover.advantage } else { 1.0 }, false);
     }
     let mut population = Population::new(members, 1, Scale::Float { minimize: false }, needs, isa);
-    population.survey();
+    population.rebuild_indexes();
     population
 }
 
@@ -62,7 +72,7 @@ fn step(
         None => selection.pick(members)?,
     };
     let (class, key) = (members.genome(parent)[0], members.keys()[parent]);
-    let child = Child { genome: &[class], key, parents: [parent; 2] };
+    let child = Child { genome: &[class], key, truth: None, parents: [parent; 2] };
     let Some(victim) = replacement.victim(&child, members)? else { return Ok(copies) };
     let copies = copies + class as u32 - members.genome(victim)[0] as u32;
     members.replace(victim, child.genome, key);

@@ -1,6 +1,6 @@
 //! Generational takeover, where a generation is N independent selections.
 
-use super::ledger::Ledger;
+use super::ledger::{Ledger, Move};
 use super::{Takeover, chances};
 use crate::support::random::{Purpose, Streams, halves, threshold};
 use crate::support::tuning::Tuning;
@@ -10,17 +10,18 @@ const STREAMS: usize = 8;
 const ROW: u32 = 2 * STREAMS as u32;
 
 pub fn simulate(takeover: &Takeover, tuning: Tuning, ledger: &mut Ledger) {
-    _ = ledger.run_each(|seed| {
-        let mut streams = seed.streams(Purpose::Selection, 0);
-        move |copies| {
+    _ = ledger.run_each(
+        |seed| seed.streams(Purpose::Selection, 0),
+        |streams, copies, _| {
             let chance = chances::parent_is_copy(takeover, copies);
-            Ok(tuning.isa.run_on(
-                &mut streams,
+            let copies = tuning.isa.run_on(
+                streams,
                 #[inline(always)]
                 |streams| binomial(streams, takeover.population, chance),
-            ))
-        }
-    });
+            );
+            Ok(Move::new(takeover.population.into(), copies))
+        },
+    );
 }
 
 /// The successes in so many trials. Each half of a random word is one trial.

@@ -1,11 +1,51 @@
 //! Hands out a job's replicates, and keeps what became of them.
 
-use super::{Takeover, marks_until};
+use super::marks_until;
 use crate::support::marks::aligned;
 use crate::support::random::Seed;
 use crate::support::rarely;
 use crate::support::watch::{Halt, Watch};
 use std::ops::Range;
+
+/// What the ledger must know of a takeover, however that is simulated.
+#[derive(Clone, Copy, Debug)]
+pub struct Outline {
+    pub population: u32,
+    /// The copies at the start.
+    pub copies: u32,
+    /// Whether the count changes only once a generation, which counts as a step for each member.
+    pub is_generational: bool,
+    pub max_steps: u64,
+    pub seed: u64,
+}
+
+/// Some steps of one replicate, and how things stand after them.
+#[derive(Clone, Copy)]
+pub struct Move {
+    pub steps: u64,
+    pub copies: u32,
+    /// Whether a copy that is no member may yet enter.
+    pub has_hidden_copies: bool,
+}
+
+impl Move {
+    pub fn new(steps: u64, copies: u32) -> Self {
+        Self { steps, copies, has_hidden_copies: false }
+    }
+
+    pub fn has_ended(self, population: u32) -> bool {
+        self.ending(population) != Ending::Unfinished
+    }
+
+    #[inline(always)]
+    fn ending(self, population: u32) -> Ending {
+        match self.copies {
+            0 if !self.has_hidden_copies => Ending::Lost,
+            copies if copies == population => Ending::TakenOver,
+            _ => Ending::Unfinished,
+        }
+    }
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Ending {
@@ -39,34 +79,32 @@ pub struct Run {
 }
 
 pub struct Ledger<'a> {
-    takeover: &'a Takeover,
+    outline: Outline,
     pub watch: &'a Watch,
     blocks: Vec<Block>,
     /// The replicates that have not begun, and the block of the last that has.
     waiting: Range<u64>,
     current_block: usize,
     marks: Vec<u64>,
-    max_steps: u64,
     closed: u64,
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(takeover: &'a Takeover, replicates: Range<u64>, watch: &'a Watch) -> Self {
+    pub fn new(outline: Outline, replicates: Range<u64>, watch: &'a Watch) -> Self {
         let block = |node: Range<u64>| {
             let rows = (node.end - node.start) as usize;
             let (endings, steps) = (vec![Ending::Unfinished; rows], vec![0; rows]);
             Block { start: node.start, endings, steps, copies: Vec::new(), pending: rows }
         };
         // No run lives to see this step, and the marks up to it cannot overflow.
-        let last_step = takeover.max_steps.min(1 << 62);
+        let last_step = outline.max_steps.min(1 << 62);
         Self {
-            takeover,
+            outline,
             watch,
             blocks: aligned(replicates.clone()).map(block).collect(),
             waiting: replicates,
             current_block: 0,
-            marks: marks_until(takeover.population, takeover.is_generational(), last_step),
-            max_steps: takeover.max_steps,
+            marks: marks_until(outline.population, outline.is_generational, last_step),
             closed: 0,
         }
     }
@@ -79,13 +117,13 @@ impl<'a> Ledger<'a> {
             self.current_block += 1;
         }
         let run = Run { block: self.current_block, index, ..Run::default() };
-        Some((run, Seed { seed: self.takeover.seed, index }))
+        Some((run, Seed { seed: self.outline.seed, index }))
     }
 
     /// The steps that the cap still allows.
     #[inline(always)]
     pub fn steps_left(&self, run: &Run) -> u64 {
-        self.max_steps - run.steps
+        self.outline.max_steps - run.steps
     }
 
     /// Records some steps, given the copies before each.
@@ -117,40 +155,45 @@ impl<'a> Ledger<'a> {
     /// Fills in the row of a run that stops with so many copies.
     #[inline(always)]
     pub fn close(&mut self, run: &Run, copies: u32) {
+        self.close_after(run, Move::new(0, copies));
+    }
+
+    #[inline(always)]
+    fn close_after(&mut self, run: &Run, last: Move) {
         let block = &mut self.blocks[run.block];
         let row = (run.index - block.start) as usize;
-        block.endings[row] = match copies {
-            0 => Ending::Lost,
-            _ if copies == self.takeover.population => Ending::TakenOver,
-            _ => Ending::Unfinished,
-        };
+        block.endings[row] = last.ending(self.outline.population);
         block.steps[row] = run.steps;
         block.pending -= 1;
         self.closed += 1;
         self.watch.report(self.closed as f64);
     }
 
-    /// Runs the replicates one by one, until none is left or the watch stops. `begin` makes a
-    /// replicate's move, which turns a count of copies into the next: a step or a generation.
-    pub fn run_each<Move>(&mut self, mut begin: impl FnMut(Seed) -> Move) -> Result<(), Halt>
-    where
-        Move: FnMut(u32) -> Result<u32, Halt>,
-    {
-        let takeover = self.takeover;
-        let steps_per_move =
-            if takeover.is_generational() { takeover.population.into() } else { 1 };
+    /// Runs the replicates one by one, until none is left or the job is stopped. `begin` makes a
+    /// replicate. `make_move` is given the replicate, its copies and the most steps that it may take,
+    /// and takes one generation or at least one step.
+    pub fn run_each<R>(
+        &mut self,
+        mut begin: impl FnMut(Seed) -> R,
+        mut make_move: impl FnMut(&mut R, u32, u64) -> Result<Move, Halt>,
+    ) -> Result<(), Halt> {
+        let Outline { population, copies, is_generational, .. } = self.outline;
         while let Some((mut run, seed)) = self.open() {
-            let (mut make_move, mut copies) = (begin(seed), takeover.copies);
-            while !takeover.has_ended(copies) && self.steps_left(&run) > 0 {
+            let (mut replicate, mut last) = (begin(seed), Move::new(0, copies));
+            while !last.has_ended(population) && self.steps_left(&run) > 0 {
                 self.watch.check()?;
-                let steps = self.steps_left(&run).min(steps_per_move);
-                self.follow(&mut run, steps, |_| copies);
-                // A generation that the cap cuts short never arrives.
-                if steps == steps_per_move {
-                    copies = make_move(copies)?;
-                }
+                let (copies, left) = (last.copies, self.steps_left(&run));
+                // A move ends at the next mark, so that the copies there are known.
+                let next_mark =
+                    self.marks[run.marks_passed + usize::from(run.next_mark == run.steps)];
+                last = match is_generational && left < population.into() {
+                    // A generation that the cap cuts short never arrives.
+                    true => Move { steps: left, ..last },
+                    false => make_move(&mut replicate, copies, left.min(next_mark - run.steps))?,
+                };
+                self.follow(&mut run, last.steps, |_| copies);
             }
-            self.close(&run, copies);
+            self.close_after(&run, last);
         }
         Ok(())
     }

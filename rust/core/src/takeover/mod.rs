@@ -1,6 +1,7 @@
 //! Takeover under selection alone: copies of a best member spread until they fill the population
 //! or die out. The other members are the outsiders.
 
+mod algorithm;
 mod chances;
 mod custom;
 mod deletion;
@@ -16,8 +17,9 @@ use crate::support::marks::next_mark;
 use crate::support::random::{Purpose, Seed};
 use crate::support::tuning::Tuning;
 use crate::support::watch::Watch;
+pub use algorithm::AlgorithmTakeover;
 use ledger::Ledger;
-pub use ledger::{Block, Ending};
+pub use ledger::{Block, Ending, Outline};
 use serde::Deserialize;
 use std::ops::Range;
 
@@ -70,8 +72,13 @@ pub fn marks_until(population: u32, generational: bool, step: u64) -> Vec<u64> {
 }
 
 impl Takeover {
-    pub fn is_generational(&self) -> bool {
+    fn is_generational(&self) -> bool {
         matches!(self.scheme, Scheme::Generational {})
+    }
+
+    pub fn outline(&self) -> Outline {
+        let Self { population, copies, max_steps, seed, .. } = *self;
+        Outline { population, copies, is_generational: self.is_generational(), max_steps, seed }
     }
 
     /// Simulates these replicates. If stopped, it returns the blocks that were whole.
@@ -82,7 +89,7 @@ impl Takeover {
         tuning: Tuning,
         watch: &Watch,
     ) -> Vec<Block> {
-        let mut ledger = Ledger::new(self, replicates, watch);
+        let mut ledger = Ledger::new(self.outline(), replicates, watch);
         match (self.selection, self.scheme) {
             (Selection::Custom { .. }, _)
             | (_, Scheme::SteadyState { replacement: Replacement::Custom { .. } }) => {
@@ -99,15 +106,15 @@ impl Takeover {
     fn has_ended(&self, copies: u32) -> bool {
         (copies == 0) | (copies == self.population)
     }
+}
 
-    /// Offers `place` the age of each first copy, from 0 for the youngest. Like a set, it must
-    /// answer whether the age was new.
-    fn place_copies(&self, seed: Seed, mut place: impl FnMut(usize) -> bool) {
-        let (copies, population) = (self.copies as usize, self.population as usize);
-        match self.start {
-            Start::Youngest => (0..copies).for_each(|age| _ = place(age)),
-            Start::Random => seed.streams::<1>(Purpose::Start, 0).subset(copies, population, place),
-        }
+/// Offers `place` the age of each first copy, from 0 for the youngest. Like a set, `place` must
+/// answer whether the age was new.
+fn place_copies(outline: Outline, start: Start, seed: Seed, mut place: impl FnMut(usize) -> bool) {
+    let (copies, population) = (outline.copies as usize, outline.population as usize);
+    match start {
+        Start::Youngest => (0..copies).for_each(|age| _ = place(age)),
+        Start::Random => seed.streams::<1>(Purpose::Start, 0).subset(copies, population, place),
     }
 }
 

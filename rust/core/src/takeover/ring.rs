@@ -34,7 +34,7 @@ impl Ring {
     pub fn start(&mut self, lane: usize, takeover: &Takeover, seed: Seed) {
         let (size, outsider) = (self.slots.len(), self.slots[0][lane]);
         self.outsider[lane] = outsider;
-        takeover.place_copies(seed, |age| {
+        super::place_copies(takeover.outline(), takeover.start, seed, |age| {
             let slot = &mut self.slots[(self.oldest + size - 1 - age) % size][lane];
             std::mem::replace(slot, outsider ^ 1) == outsider
         });

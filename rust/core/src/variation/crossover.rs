@@ -31,6 +31,7 @@ impl Swaps {
             Kind::OnePoint => bits >= 2,
             Kind::TwoPoint => bits >= 3,
             Kind::Uniform => true,
+            Kind::Custom => false,
         });
         let uniform = matches!(crossover, Some(Crossover { kind: Kind::Uniform, .. }));
         Self {
@@ -44,7 +45,7 @@ impl Swaps {
     }
 
     pub fn draw(&mut self, isa: Isa) {
-        let Some(Crossover { kind, probability }) = self.crossover else { return };
+        let Some(Crossover { kind, probability, .. }) = self.crossover else { return };
         let (chance, inner_cuts) = (threshold(probability), self.bits as u32 - 1);
         let (streams, spans, masks) = (&mut self.span_streams, &mut *self.spans, &mut *self.masks);
         let (words, bit_streams) = (words(self.bits), &mut self.bit_streams);
@@ -66,6 +67,7 @@ impl Swaps {
                         span(coin >> 32, 1 + one.min(other), 1 + one.max(other))
                     }),
                     Kind::Uniform => streams.fill(spans, |[coin]| span(coin >> 32, 0, end)),
+                    Kind::Custom => unreachable!("a custom crossover has no masks"),
                 }
                 if let Some(streams) = bit_streams {
                     streams.fill(masks, |[word]| word);
@@ -110,8 +112,13 @@ mod tests {
 
     /// The children of all zeros and all ones.
     fn children(kind: Kind, probability: f64, bits: usize) -> Vec<Vec<u64>> {
-        let mut swaps =
-            Swaps::new(Some(Crossover { kind, probability }), 64_000, bits, SEED, fastest());
+        let mut swaps = Swaps::new(
+            Some(Crossover { kind, probability, draws: 0 }),
+            64_000,
+            bits,
+            SEED,
+            fastest(),
+        );
         swaps.draw(fastest());
         let child = |mask| (0..bits).map(|position| bit(mask, position)).collect();
         swaps.masks.chunks(words(bits)).map(child).collect()

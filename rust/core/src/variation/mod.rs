@@ -1,131 +1,144 @@
-//! Crossover and mutation. Neither depends on the parents, so both are drawn beforehand, as masks.
+//! Variation: crossover, then mutation.
+//!
+//! An operator that does not depend on the parents is drawn beforehand, as [`Masks`]. One that reads
+//! the parents or the child is an [`Operator`], and is called for each child.
 
 mod bit_flip;
 mod crossover;
+mod custom;
 mod flip_exactly;
 mod heavy_tailed;
+mod hypermutation;
+mod masks;
 mod start;
 
+use masks::Mutation;
+pub use masks::{Flipper, Masks, breed};
 pub use start::first_genomes;
 
-use crate::spec::{self, Experiment};
-use crate::support::buffer::Buffer;
-use crate::support::genome::{words, xor};
+use crate::custom::Rules;
+use crate::population::{Needs, View};
+use crate::spec::{self, Crossover, CrossoverKind, Experiment};
+use crate::support::genome::xor;
 use crate::support::isa::Isa;
-use crate::support::random::{Purpose, Seed};
-use crossover::Swaps;
-use std::ops::Range;
+use crate::support::random::Seed;
+use crate::support::watch::Halt;
+use custom::{CustomCrossover, CustomMutation};
+use hypermutation::Hypermutation;
 
-pub trait Mutation: Send {
-    /// Writes, for each of a multiple of 32 children, a genome's worth of words in which the bits
-    /// to flip are set. How the children are cut into blocks must not change their masks.
-    fn draw(&mut self, masks: &mut [u64], isa: Isa);
+/// A crossover or a mutation that may read the population.
+pub trait Operator: Send {
+    /// The indexes of the population that `apply` reads.
+    fn needs(&self) -> Needs;
+
+    /// Changes `child`, which a crossover gets as a copy of the first parent. A twin is the second
+    /// child of a generational pair: it comes straight after the first, with the parents swapped.
+    fn apply(
+        &mut self,
+        population: &mut View,
+        parents: [usize; 2],
+        is_twin: bool,
+        child: &mut [u64],
+    ) -> Result<(), Halt>;
 }
 
-fn mutation(spec: Option<spec::Mutation>, bits: usize, seed: Seed, isa: Isa) -> Box<dyn Mutation> {
-    match spec.unwrap_or(spec::Mutation::BitFlip { rate: 0.0 }) {
-        spec::Mutation::BitFlip { rate } => {
-            Box::new(bit_flip::BitFlip::new(rate, bits, seed, Purpose::Mutation, isa))
-        }
-        spec::Mutation::HeavyTailed { beta } => {
-            Box::new(heavy_tailed::HeavyTailed::new(beta, bits, seed, isa))
-        }
-        spec::Mutation::FlipExactly { bits: count } => {
-            Box::new(flip_exactly::FlipExactly::new(count, bits, seed, isa))
-        }
-    }
-}
-
-/// The masks for a block of matings.
+/// All of an algorithm's variation.
 pub struct Variation {
-    swaps: Swaps,
-    flips: Buffer<u64>,
-    mutation: Box<dyn Mutation>,
-    words: usize,
-    /// The children of each mating.
-    children: usize,
-    unspent: Range<usize>,
-    isa: Isa,
+    pub masks: Masks,
+    crossover: Option<Box<dyn Operator>>,
+    mutation: Option<Box<dyn Operator>>,
+    hypermutation: Option<Box<Hypermutation>>,
 }
 
 impl Variation {
+    /// Each mating has one or two `children`, and masks are drawn for `block` matings at a time.
     pub fn new(
         experiment: &Experiment,
-        children: usize,
-        block: usize,
+        (children, block): (usize, usize),
+        rules: &Rules,
         seed: Seed,
         isa: Isa,
     ) -> Self {
-        let Experiment { algorithm, bits, .. } = experiment;
+        let crossover: Option<Box<dyn Operator>> = match experiment.algorithm.crossover {
+            Some(Crossover { kind: CrossoverKind::Custom, probability, draws }) => {
+                Some(Box::new(CustomCrossover::new(probability, draws, rules, seed, isa)))
+            }
+            _ => None,
+        };
+        let mutation: Option<Box<dyn Operator>> = match experiment.algorithm.mutation {
+            Some(spec::Mutation::Custom { draws }) => {
+                Some(Box::new(CustomMutation::new(draws, rules, seed, isa)))
+            }
+            _ => None,
+        };
+        let masks = Masks::new(experiment, children, block, seed, isa);
         Self {
-            swaps: Swaps::new(algorithm.crossover, block, *bits, seed, isa),
-            flips: Buffer::zeroed(children * block * words(*bits)),
-            mutation: mutation(algorithm.mutation, *bits, seed, isa),
-            words: words(*bits),
-            children,
-            unspent: block..block,
-            isa,
+            masks,
+            crossover,
+            mutation,
+            hypermutation: Hypermutation::new(experiment, seed, isa),
         }
     }
 
-    /// How many matings have masks, after drawing a block if none had.
-    #[inline]
-    pub fn ready(&mut self) -> usize {
-        if self.unspent.is_empty() {
-            self.swaps.draw(self.isa);
-            self.mutation.draw(&mut self.flips, self.isa);
-            self.unspent.start = 0;
-        }
-        self.unspent.len()
+    pub fn needs(&self) -> Needs {
+        let operators = self.crossover.iter().chain(&self.mutation);
+        operators.fold(Needs::NOTHING, |needs, operator| needs | operator.needs())
     }
 
-    /// For the matings that are ready: the bits that each takes from its second parent, and the
-    /// bits that each of its children flips.
+    /// Whether the masks alone make every child up to the one that follows this many evaluations.
     #[inline(always)]
-    pub fn masks(&self) -> (&[u64], &[u64]) {
-        let start = self.unspent.start * self.words;
-        (&self.swaps.masks[start..], &self.flips[self.children * start..])
+    pub fn is_only_masks(&self, evaluations: u64) -> bool {
+        self.crossover.is_none()
+            && self.mutation.is_none()
+            && !self.hypermutation.as_ref().is_some_and(|rule| rule.is_due(evaluations))
     }
 
+    /// Makes the only child of the next mating. `evaluations` will be spent before the child's own.
     #[inline(always)]
-    pub fn spend(&mut self, matings: usize) {
-        self.unspent.start += matings;
-    }
-}
-
-/// Flips each bit at one rate, a genome at a time, for what is not an ordinary child.
-pub struct Flipper {
-    mutation: bit_flip::BitFlip,
-    masks: Buffer<u64>,
-    /// The words of `masks` that are spent.
-    spent: usize,
-    isa: Isa,
-}
-
-impl Flipper {
-    pub fn new(rate: f64, bits: usize, seed: Seed, purpose: Purpose, isa: Isa) -> Self {
-        let (mutation, spent) =
-            (bit_flip::BitFlip::new(rate, bits, seed, purpose, isa), 32 * words(bits));
-        Self { mutation, masks: Buffer::zeroed(spent), spent, isa }
+    pub fn only_child(
+        &mut self,
+        population: &mut View,
+        parents: [usize; 2],
+        evaluations: u64,
+        child: &mut [u64],
+    ) -> Result<(), Halt> {
+        self.child(population, parents, false, evaluations, child)?;
+        self.masks.spend(1);
+        Ok(())
     }
 
-    pub fn flip(&mut self, genome: &mut [u64]) {
-        if self.spent == self.masks.len() {
-            self.mutation.draw(&mut self.masks, self.isa);
-            self.spent = 0;
+    /// Makes a child of the next mating, and leaves it to the caller to spend the mating's masks.
+    #[inline(always)]
+    pub fn child(
+        &mut self,
+        population: &mut View,
+        parents: [usize; 2],
+        is_twin: bool,
+        evaluations: u64,
+        child: &mut [u64],
+    ) -> Result<(), Halt> {
+        if let Some(tags) = population.tags {
+            tags.conceive_child(parents);
         }
-        xor(genome, &self.masks[self.spent..]);
-        self.spent += genome.len();
-    }
-}
-
-/// Crossover and mutation: `first`, with the bits in `swap` from `second`, then `flip` flipped.
-#[inline(always)]
-pub fn breed(child: &mut [u64], first: &[u64], second: &[u64], swap: &[u64], flip: &[u64]) {
-    let words = child.len();
-    let (first, second) = (&first[..words], &second[..words]);
-    let (swap, flip) = (&swap[..words], &flip[..words]);
-    for at in 0..words {
-        child[at] = first[at] ^ ((first[at] ^ second[at]) & swap[at]) ^ flip[at];
+        self.masks.ready();
+        let (swap, flips) = self.masks.upcoming();
+        let flip = &flips[usize::from(is_twin) * child.len()..];
+        breed(child, population.genome(parents[0]), population.genome(parents[1]), swap, flip);
+        if self.is_only_masks(evaluations) {
+            return Ok(());
+        }
+        // The flips must come after the crossover, and only if no other mutation takes their place.
+        xor(child, flip);
+        if let Some(crossover) = &mut self.crossover {
+            crossover.apply(population, parents, is_twin, child)?;
+        }
+        if self.hypermutation.as_mut().is_some_and(|rule| rule.mutate_if_due(child, evaluations)) {
+            return Ok(());
+        }
+        match &mut self.mutation {
+            Some(mutation) => mutation.apply(population, parents, is_twin, child)?,
+            None => xor(child, flip),
+        }
+        Ok(())
     }
 }

@@ -1,7 +1,8 @@
 //! Immigrants (Grefenstette; Yang): mutated copies of the fittest member replace the worst.
 
 use super::{Event, Moment};
-use crate::population::{Members, Population, Scores, WorstTree};
+use crate::population::lineage::Origin;
+use crate::population::{Members, Population, Scores, Tag, WorstTree};
 use crate::spec;
 use crate::support::genome::{copy, words};
 use crate::support::isa::Isa;
@@ -13,6 +14,8 @@ pub struct Immigrants {
     genomes: Vec<u64>,
     /// Each immigrant's victim, the worst first.
     victims: Vec<usize>,
+    /// The tag of the member that the immigrants are copies of, if members have tags.
+    original: Option<Tag>,
     flipper: Flipper,
     tree: WorstTree,
 }
@@ -22,6 +25,7 @@ impl Immigrants {
         Self {
             genomes: vec![0; rule.count * words(bits)],
             victims: vec![0; rule.count],
+            original: None,
             flipper: Flipper::new(rule.rate, bits, seed, Purpose::Immigrant, isa),
             tree: WorstTree::default(),
         }
@@ -40,12 +44,13 @@ impl Event for Immigrants {
         }
         let (members, ages) = (&population.members, &population.indexes.ages);
         let fittest = (0..members.len()).max_by_key(|&slot| (members.keys[slot], ages.age(slot)));
-        let fittest = members.genome(fittest.expect("a population has members"));
+        let fittest = fittest.expect("a population has members");
+        self.original = members.tags.as_ref().map(|tags| tags.get(fittest));
         self.tree.rebuild(&members.keys, |slot| ages.age(slot));
         for (genome, victim) in self.genomes.chunks_exact_mut(members.words).zip(&mut self.victims)
         {
             watch.check()?;
-            copy(genome, fittest);
+            copy(genome, members.genome(fittest));
             self.flipper.flip(genome);
             *victim = self.tree.remove_worst();
         }
@@ -61,6 +66,10 @@ impl Event for Immigrants {
         let arrivals = self.genomes.chunks_exact(words).zip(&self.victims).skip(first);
         for (at, (genome, &victim)) in arrivals.take(scores.len()).enumerate() {
             copy(&mut members.genomes[victim * words..][..words], genome);
+            if let (Some(tags), Some(original)) = (&mut members.tags, &self.original) {
+                tags.conceive_copy(original, Origin::Immigrant);
+                tags.seat_child(victim);
+            }
             let (observed, truths) = (&scores.observed[at..=at], &scores.truths[at..=at]);
             members.score(victim, Scores { observed, truths, ..scores });
         }

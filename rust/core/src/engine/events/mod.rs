@@ -4,12 +4,10 @@ mod evaluation;
 mod immigrants;
 mod second_chance;
 
-use crate::custom::Rules;
+use super::Setup;
 use crate::population::{Members, Population, Scores};
-use crate::spec::{Experiment, Reevaluate};
+use crate::spec::Reevaluate;
 use crate::support::key::Scale;
-use crate::support::random::Seed;
-use crate::support::tuning::Tuning;
 use crate::support::watch::{Halt, Watch};
 use evaluation::Evaluation;
 
@@ -26,8 +24,8 @@ pub trait Event: Send {
         generation + 1
     }
 
-    /// If it happens now, the evaluations that it wants. The budget may grant fewer. It may change
-    /// the members directly, since the population is surveyed after it.
+    /// Lets the event happen if it is due, and then returns the evaluations that it wants. The budget
+    /// may grant fewer. It may change the members directly, since the indexes are rebuilt after it.
     fn begin(
         &mut self,
         population: &mut Population,
@@ -42,23 +40,20 @@ pub trait Event: Send {
 
     /// Takes the scores of its genomes from `first` on.
     fn accept(&mut self, _members: &mut Members, _first: usize, _scores: Scores) {}
+
+    /// Former members that it may bring back.
+    fn memory(&self) -> Option<&Members> {
+        None
+    }
 }
 
 /// An experiment's events, in the order that they happen. `scale` is that of the members' keys.
-pub fn scheduled(
-    experiment: &Experiment,
-    first: &Members,
-    scale: Scale,
-    seed: Seed,
-    tuning: Tuning,
-    rules: &Rules,
-) -> Vec<Box<dyn Event>> {
-    let algorithm = &experiment.algorithm;
+pub fn scheduled(setup: Setup, first: &Members, scale: Scale) -> Vec<Box<dyn Event>> {
+    let Setup { plan, seed, tuning, .. } = setup;
+    let (experiment, algorithm) = (&plan.experiment, &plan.experiment.algorithm);
     let mut events: Vec<Box<dyn Event>> = vec![Box::new(Evaluation::First)];
     if let Some(rule) = algorithm.second_chance {
-        let event =
-            second_chance::SecondChance::new(experiment, rule, (first, scale), seed, tuning, rules);
-        events.push(Box::new(event));
+        events.push(Box::new(second_chance::SecondChance::new(setup, rule, first, scale)));
     }
     if let Some(rule) = algorithm.immigrants {
         events.push(Box::new(immigrants::Immigrants::new(rule, experiment.bits, seed, tuning.isa)));

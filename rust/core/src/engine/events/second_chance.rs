@@ -1,13 +1,13 @@
 //! Second chance (Castelli, Manzoni and Vanneschi): members of an old population replace the worst.
 
 use super::{Event, Moment};
-use crate::custom::Rules;
+use crate::engine::Setup;
+use crate::population::lineage::Origin;
 use crate::population::{Members, Population, WorstTree};
 use crate::selection::{self, Selection};
-use crate::spec::{self, Experiment};
+use crate::spec;
 use crate::support::key::Scale;
-use crate::support::random::{Purpose, Seed};
-use crate::support::tuning::Tuning;
+use crate::support::random::Purpose;
 use crate::support::watch::{Halt, Watch};
 
 pub struct SecondChance {
@@ -21,26 +21,20 @@ pub struct SecondChance {
 }
 
 impl SecondChance {
-    pub fn new(
-        experiment: &Experiment,
-        rule: spec::SecondChance,
-        (first, scale): (&Members, Scale),
-        seed: Seed,
-        tuning: Tuning,
-        rules: &Rules,
-    ) -> Self {
-        let (spec, population) = (experiment.algorithm.selection, first.len());
+    pub fn new(setup: Setup, rule: spec::SecondChance, first: &Members, scale: Scale) -> Self {
+        let Setup { plan, tuning, rules, .. } = setup;
+        let (spec, bits) = (plan.experiment.algorithm.selection, plan.experiment.bits);
         let block = tuning.block(1, spec.entrants());
-        let setup =
-            selection::Setup { population, block, seed, purpose: Purpose::Donor, isa: tuning.isa };
-        let selection = selection::new(spec, setup, rules);
-        let old =
-            Population::new(first.clone(), experiment.bits, scale, selection.needs(), tuning.isa);
+        let selection = selection::new(spec, setup.selection(Purpose::Donor, block), rules);
+        let old = Population::new(first.clone(), bits, scale, selection.needs(), tuning.isa);
         Self { rule, old, selection, donors: vec![0; block], tree: WorstTree::default() }
     }
 
     fn refresh(&mut self, population: &mut Population, watch: &Watch) -> Result<(), Halt> {
         let Population { members, indexes } = population;
+        if let (Some(old), Some(present)) = (&mut self.old.indexes.mirror, &indexes.mirror) {
+            old.clock = present.clock;
+        }
         self.tree.rebuild(&members.keys, |slot| indexes.ages.age(slot));
         let (mut left, block) = (self.rule.count, self.donors.len());
         while left > 0 {
@@ -52,7 +46,12 @@ impl SecondChance {
                     true => self.tree.inherit_worst(self.old.members.keys[donor], &members.keys),
                     false => self.tree.remove_worst(),
                 };
-                members.copy_member(victim, &self.old.members, donor, members.words);
+                members.copy_without_tag(victim, &self.old.members, donor, members.words);
+                if let (Some(tags), Some(old_tags)) = (&mut members.tags, &self.old.members.tags) {
+                    tags.conceive_copy(&old_tags.get(donor), Origin::Donor);
+                    tags.seat_child(victim);
+                    members.log_score(victim);
+                }
             }
             left -= donors.len();
         }
@@ -79,5 +78,9 @@ impl Event for SecondChance {
         }
         self.old.copy_from(population);
         Ok(Some(0))
+    }
+
+    fn memory(&self) -> Option<&Members> {
+        Some(&self.old.members)
     }
 }

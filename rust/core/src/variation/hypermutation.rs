@@ -1,19 +1,19 @@
 //! Hypermutation (Cobb): the first children after each change get another mutation rate.
 
+use super::Flipper;
 use crate::spec::Experiment;
-use crate::support::genome::xor;
 use crate::support::isa::Isa;
 use crate::support::random::{Purpose, Seed};
-use crate::variation::Flipper;
 
 pub struct Hypermutation {
     flipper: Flipper,
     /// The evaluations in an epoch.
     every: u64,
-    /// The children that it applies to in each epoch but the first.
+    /// The children that it mutates in each epoch but the first.
     children: u64,
-    /// How many of those are left, and the evaluations by the end of their epoch.
+    /// How many of those children are left in this epoch.
     left: u64,
+    /// The evaluations spent by the end of this epoch.
     epoch_ends: u64,
 }
 
@@ -25,23 +25,24 @@ impl Hypermutation {
         Some(Self { flipper, every, children, left: 0, epoch_ends: every }.into())
     }
 
-    /// Whether it applies to the next child, which so many evaluations will precede.
+    /// Whether it may mutate any child up to the one that follows this many evaluations.
     #[inline]
     pub fn is_due(&self, evaluations: u64) -> bool {
         self.left > 0 || evaluations >= self.epoch_ends
     }
 
-    /// If it applies to this child, undoes the `usual` flips and makes its own.
+    /// Mutates the child that follows this many evaluations, if it is due. Returns whether it was.
     #[inline]
-    pub fn apply(&mut self, child: &mut [u64], usual: &[u64], evaluations: u64) {
+    pub fn mutate_if_due(&mut self, child: &mut [u64], evaluations: u64) -> bool {
         if evaluations >= self.epoch_ends {
-            (self.left, self.epoch_ends) =
-                (self.children, (evaluations / self.every + 1) * self.every);
+            self.left = self.children;
+            self.epoch_ends = (evaluations / self.every + 1) * self.every;
         }
-        if self.left > 0 {
-            self.left -= 1;
-            xor(child, usual);
-            self.flipper.flip(child);
+        if self.left == 0 {
+            return false;
         }
+        self.left -= 1;
+        self.flipper.flip(child);
+        true
     }
 }
