@@ -8,6 +8,12 @@ import numpy as np
 
 POPULATION = 10**7
 GROWTH_POPULATION = 10**4
+#: The neighbours of all a graph's nodes together, and the edges that a `Graph` may list.
+LINKS = 2**27
+EDGES = 2**23
+ISLANDS = 10**5
+SIMULATED_WORKERS = 10**6
+MEASURES = 64
 BITS = 10**6
 TOURNAMENT = 10**6
 EVALUATIONS = 10**15

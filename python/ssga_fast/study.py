@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ssga_fast import check, limits
-from ssga_fast.algorithms import SLOTS, Algorithm, Takeover
+from ssga_fast.algorithms import NESTED, SLOTS, Algorithm, Graph, Takeover
 from ssga_fast.execution import arguments, stopping
 from ssga_fast.execution.plan import Plan
-from ssga_fast.execution.stopping import OWN_KEYS, PosedProblem
+from ssga_fast.execution.stopping import OWN_KEYS, OwnRule
 from ssga_fast.foreign import import_function
 from ssga_fast.operators import CustomReplacement, CustomSelection
 from ssga_fast.problems import Function, Problem, Space, read_problem
@@ -59,8 +59,9 @@ def read_study(path: Path) -> Plan:
             return arguments.simulations(takeovers, **study)
         _require_keys("key", study, (*_SEARCH_KEYS, "takeover"))
         algorithms = _section(study, "algorithm", lambda entry: _values(Algorithm, entry, folder))
-        problems = _section(study, "problem", lambda entry: _problems_with_rules(entry, folder))
-        return arguments.searches(algorithms, problems, **study)
+        posed = _section(study, "problem", lambda entry: _problems_with_rules(entry, folder))
+        problems, own_rules = zip(*posed, strict=True)
+        return arguments.searches(algorithms, problems, own_rules=own_rules, **study)
 
 
 def _require_keys(what: str, table: dict[str, Any], allowed: tuple[str, ...]) -> None:
@@ -94,7 +95,8 @@ def _kinds(family: type[Value], entry: Any) -> list[tuple[type[Value], dict[str,
     if not isinstance(entry, dict):
         raise ValueError(f"expected a table or a text form, not {check.quote(entry)}")
     parameters = dict(entry)
-    kinds = parameters.pop("kind", getattr(family, "kind", _USUAL_KINDS.get(family.family)))
+    usual = Graph.kind if "edges" in parameters else _USUAL_KINDS.get(family.family)
+    kinds = parameters.pop("kind", getattr(family, "kind", usual))
     if kinds is None:
         names = ", ".join(member.kind for member in family.members())
         raise ValueError(f"the key kind is missing; choose from {names}")
@@ -119,6 +121,12 @@ def _values(family: type[Value], entry: Any, folder: Path) -> list[Any]:
                 elif key in SLOTS:
                     slot = SLOTS[key]
                     parameters[key] = [v for o in _axis(given) for v in _operators(slot, o, folder)]
+                elif key in NESTED:
+                    inner = NESTED[key]
+                    parameters[key] = [v for o in _axis(given) for v in _values(inner, o, folder)]
+                elif key == "edges":
+                    # This list is the graph, and no axis.
+                    parameters[key] = [given]
         values += grid(member, **parameters)
     return values
 
@@ -136,11 +144,11 @@ def _operators(family: Any, entry: Any, folder: Path) -> list[Any]:
     return _values(family, entry, folder)
 
 
-def _problems_with_rules(entry: Any, folder: Path) -> list[PosedProblem]:
+def _problems_with_rules(entry: Any, folder: Path) -> list[tuple[Problem, OwnRule]]:
     """The problems of one `[[problem]]`, each with the budget and target that it sets."""
     own = {key: entry.pop(key) for key in OWN_KEYS if isinstance(entry, dict) and key in entry}
     rule = stopping.checked(own)
-    return [PosedProblem(problem, rule) for problem in _problems(entry, folder)]
+    return [(problem, rule) for problem in _problems(entry, folder)]
 
 
 def _problems(entry: Any, folder: Path) -> list[Any]:

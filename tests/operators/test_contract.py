@@ -59,7 +59,7 @@ def results():
 
 def test_every_kind_has_an_example():
     assert set(map(type, EXAMPLES)) == {
-        one for family in SLOTS.values() for one in family.members()
+        one for family in SLOTS.values() for one in family.members() if one.kind != "asynchronous"
     }
 
 

@@ -53,7 +53,7 @@ def test_changing_and_noisy_problems_resume_beside_fixed_ones(tmp_path, computed
         fixed = table.problem == "onemax:n=12"
         assert table.best_at.notna().equals(fixed)
         assert all(table[name].isna().equals(fixed) for name in TRUTH)
-    descriptions = [record.description for record in loaded._records[::2]]
+    descriptions = [record.description for record in loaded.dataset.records[::2]]
     metrics = [each.default_metric for each in descriptions]
     assert metrics == ["best", "offline", "best", "offline", "offline"]
     assert [each.goal for each in descriptions] == [12, None, None, None, None]

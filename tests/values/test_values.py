@@ -121,7 +121,7 @@ def test_labels_and_ids_are_those_that_version_0_1_0_stored(first, problem, stor
         results = sg.run(first, problem, generations=0, seed=1)
         assert str(as_problem(problem)) == problem
     assert str(Value.parse(first)) == first
-    assert results._records[0].description.id == stored_id
+    assert results.dataset.records[0].description.id == stored_id
 
 
 @given(values, values)

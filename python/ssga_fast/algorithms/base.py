@@ -1,12 +1,12 @@
-"""What both genetic algorithms have, and what they ask of a problem."""
+"""What the genetic algorithms have in common, and what they ask of a problem."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from ssga_fast import check, limits
 from ssga_fast.algorithms.initial import Genomes
 from ssga_fast.operators import (
+    Asynchronous,
     BitFlip,
     Crossover,
     FlipExactly,
@@ -39,71 +39,27 @@ SLOTS: dict[str, type[Operator]] = {
         SecondChance,
         Hypermutation,
         Immigrants,
+        Asynchronous,
     )
 }
 
 
-def _optional(family: type[V], given: object) -> V | None:
+def optional(family: type[V], given: object) -> V | None:
+    """The value that `given` stands for, or `None` for `None` and the word for it."""
     return None if text.is_none(given) else family.parse(given)
 
 
 @dataclass(frozen=True, repr=False, init=False)
 class Algorithm(Value):
-    """What `SteadyState` and `Generational` share."""
+    """What every genetic algorithm has."""
 
     family = "algorithm"
-    _later = (
-        "offspring",
-        "unique",
-        "sampling",
-        "density",
-        "hypermutation",
-        "immigrants",
-        "reevaluate",
-    )
-    _verbatim = ("initial",)
     _instead_of_subclassing = (
         "to bring a strategy of your own, give it CustomReplacement(fn) or CustomSelection(fn)"
     )
 
+    #: N, the number of members.
     population: int
-    selection: Selection
-    crossover: Crossover | None
-    mutation: Mutation | None
-    second_chance: SecondChance | None
-    initial: Genomes | None
-    density: float
-    hypermutation: Hypermutation | None
-    immigrants: Immigrants | None
-    reevaluate: Reevaluation
-
-    def _set_shared(self, given: Mapping[str, Any]) -> None:
-        """Checks and keeps the shared ones among a constructor's arguments."""
-        initial = given["initial"]
-        self._set(
-            population=check.integer("population", given["population"], 1, limits.POPULATION),
-            selection=Selection.parse(given["selection"]),
-            crossover=_optional(Crossover, given["crossover"]),
-            mutation=_optional(Mutation, given["mutation"]),
-            second_chance=_optional(SecondChance, given["second_chance"]),
-            initial=None if text.is_none(initial) else Genomes.parse("initial", initial),
-            density=check.real("density", given["density"], 0, 1),
-            hypermutation=_optional(Hypermutation, given["hypermutation"]),
-            immigrants=_optional(Immigrants, given["immigrants"]),
-            reevaluate=check.choice(
-                "reevaluate", given["reevaluate"], ("never", "always", "change")
-            ),
-        )
-        if self.initial and len(self.initial) > self.population:
-            raise ValueError(
-                f"initial has {len(self.initial)} genomes; the population holds {self.population}"
-            )
-        for name, rule in (("second chance", self.second_chance), ("immigrants", self.immigrants)):
-            if rule and not 1 <= (count := rule.replacements(self.population)) < self.population:
-                raise ValueError(
-                    f"{name} with fraction={rule.fraction} replaces {count} of {self.population} "
-                    "members; it must replace at least one and leave at least one"
-                )
 
     @property
     def children(self) -> int:
@@ -129,13 +85,80 @@ class Algorithm(Value):
             Traceback (most recent call last):
             ValueError: flip-exactly:bits=9 needs 9 bits or more, but onemax:n=8 has 8
         """
-        self._check_length(problem)
-        self._check_roulette(problem)
-        self._check_responses(problem)
+        self._check_problem(problem)
         if target is not None:
             _check_target(problem)
         if evaluations is not None:
             self._check_budget(evaluations)
+
+    def _check_problem(self, problem: Problem) -> None:
+        raise NotImplementedError
+
+    def _check_budget(self, evaluations: int) -> None:
+        """The engine refuses a budget below the first population. A subclass may ask for more."""
+
+
+@dataclass(frozen=True, repr=False, init=False)
+class OnePopulation(Algorithm):
+    """An algorithm that breeds one population: any but `Islands`, which wraps one of these."""
+
+    _later = (
+        *("offspring", "unique", "sampling", "density", "hypermutation", "immigrants"),
+        *("reevaluate", "asynchronous"),
+    )
+    _verbatim = ("initial",)
+
+    selection: Selection
+    crossover: Crossover | None
+    mutation: Mutation | None
+    second_chance: SecondChance | None
+    initial: Genomes | None
+    density: float
+    hypermutation: Hypermutation | None
+    immigrants: Immigrants | None
+    reevaluate: Reevaluation
+
+    def _set_shared(
+        self,
+        population: object,
+        selection: object,
+        crossover: object,
+        mutation: object,
+        initial: object,
+        density: object,
+        second_chance: object = None,
+        hypermutation: object = None,
+        immigrants: object = None,
+        reevaluate: object = "never",
+    ) -> None:
+        """Checks and keeps the arguments that the constructors share."""
+        self._set(
+            population=check.integer("population", population, 1, limits.POPULATION),
+            selection=Selection.parse(selection),
+            crossover=optional(Crossover, crossover),
+            mutation=optional(Mutation, mutation),
+            second_chance=optional(SecondChance, second_chance),
+            initial=None if text.is_none(initial) else Genomes.parse("initial", initial),
+            density=check.real("density", density, 0, 1),
+            hypermutation=optional(Hypermutation, hypermutation),
+            immigrants=optional(Immigrants, immigrants),
+            reevaluate=check.choice("reevaluate", reevaluate, ("never", "always", "change")),
+        )
+        if self.initial and len(self.initial) > self.population:
+            raise ValueError(
+                f"initial has {len(self.initial)} genomes; the population holds {self.population}"
+            )
+        for name, rule in (("second chance", self.second_chance), ("immigrants", self.immigrants)):
+            if rule and not 1 <= (count := rule.replacements(self.population)) < self.population:
+                raise ValueError(
+                    f"{name} with fraction={rule.fraction} replaces {count} of {self.population} "
+                    "members; it must replace at least one and leave at least one"
+                )
+
+    def _check_problem(self, problem: Problem) -> None:
+        self._check_length(problem)
+        check_selection_on(self.selection, problem)
+        self._check_responses(problem)
 
     def _check_length(self, problem: Problem) -> None:
         if self.initial and (bits := len(self.initial[0])) != problem.n:
@@ -147,15 +170,6 @@ class Algorithm(Value):
             )
         if isinstance(mutation, BitFlip) and mutation.probability(problem.n) > 1:
             raise ValueError(f"{mutation} is a rate above 1 on {problem}, where n={problem.n}")
-
-    def _check_roulette(self, problem: Problem) -> None:
-        is_unscaled = isinstance(self.selection, Roulette) and self.selection.scaling == "none"
-        if is_unscaled and (problem.minimize or problem.can_be_negative):
-            cause = "is minimised" if problem.minimize else "can score below 0"
-            raise ValueError(
-                f"roulette without scaling weighs members by their fitness, but {problem} {cause}; "
-                "use roulette:scaling=window or roulette:scaling=sigma"
-            )
 
     def _check_responses(self, problem: Problem) -> None:
         if problem.every is not None:
@@ -201,4 +215,15 @@ def _check_target(problem: Problem) -> None:
         raise ValueError(
             f"a target is reached by true fitness, which is unknown for the noisy function "
             f"{problem.landscape}; leave the target out"
+        )
+
+
+def check_selection_on(selection: Selection | None, problem: Problem) -> None:
+    """Refuses a selection that cannot weigh the problem's fitness."""
+    is_unscaled = isinstance(selection, Roulette) and selection.scaling == "none"
+    if is_unscaled and (problem.minimize or problem.can_be_negative):
+        cause = "is minimised" if problem.minimize else "can score below 0"
+        raise ValueError(
+            f"roulette without scaling weighs members by their fitness, but {problem} {cause}; "
+            "use roulette:scaling=window or roulette:scaling=sigma"
         )

@@ -6,7 +6,7 @@ from typing import Any, Literal
 from numpy.typing import ArrayLike
 
 from ssga_fast import check
-from ssga_fast.algorithms.base import MOST_OFFSPRING, Algorithm, Reevaluation
+from ssga_fast.algorithms.base import MOST_OFFSPRING, OnePopulation, Reevaluation
 from ssga_fast.operators import (
     BitFlip,
     Crossover,
@@ -24,7 +24,7 @@ Sampling = Literal["independent", "universal"]
 
 
 @dataclass(frozen=True, repr=False, init=False)
-class Generational(Algorithm):
+class Generational(OnePopulation):
     """Each generation keeps the `elites` best unchanged, and breeds the rest in pairs.
 
     After each generation come second chance, immigrants, re-evaluation and recording, in that
@@ -77,7 +77,8 @@ class Generational(Algorithm):
         immigrants: Immigrants | str | None = None,
         reevaluate: Reevaluation = "never",
     ) -> None:
-        self._set_shared(locals())
+        events = second_chance, hypermutation, immigrants, reevaluate
+        self._set_shared(population, selection, crossover, mutation, initial, density, *events)
         name = f"elites in a population of {self.population:,}"
         self._set(
             elites=check.integer(name, elites, 0, self.population - 1),

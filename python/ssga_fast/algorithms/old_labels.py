@@ -10,7 +10,7 @@ from dataclasses import dataclass, fields
 from functools import cache
 from typing import Any
 
-from ssga_fast.algorithms.base import SLOTS, Algorithm
+from ssga_fast.algorithms.base import SLOTS, Algorithm, OnePopulation
 from ssga_fast.algorithms.generational import Generational
 from ssga_fast.algorithms.takeover import Takeover
 from ssga_fast.problems import Changing, Problem
@@ -19,9 +19,18 @@ from ssga_fast.values.signatures import defaults_of
 
 Parameters = Mapping[str, Any]
 
-_SHARED = frozenset(field.name for field in fields(Algorithm))
+_SHARED = frozenset(field.name for field in fields(OnePopulation))
 #: Extras that are rarely on. A label says that one is off only if it has nothing else to say.
-_SWITCHES = ("unique", "sampling", "hypermutation", "immigrants", "reevaluate", "max_steps")
+_SWITCHES = (
+    "asynchronous",
+    "algorithm",
+    "unique",
+    "sampling",
+    "hypermutation",
+    "immigrants",
+    "reevaluate",
+    "max_steps",
+)
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from numpy.typing import ArrayLike
 
 from ssga_fast import check
-from ssga_fast.algorithms.base import MOST_OFFSPRING, Algorithm, Reevaluation
+from ssga_fast.algorithms.base import MOST_OFFSPRING, OnePopulation, Reevaluation, optional
 from ssga_fast.operators import (
+    Asynchronous,
     BitFlip,
     Conservative,
     Crossover,
@@ -21,7 +22,9 @@ from ssga_fast.operators import (
 )
 
 
-def checked_replacement(given: object, population: int, selection: Selection) -> Replacement:
+def checked_replacement(
+    given: object, population: int, selection: Selection | None = None
+) -> Replacement:
     """A replacement that can work with this population and selection."""
     replacement = Replacement.parse(given)
     if replacement.elitist and population < 2:
@@ -32,7 +35,7 @@ def checked_replacement(given: object, population: int, selection: Selection) ->
 
 
 @dataclass(frozen=True, repr=False, init=False)
-class SteadyState(Algorithm):
+class SteadyState(OnePopulation):
     """Each step breeds a child, which at once replaces a member. A generation is N children.
 
     A step selects two parents, crosses them, mutates the child that has the first parent's head,
@@ -59,6 +62,8 @@ class SteadyState(Algorithm):
         immigrants: Replaces the worst members after each generation.
         reevaluate: When to evaluate all members again, at the cost of N evaluations: `"never"`,
             `"always"` after a generation, or after one in which the problem made a `"change"`.
+        asynchronous: Simulates workers that evaluate several children at once. A whole number is
+            that many workers. `offspring` must then be 1.
 
     Examples:
         >>> import ssga_fast as sg
@@ -70,6 +75,7 @@ class SteadyState(Algorithm):
     replacement: Replacement
     offspring: int
     unique: bool
+    asynchronous: Asynchronous | None
 
     def __init__(
         self,
@@ -87,14 +93,31 @@ class SteadyState(Algorithm):
         hypermutation: Hypermutation | str | None = None,
         immigrants: Immigrants | str | None = None,
         reevaluate: Reevaluation = "never",
+        asynchronous: Asynchronous | str | int | None = None,
     ) -> None:
-        self._set_shared(locals())
+        events = second_chance, hypermutation, immigrants, reevaluate
+        self._set_shared(population, selection, crossover, mutation, initial, density, *events)
         self._set(
             replacement=checked_replacement(replacement, self.population, self.selection),
             offspring=check.integer("offspring", offspring, 1, MOST_OFFSPRING),
             unique=check.flag("unique", unique),
+            asynchronous=optional(Asynchronous, asynchronous),
         )
         self._check_offspring()
+        if self.asynchronous:
+            self._check_workers(self.asynchronous.workers)
+
+    def _check_workers(self, workers: int) -> None:
+        if self.offspring != 1:
+            raise ValueError(
+                "an asynchronous algorithm breeds one child for each worker that is free, "
+                f"so offspring must be 1, not {self.offspring:,}"
+            )
+        if isinstance(self.replacement, Conservative) and workers > self.population:
+            raise ValueError(
+                "conservative gives each child in flight its own oldest member, so "
+                f"workers={workers:,} may not pass the population of {self.population:,}"
+            )
 
     def _check_offspring(self) -> None:
         if isinstance(self.replacement, Conservative) and self.offspring > self.population:

@@ -2,7 +2,7 @@
 
 import itertools
 import secrets
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ssga_fast import check, limits
@@ -17,6 +17,7 @@ from ssga_fast.records import (
     ProblemDescription,
     Recording,
     Settings,
+    Stopping,
     describing,
 )
 from ssga_fast.records.namesakes import distinctly_labelled
@@ -37,10 +38,15 @@ def searches(
     seed: object = None,
     diversity: object = False,
     improvements: object = False,
+    own_rules: Sequence[stopping.OwnRule] = (),
 ) -> Plan:
-    """The plan of a call of `run`. A problem may come as a `stopping.PosedProblem`."""
-    rules = stopping.StoppingRules(evaluations, generations, target, stagnation)
-    settings = rules.settings(seed_or_drawn(seed))
+    """The plan of a call of `run`.
+
+    A study file may pose one problem under several budgets, so it gives `own_rules`: what each of
+    the problems, in order, sets for itself.
+    """
+    shared, by_problem = stopping.shared_and_own(evaluations, generations, target, stagnation)
+    settings = Settings(seed_or_drawn(seed), *shared)
     recording = Recording(
         check.flag("diversity", diversity), check.flag("improvements", improvements)
     )
@@ -49,14 +55,14 @@ def searches(
         describing.describe(algorithm, fingerprint)
         for algorithm in distinct("algorithms", algorithms, Algorithm.parse)
     ]
-    each_problem = _described_problems(problems, rules, settings)
+    each_problem = _described_problems(problems, shared, by_problem, own_rules)
     count = len(each_algorithm) * len(each_problem)
     limits.refuse_above(limits.CONFIGURATIONS, count, "configurations")
 
     configurations, descriptions = [], []
     for problem, posed in each_problem:
         rule = posed.stopping
-        identities = describing.problem_identities(problem, rule, settings.rule.at(problem.n))
+        identities = describing.problem_identities(problem, rule, shared.at(problem.n))
         fingerprints = describing.fingerprints_of([problem], fingerprint)
         for alone in each_algorithm:
             algorithm = alone.value()
@@ -116,25 +122,26 @@ def seed_or_drawn(seed: object) -> int:
 
 
 def _described_problems(
-    given: object, rules: stopping.StoppingRules, settings: Settings
+    given: object,
+    shared: Stopping,
+    by_problem: Mapping[Problem, stopping.OwnRule],
+    own_rules: Sequence[stopping.OwnRule],
 ) -> list[tuple[Problem, ProblemDescription]]:
     """Each problem with its description. One that is given twice under one rule counts once."""
+    problems = [as_problem(one) for one in one_or_many("problems", given)]
+    for unused in by_problem.keys() - problems:
+        raise ValueError(f"{unused} is given a budget or a target, but is not among the problems")
     by_id: dict[str, Problem] = {}
     descriptions = []
-    for one in one_or_many("problems", given):
-        posed = (
-            one
-            if isinstance(one, stopping.PosedProblem)
-            else stopping.PosedProblem(as_problem(one))
-        )
-        problem, usual = posed.problem, settings.rule.at(posed.problem.n)
-        descriptions.append(describing.describe_problem(problem, rules.on(posed, usual), usual))
+    for index, problem in enumerate(problems):
+        own = {**by_problem.get(problem, {}), **(own_rules[index] if own_rules else {})}
+        rule = stopping.on_problem(problem, shared, own)
+        descriptions.append(describing.describe_problem(problem, rule, shared.at(problem.n)))
         earlier = by_id.setdefault(descriptions[-1].id, problem)
         if earlier != problem:
             raise _same_label("problems", problem)
         if earlier.label != problem.label:
             raise ValueError(f"{earlier} and {problem} hold the same problem")
-    rules.refuse_unused()
     return [(by_id[id], labelled) for id, labelled in distinctly_labelled(descriptions).items()]
 
 

@@ -82,13 +82,18 @@ class SearchConfiguration(Configuration):
     def __post_init__(self) -> None:
         self._kept: _core.Experiment | None = None
         experiment = self.experiment()
-        if self.problem.n <= KEPT_BITS and not (self.algorithm.initial or self.problem.every):
+        if self._is_small():
             self._kept = experiment
         self.budget = experiment.evaluations
         self.landscape = self.problem.landscape
         self.replicate_bytes = experiment.replicate_bytes + self._problem_bytes
         self.row_bytes = experiment.result_bytes(1, 0)
         self.block_bytes = experiment.result_bytes(0, 1)
+
+    def _is_small(self) -> bool:
+        """Whether a sweep can afford to keep an experiment like this for each configuration."""
+        has_tables = self.algorithm.form.at("initial") or self.algorithm.form.at("graph")
+        return self.problem.n <= KEPT_BITS and not (has_tables or self.problem.every)
 
     def __getstate__(self) -> dict[str, Any]:
         # An experiment does not pickle, and a copy is made to be given another seed.

@@ -4,7 +4,16 @@ import json
 from typing import Any
 
 from ssga_fast import _core, limits
-from ssga_fast.algorithms import Algorithm, Generational, SteadyState
+from ssga_fast.algorithms import (
+    Algorithm,
+    Cellular,
+    Generational,
+    Graph,
+    Islands,
+    OnePopulation,
+    SteadyState,
+    Topology,
+)
 from ssga_fast.operators import (
     BitFlip,
     CustomReplacement,
@@ -59,6 +68,11 @@ def job(
 
 def search(algorithm: Algorithm, problem: Problem, seed: int) -> _core.Search:
     """Replicate 0 with an endless budget, for a caller that does the evaluating."""
+    if isinstance(algorithm, SteadyState) and algorithm.asynchronous:
+        raise ValueError(
+            f"{algorithm.asynchronous} simulates workers, and so is for run; for real workers, "
+            "leave it out of the algorithm and give asynchronous=True to optimize or Search"
+        )
     endless = experiment(algorithm, problem, Stopping(limits.EVALUATIONS), None, seed, Recording())
     limits.require_memory(endless.replicate_bytes, f"a population of {algorithm.population:,}")
     return _core.Search(endless, problem.minimize, *rules(algorithm))
@@ -90,7 +104,8 @@ def replacement(value: Replacement) -> Spec:
 
 
 def _tagged(value: Value) -> Spec:
-    return {"kind": value.kind, **value.parameters}
+    """The kind and the parameters. The engine has its own default for any that came later."""
+    return value.identity
 
 
 def _counted(value: Value, population: int) -> Spec:
@@ -105,21 +120,52 @@ def _mutation(value: Mutation, bits: int) -> Spec:
     return _tagged(value)
 
 
-def _scheme(algorithm: Algorithm) -> Spec:
+def _graph(graph: Topology) -> Spec:
+    if isinstance(graph, Graph):
+        return {"kind": "edges", **graph.parameters, "edges": graph.edges.pairs.tolist()}
+    return _tagged(graph)
+
+
+def _scheme(algorithm: OnePopulation) -> Spec:
+    scheme: Spec = {"kind": algorithm.kind}
+    if isinstance(algorithm, Cellular):
+        scheme |= {"update": algorithm.update, "unless_worse": algorithm.unless_worse}
+        return scheme | {"graph": _graph(algorithm.graph)}
     if isinstance(algorithm, Generational):
-        own: Spec = {"elites": algorithm.elites, "sampling": algorithm.sampling}
-        return {"kind": algorithm.kind, "offspring": algorithm.children, **own}
+        scheme |= {"elites": algorithm.elites, "sampling": algorithm.sampling}
+        return scheme | {"offspring": algorithm.children}
     assert isinstance(algorithm, SteadyState)
-    own = {"replacement": replacement(algorithm.replacement), "unique": algorithm.unique}
-    return {"kind": algorithm.kind, "offspring": algorithm.offspring, **own}
+    if algorithm.asynchronous:
+        scheme["asynchronous"] = algorithm.asynchronous.parameters
+    scheme |= {"offspring": algorithm.offspring, "unique": algorithm.unique}
+    return scheme | {"replacement": replacement(algorithm.replacement)}
+
+
+def _migration(islands: Islands) -> Spec:
+    population = islands.algorithm.population
+    return {
+        "graph": _graph(islands.graph),
+        "every": islands.every,
+        "migrants": islands.migrants,
+        "selection": islands.selection and selection(islands.selection, population),
+        "replacement": replacement(islands.replacement),
+    }
 
 
 def algorithm_spec(algorithm: Algorithm, bits: int) -> Spec:
+    """An algorithm on genomes of this length. For islands, all but `islands` is of one island."""
+    if isinstance(algorithm, Islands):
+        return algorithm_spec(algorithm.algorithm, bits) | {"islands": _migration(algorithm)}
+    assert isinstance(algorithm, OnePopulation)
     population = algorithm.population
+    selects = selection(algorithm.selection, population)
+    if isinstance(algorithm, Cellular) and isinstance(algorithm.selection, Truncation):
+        # Neighbourhoods differ in size, so the engine works out each one's count.
+        selects["fraction"] = algorithm.selection.fraction
     return {
         "population": population,
         "scheme": _scheme(algorithm),
-        "selection": selection(algorithm.selection, population),
+        "selection": selects,
         "crossover": algorithm.crossover and _tagged(algorithm.crossover),
         "mutation": algorithm.mutation and _mutation(algorithm.mutation, bits),
         "initial": algorithm.initial or (),

@@ -1,13 +1,16 @@
 """Checks budgets and targets: those of a whole call, and those that a problem has for itself."""
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
 from typing import Any
 
 from ssga_fast import check, limits
 from ssga_fast.problems import Problem, as_problem
-from ssga_fast.records import Settings, Stopping
+from ssga_fast.records import Stopping
 from ssga_fast.records.stopping import PowerLaw
+
+#: The checked fields of `Stopping` that a problem sets for itself, by name.
+OwnRule = Mapping[str, Any]
 
 _ONE_BUDGET = "give one budget: either evaluations or generations"
 
@@ -47,57 +50,57 @@ def require_known_optimum(problem: Problem, target: object) -> None:
         raise ValueError(f"the optimum of {problem} is not known; give target as a number")
 
 
-@dataclass(frozen=True)
-class PosedProblem:
-    """A problem with a checked budget or target, which takes the place of the call's."""
+def shared_and_own(
+    evaluations: object, generations: object, target: object, stagnation: object
+) -> tuple[Stopping, Mapping[Problem, OwnRule]]:
+    """Splits these arguments of `run` into the rule of the call, and what each problem sets."""
+    shared: dict[str, Any] = {}
+    own: dict[Problem, dict[str, Any]] = defaultdict(dict)
+    for name, given in zip(OWN_KEYS, (evaluations, generations, target), strict=True):
+        if isinstance(given, Mapping):
+            for problem, value in given.items():
+                own[as_problem(problem)].update(checked({name: value}))
+        else:
+            shared |= checked({name: given})
+    if stagnation is not None:
+        shared["stagnation"] = check.integer("stagnation", stagnation, 1, limits.EVALUATIONS)
+    if shared.keys() >= {"evaluations", "generations"}:
+        raise TypeError(_ONE_BUDGET)
+    return Stopping(**shared), dict(own)
 
-    problem: Problem
-    rule: Mapping[str, Any] = field(default_factory=dict)
+
+def on_problem(problem: Problem, shared: Stopping, own: OwnRule) -> Stopping:
+    """What ends a replicate on a problem. Its own budget or target overrides the call's."""
+    if own.keys() & {"evaluations", "generations"}:
+        shared = shared._replace(evaluations=None, generations=None)
+    rule = shared._replace(**own).at(problem.n)
+    if (rule.evaluations is None) == (rule.generations is None):
+        raise TypeError(f"{_ONE_BUDGET}, for {problem}")
+    require_known_optimum(problem, rule.target)
+    return rule
 
 
-class StoppingRules:
-    """The arguments of `run` that end a replicate. All but `stagnation` may go by problem."""
+def rule_for(
+    problem: Problem, evaluations: object, generations: object, target: object, stagnation: object
+) -> Stopping:
+    """What ends a replicate on one problem, under these arguments of `run`."""
+    shared, own = shared_and_own(evaluations, generations, target, stagnation)
+    return on_problem(problem, shared, own.get(problem, {}))
 
-    def __init__(
-        self, evaluations: object, generations: object, target: object, stagnation: object
-    ) -> None:
-        self._by_problem: dict[Problem, dict[str, Any]] = {}
-        self._shared: dict[str, Any] = {}
-        for name, given in zip(OWN_KEYS, (evaluations, generations, target), strict=True):
-            if isinstance(given, Mapping):
-                for problem, own in given.items():
-                    self._by_problem.setdefault(as_problem(problem), {}).update(
-                        checked({name: own})
-                    )
-            else:
-                self._shared |= checked({name: given})
-        if stagnation is not None:
-            most = limits.EVALUATIONS
-            self._shared["stagnation"] = check.integer("stagnation", stagnation, 1, most)
-        if self._shared.keys() >= {"evaluations", "generations"}:
-            raise TypeError(_ONE_BUDGET)
-        self._unused = dict.fromkeys(self._by_problem)
 
-    def settings(self, seed: int) -> Settings:
-        return Settings(seed, **self._shared)
+class StoppingRules:  # On its way out: use `rule_for`.
+    def __init__(self, *arguments: Any) -> None:
+        self._arguments = arguments
 
-    def on(self, posed: PosedProblem, usual: Stopping) -> Stopping:
-        """What ends a replicate on this problem, where `usual` would but for its own rule."""
-        problem = posed.problem
-        own = {**self._by_problem.get(problem, {}), **posed.rule}
-        self._unused.pop(problem, None)
-        if own.keys() & {"evaluations", "generations"}:
-            own = {"evaluations": None, "generations": None} | own
-        if isinstance(formula := own.get("evaluations"), str):
-            own["evaluations"] = PowerLaw.parse(formula).at(problem.n)
-        stopping = usual._replace(**own)
-        if (stopping.evaluations is None) == (stopping.generations is None):
-            raise TypeError(f"{_ONE_BUDGET}, for {problem}")
-        require_known_optimum(problem, stopping.target)
-        return stopping
+    def settings(self, _: int) -> Any:
+        return self
 
-    def refuse_unused(self) -> None:
-        for problem in self._unused:
-            raise ValueError(
-                f"{problem} is given a budget or a target, but is not among the problems"
-            )
+    def stopping(self, _: int) -> None:
+        return None
+
+    def on(self, problem: Problem, _: object) -> Stopping:
+        return rule_for(problem, *self._arguments)
+
+
+def PosedProblem(problem: Problem) -> Problem:
+    return problem

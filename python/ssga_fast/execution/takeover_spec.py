@@ -3,7 +3,7 @@
 import json
 
 from ssga_fast import _core
-from ssga_fast.algorithms import Takeover
+from ssga_fast.algorithms import Complete, Takeover
 from ssga_fast.execution import spec
 from ssga_fast.operators import (
     KillTournament,
@@ -13,33 +13,60 @@ from ssga_fast.operators import (
 )
 from ssga_fast.operators.custom import custom_rules
 
-#: Built-in rules always end a run, but a user's need not. This is its cap, unless one is given.
+#: Built-in rules always end a run, but a user's rule or a whole algorithm need not. This is their
+#: cap, unless one is given.
 CUSTOM_GENERATIONS = 1000
 _NO_CAP = 2**63 - 1
+#: What an algorithm does without in a takeover, so that a child is a copy of its first parent.
+_NO_VARIATION = {
+    **dict.fromkeys(("crossover", "mutation", "hypermutation", "immigrants")),
+    "reevaluate": "never",
+}
 
 
 def job(takeover: Takeover, seed: int, replicates: range) -> _core.Job:
-    scheme: spec.Spec = {"kind": "generational"}
-    if isinstance(takeover.replacement, Replacement):
-        scheme = {"kind": "steady-state", "replacement": spec.replacement(takeover.replacement)}
-    usual_cap = CUSTOM_GENERATIONS * takeover.population if custom_rules(takeover) else _NO_CAP
     fields = {
-        "population": takeover.population,
-        "scheme": scheme,
-        "selection": spec.selection(takeover.selection, takeover.population),
         "copies": takeover.copies,
         "start": takeover.start,
         "advantage": takeover.advantage,
-        "max_steps": takeover.max_steps or usual_cap,
+        "max_steps": max_steps(takeover),
         "seed": seed,
     }
-    rules = spec.rules(takeover)
-    return _core.takeover_job(json.dumps(fields), replicates.start, replicates.stop, *rules)
+    if takeover.algorithm:
+        fields["algorithm"] = spec.algorithm_spec(takeover.algorithm, bits=1) | _NO_VARIATION
+        make_job, owner = _core.algorithm_takeover_job, takeover.algorithm
+    else:
+        fields |= _rules(takeover)
+        make_job, owner = _core.takeover_job, takeover
+    selection, replacement = spec.rules(owner)
+    return make_job(
+        json.dumps(fields),
+        replicates.start,
+        replicates.stop,
+        selection=selection,
+        replacement=replacement,
+    )
+
+
+def max_steps(takeover: Takeover) -> int:
+    """The steps after which a run is reported as unfinished."""
+    may_not_end = takeover.algorithm or custom_rules(takeover)
+    usual = CUSTOM_GENERATIONS * takeover.population if may_not_end else _NO_CAP
+    return takeover.max_steps or usual
+
+
+def _rules(takeover: Takeover) -> spec.Spec:
+    assert takeover.selection is not None
+    scheme: spec.Spec = {"kind": "generational"}
+    if isinstance(takeover.replacement, Replacement):
+        scheme = {"kind": "steady-state", "replacement": spec.replacement(takeover.replacement)}
+    selection = spec.selection(takeover.selection, takeover.population)
+    return {"population": takeover.population, "scheme": scheme, "selection": selection}
 
 
 def _in_lanes(takeover: Takeover) -> bool:
     """Whether its replicates run side by side, one in each vector lane."""
-    return takeover.replacement != "generational" and not custom_rules(takeover)
+    return isinstance(takeover.replacement, Replacement) and not custom_rules(takeover)
 
 
 def needs_gil(takeover: Takeover) -> bool:
@@ -68,4 +95,8 @@ def seconds(takeover: Takeover) -> float | None:
 
 def job_bytes(takeover: Takeover) -> int:
     """A byte of each member for each lane, and two tables; or real members, with their indexes."""
+    if takeover.algorithm:
+        graph = getattr(takeover.algorithm, "graph", None)
+        listed_links = graph.links if graph and not isinstance(graph, Complete) else 0
+        return 400 * takeover.population + 4 * listed_links
     return (200 if custom_rules(takeover) else 40) * takeover.population

@@ -44,10 +44,14 @@ class Threads:
             yield self._delivery(ticket)
             self._queued_seconds -= self._running.pop(ticket)[0].seconds
 
+    def cancel(self) -> None:
+        """Asks every job to stop. Any thread may call this."""
+        for _, job in list(self._running.values()):
+            job.stop()
+
     def stop(self) -> list[Delivery]:
         """Stops every job, and returns what each had found."""
-        for _, job in self._running.values():
-            job.stop()
+        self.cancel()
         for _, job in self._running.values():
             # Ctrl-C may have come before a job was submitted; then it never starts.
             while job.started and job.seconds is None:

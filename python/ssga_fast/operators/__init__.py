@@ -1,5 +1,6 @@
 """The parts of an algorithm: selection, variation, replacement and responses to change."""
 
+from ssga_fast.operators.asynchronous import Asynchronous
 from ssga_fast.operators.crossover import (
     Crossover,
     OnePointCrossover,
@@ -39,6 +40,7 @@ __all__ = [
     "ALL_REPLACEMENTS",
     "REPLACEMENTS",
     "SELECTIONS",
+    "Asynchronous",
     "BitFlip",
     "Boltzmann",
     "Conservative",

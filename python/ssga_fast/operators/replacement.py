@@ -5,7 +5,7 @@ child that is strictly less fit than its victim. Every draw is uniform, with rep
 """
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from ssga_fast import check, limits
 from ssga_fast.operators.base import Operator, checked_tournament
@@ -42,7 +42,8 @@ class Replacement(Operator):
     family = "replacement"
     _other_forms = ("module:function",)
     _instead_of_subclassing = "to bring a replacement of your own, use CustomReplacement(fn)"
-    #: Whether it goes by the child's parents or by distances, which a takeover does not have.
+    #: Whether it goes by the child's parents, and whether by those or by distances.
+    needs_parents: ClassVar[bool] = False
     needs_breeding: ClassVar[bool] = False
     elitist: bool = False
 
@@ -52,10 +53,13 @@ class Replacement(Operator):
 
 @dataclass(frozen=True, repr=False)
 class ReplaceWorst(Replacement):
-    """Replaces the least fit member, the oldest among equals.
+    """Replaces the least fit member.
 
     Args:
-        unless_worse: Whether to drop a child that is worse still: the (mu+1) rule.
+        unless_worse: Whether to drop a child that is worse still.
+        ties: Whether the victim is the `"oldest"` of the least fit, or a `"random"` one. With
+            `"random"` and `unless_worse`, a child that is just as unfit is drawn among them, and
+            is dropped if it is the victim. That is the (mu+1) GA of the theory literature.
 
     Examples:
         >>> import ssga_fast as sg
@@ -64,10 +68,15 @@ class ReplaceWorst(Replacement):
     """
 
     kind = "worst"
+    _later = ("ties",)
     unless_worse: bool = False
+    ties: Literal["oldest", "random"] = "oldest"
 
     def __post_init__(self) -> None:
-        self._set(unless_worse=check.flag("unless_worse", self.unless_worse))
+        self._set(
+            unless_worse=check.flag("unless_worse", self.unless_worse),
+            ties=check.choice("ties", self.ties, ("oldest", "random")),
+        )
 
 
 @dataclass(frozen=True, repr=False)
@@ -180,6 +189,7 @@ class ReplaceParent(Replacement):
     """
 
     kind = "parent"
+    needs_parents = True
     needs_breeding = True
 
 
@@ -196,6 +206,7 @@ class DeterministicCrowding(Replacement):
     """
 
     kind = "deterministic-crowding"
+    needs_parents = True
     needs_breeding = True
 
 

@@ -12,8 +12,9 @@ from ssga_fast.records.record import Record
 from ssga_fast.records.schema import SCHEMAS, TAKEOVER, Schema
 from ssga_fast.records.stopping import Stopping
 
-#: Runs some of a record's replicates with today's code. `None` says that it cannot be rebuilt.
-Rerun = Callable[[Record, range], Record | None]
+#: Runs some of a record's replicates with today's code, and returns those that it finished within
+#: the seconds given. `None` says that the configuration cannot be rebuilt.
+Rerun = Callable[[Record, range, float], Record | None]
 #: The one file in the folder of `optimize` or of a `Search`, which is no store.
 JOURNAL = "journal.csv"
 

@@ -3,13 +3,11 @@
 from collections.abc import Mapping
 from typing import NoReturn
 
-from ssga_fast.algorithms import SLOTS, Algorithm, Takeover
+from ssga_fast.algorithms import NESTED, Takeover
 from ssga_fast.problems import Problem
 from ssga_fast.values import Form, Value
 
-_FAMILIES: dict[str, type[Value]] = {
-    family.family: family for family in (Algorithm, Takeover, Problem, *SLOTS.values())
-}
+_FAMILIES: dict[str, type[Value]] = {**NESTED, "takeover": Takeover, "problem": Problem}
 
 
 def rebuild(form: Form, full_texts: Mapping[str, str]) -> Value:
