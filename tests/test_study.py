@@ -95,7 +95,7 @@ def test_files_and_functions_are_found_beside_the_study(cli, tmp_path):
         ("[10, 20]", "[]", "the axis population is empty"),
         ("size = [2, 3]", "size = 2.5", "[[algorithm]] 1: replacement: size must be an integer"),
         ('"worst"', '"wurst"', "replacement: unknown replacement 'wurst'"),
-        ('kind = "steady-state"', "", "kind is missing; choose from generational, steady-state"),
+        ('kind = "steady-state"', "", "kind is missing; choose from cellular, generational, steady-state"),
         (
             'kind = "nk"',
             "",

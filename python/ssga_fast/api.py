@@ -1,7 +1,7 @@
 """The calls that compute and load results."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from typing import Any, Literal, cast
 
@@ -28,10 +28,12 @@ def run(
     stagnation: int | None = None,
     replicates: int | range = 1,
     seed: int | None = None,
+    measures: str | Callable[..., float] | Iterable[str | Callable[..., float]] = (),
     diversity: bool = False,
     improvements: bool = False,
     threads: int | None = None,
     out: StrPath | None = None,
+    vouch: bool = False,
     executor: Any = None,
     progress: bool | None = None,
 ) -> Results:
@@ -52,10 +54,17 @@ def run(
         stagnation: Stops a run after this many generations without a better best.
         replicates: A count, or a range of indices.
         seed: A whole number. `None` draws one, or reuses the one in `out`.
-        diversity: Whether to trace the mean pairwise Hamming distance, over n.
+        measures: What to trace of the population. Each also gives `runs` a column
+            `final_<name>`. `"diversity"` is the mean pairwise Hamming distance over n,
+            `"distinct"` the number of different genomes, `"fixed"` the share of loci at which all
+            members agree, and `"fitness_sd"` the standard deviation of fitness. A function of your
+            own gets a population with `genomes`, `fitness` and `births`, and returns a number.
+        diversity: Short for `measures=["diversity"]`.
         improvements: Whether to keep each run's (evaluation, new best) pairs.
         threads: By default all cores, or one for each task of an executor.
         out: A folder in which to store results as they come, and from which to resume.
+        vouch: Whether to take your word that your functions still give what `out` holds. This
+            skips every check of them.
         executor: A `concurrent.futures.Executor` or a Dask `Client`, to do the work.
         progress: Whether to show a bar. `None` does after a second, in a terminal or notebook.
 
@@ -82,10 +91,13 @@ def run(
         stagnation=stagnation,
         replicates=replicates,
         seed=seed,
+        measures=measures,
         diversity=diversity,
         improvements=improvements,
     )
-    results = execute(plan, threads=threads, out=out, executor=executor, progress=progress)
+    results = execute(
+        plan, threads=threads, out=out, vouch=vouch, executor=executor, progress=progress
+    )
     return cast(Results, results)
 
 
@@ -96,6 +108,7 @@ def simulate(
     seed: int | None = None,
     threads: int | None = None,
     out: StrPath | None = None,
+    vouch: bool = False,
     executor: Any = None,
     progress: bool | None = None,
 ) -> TakeoverResults:
@@ -107,6 +120,8 @@ def simulate(
         seed: A whole number. `None` draws one, or reuses the one in `out`.
         threads: By default all cores, or one for each task of an executor.
         out: A folder in which to store results as they come, and from which to resume.
+        vouch: Whether to take your word that your functions still give what `out` holds. This
+            skips every check of them.
         executor: A `concurrent.futures.Executor` or a Dask `Client`, to do the work.
         progress: Whether to show a bar. `None` does after a second, in a terminal or notebook.
 
@@ -122,7 +137,9 @@ def simulate(
         1.0
     """
     plan = arguments.simulations(takeovers, replicates=replicates, seed=seed)
-    results = execute(plan, threads=threads, out=out, executor=executor, progress=progress)
+    results = execute(
+        plan, threads=threads, out=out, vouch=vouch, executor=executor, progress=progress
+    )
     return cast(TakeoverResults, results)
 
 

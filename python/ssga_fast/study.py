@@ -9,7 +9,7 @@ from typing import Any
 
 from ssga_fast import check, limits
 from ssga_fast.algorithms import NESTED, SLOTS, Algorithm, Graph, Takeover
-from ssga_fast.execution import arguments, stopping
+from ssga_fast.execution import arguments, measures, stopping
 from ssga_fast.execution.plan import Plan
 from ssga_fast.execution.stopping import OWN_KEYS, OwnRule
 from ssga_fast.foreign import import_function
@@ -22,7 +22,7 @@ from ssga_fast.values.text import is_none
 _TAKEOVER_KEYS = ("seed", "replicates", "takeover")
 _SEARCH_KEYS = (
     *("seed", "replicates", "evaluations", "generations", "target", "stagnation"),
-    *("diversity", "improvements", "algorithm", "problem"),
+    *("measures", "diversity", "improvements", "algorithm", "problem"),
 )
 _FUNCTION_KEYS = (
     *("function", "n", "space", "minimize", "vectorized", "name", "args", "optimum", "dtype"),
@@ -60,6 +60,9 @@ def read_study(path: Path) -> Plan:
         _require_keys("key", study, (*_SEARCH_KEYS, "takeover"))
         algorithms = _section(study, "algorithm", lambda entry: _values(Algorithm, entry, folder))
         posed = _section(study, "problem", lambda entry: _problems_with_rules(entry, folder))
+        if "measures" in study:
+            with _inside("measures"):
+                study["measures"] = measures.checked(study["measures"], folder=folder)
         problems, own_rules = zip(*posed, strict=True)
         return arguments.searches(algorithms, problems, own_rules=own_rules, **study)
 

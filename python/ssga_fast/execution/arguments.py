@@ -9,6 +9,7 @@ from ssga_fast import check, limits
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.execution import stopping
 from ssga_fast.execution.configuration import SearchConfiguration, TakeoverConfiguration
+from ssga_fast.execution.measures import checked as checked_measures
 from ssga_fast.execution.plan import Plan
 from ssga_fast.problems import Problem, as_problem
 from ssga_fast.records import (
@@ -36,6 +37,7 @@ def searches(
     stagnation: object = None,
     replicates: object = 1,
     seed: object = None,
+    measures: object = (),
     diversity: object = False,
     improvements: object = False,
     own_rules: Sequence[stopping.OwnRule] = (),
@@ -47,9 +49,9 @@ def searches(
     """
     shared, by_problem = stopping.shared_and_own(evaluations, generations, target, stagnation)
     settings = Settings(seed_or_drawn(seed), *shared)
-    recording = Recording(
-        check.flag("diversity", diversity), check.flag("improvements", improvements)
-    )
+    measured = checked_measures(measures, check.flag("diversity", diversity))
+    own_measures = [measure for measure in measured if not isinstance(measure, str)]
+    recording = Recording(improvements=check.flag("improvements", improvements))
     wanted, fingerprint = _replicates(replicates), _Fingerprints()
     each_algorithm = [
         describing.describe(algorithm, fingerprint)
@@ -63,12 +65,12 @@ def searches(
     for problem, posed in each_problem:
         rule = posed.stopping
         identities = describing.problem_identities(problem, rule, shared.at(problem.n))
-        fingerprints = describing.fingerprints_of([problem], fingerprint)
+        fingerprints = describing.fingerprints_of([problem, *own_measures], fingerprint)
         for alone in each_algorithm:
             algorithm = alone.value()
             algorithm.check_on(problem, target=rule.target, evaluations=rule.evaluations)
             configuration = SearchConfiguration(
-                algorithm, problem, rule, posed.goal, settings.seed, recording
+                algorithm, problem, rule, posed.goal, settings.seed, recording, measured
             )
             configurations.append(configuration)
             descriptions.append(
@@ -80,7 +82,7 @@ def searches(
                     budget=configuration.budget,
                     full_texts=alone.full_texts,
                     fingerprints={**alone.fingerprints, **fingerprints},
-                    values=(algorithm, problem),
+                    values=(algorithm, problem, *own_measures),
                 )
             )
     return Plan(configurations, descriptions, wanted, settings, seed is not None)

@@ -1,6 +1,7 @@
 """A configuration: everything but the index that decides a replicate's result."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -9,10 +10,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 from ssga_fast import _core
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.execution import spec, takeover_spec
+from ssga_fast.execution.measures import Measure, name_of
 from ssga_fast.operators.custom import custom_rules
 from ssga_fast.problems import Problem
 from ssga_fast.problems.base import compiled, compiled_bytes
-from ssga_fast.records import SEARCH, TAKEOVER, Block, Recording, Schema, Stopping
+from ssga_fast.records import SEARCH, TAKEOVER, Block, Recording, Schema, Stopping, final_column
 
 #: The most replicates in one job of a search.
 MOST_REPLICATES = 2**16
@@ -64,7 +66,14 @@ class Configuration(ABC):
         return other
 
     def blocks(self, job: _core.Job) -> list[Block]:
-        return [Block(rows, trace) for rows, trace in job.blocks()]
+        """What a job has found, with a column for each measure's final values."""
+        blocks = []
+        for rows, trace in job.blocks():
+            if self.recording.measures:
+                finals = map(final_column, self.recording.measures)
+                rows.update(zip(finals, rows.pop("measures").T, strict=True))
+            blocks.append(Block(rows, trace))
+        return blocks
 
 
 @dataclass
@@ -78,8 +87,11 @@ class SearchConfiguration(Configuration):
     goal: float | None
     seed: int
     recording: Recording = field(default_factory=Recording)
+    #: Measures to record, beside any built-in ones that `recording` names.
+    measures: Sequence[Measure] = ()
 
     def __post_init__(self) -> None:
+        self.recording = Recording(tuple(map(name_of, self.measures))) | self.recording
         self._kept: _core.Experiment | None = None
         experiment = self.experiment()
         if self._is_small():
@@ -111,12 +123,29 @@ class SearchConfiguration(Configuration):
         return 2 * compiled_bytes(self.problem)
 
     def job(self, replicates: range) -> _core.Job:
-        return spec.job(self.experiment(), self.algorithm, self.problem, replicates)
+        problem = compiled(self.problem)
+        return self.experiment().job(problem, replicates.start, replicates.stop, **self.code())
+
+    def code(self) -> dict[str, Any]:
+        """The user's operators and measures, prepared, as the keywords that the engine takes."""
+        code = spec.code(self.algorithm, self.problem.n)
+        if self._custom_measures:
+            code["measures"] = [measure.prepare() for measure in self._custom_measures]
+        return code
+
+    @property
+    def _custom_measures(self) -> list[Any]:
+        """The measures of the user's that are recorded, in the order of the recording."""
+        own = {measure.name: measure for measure in self.measures if not isinstance(measure, str)}
+        return [own[name] for name in self.recording.measures if name in own]
 
     @cached_property
     def cost(self) -> Cost:
         seconds, fewest, job_bytes = self.experiment().cost(compiled(self.problem))
-        rules = custom_rules(self.algorithm)
+        rules = [
+            *custom_rules(getattr(self.algorithm, "algorithm", self.algorithm)),
+            *self._custom_measures,
+        ]
         return Cost(
             # The engine cannot know what a rule of the user's takes.
             seconds=None if rules else seconds,

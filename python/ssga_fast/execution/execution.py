@@ -14,7 +14,7 @@ from ssga_fast.execution.backlog import Backlog, Delivery, Task
 from ssga_fast.execution.plan import WHOLE, Plan, Shard
 from ssga_fast.execution.rerun import Rerunner, retrace
 from ssga_fast.execution.scheduler import schedule
-from ssga_fast.records import Block, Origin, Record, Request, coalesce
+from ssga_fast.records import BUILT_IN_MEASURES, Block, Origin, Record, Recording, Request, coalesce
 from ssga_fast.records.describing import code_in_use, own_code
 
 if TYPE_CHECKING:
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 #: Shards that are given no seed cannot agree on a drawn one, since they may share no folder.
 SHARD_SEED = 271_828_182
+_ALL_BUILT_IN = Recording(BUILT_IN_MEASURES, improvements=True)
 
 
 class Execution:
@@ -38,12 +39,13 @@ class Execution:
         out: str | os.PathLike[str] | None = None,
         executor: Any = None,
         progress: bool | None = None,
+        vouch: bool = False,
         shard: Shard = WHOLE,
         meanwhile: Callable[[], None] = lambda: None,
     ) -> None:
         check_executor(executor)
         self._plan, self._executor, self._shard = plan, executor, shard
-        self._meanwhile = meanwhile
+        self._meanwhile, vouch = meanwhile, check.flag("vouch", vouch)
         self._progress = None if progress is None else check.flag("progress", progress)
         threads_that_fit = partial(memory.threads_that_fit, plan, threads, executor is None)
         self._threads = threads_that_fit(max(c.replicate_bytes for c in plan.configurations))
@@ -65,7 +67,7 @@ class Execution:
         self._found: list[list[Block]] = []
         with self._withdrawn_on_error():
             for code, fingerprint in self._code:
-                if self._store:
+                if self._store and not vouch:
                     self._store.verify(code, fingerprint, rerun)
             self._tasks = [self._resume(index) for index in range(len(plan.configurations))]
             if costs := [task.configuration.cost for task in self._tasks if task.stretches]:
@@ -104,8 +106,9 @@ class Execution:
             trace_of = partial(retrace, configuration)
             reused = resume.reusable(stored, plan.replicates, recording, trace_of)
             # New replicates record as much as the stored ones did, so that they load as a whole.
+            # Only a measure of the user's cannot be recorded without being given again.
             for block in stored:
-                recording |= block.recording
+                recording |= block.recording & _ALL_BUILT_IN
             configuration = configuration.using(seed, recording)
         self._found.append(reused)
         return Task(configuration, resume.gaps(plan.share(index, self._shard), reused))

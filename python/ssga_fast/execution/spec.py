@@ -25,8 +25,7 @@ from ssga_fast.operators import (
 )
 from ssga_fast.operators.custom import custom_rules
 from ssga_fast.problems import Changing, Noisy, Problem
-from ssga_fast.problems.base import compiled
-from ssga_fast.records import Recording, Stopping
+from ssga_fast.records import BUILT_IN_MEASURES, Recording, Stopping
 from ssga_fast.values import Value, fraction_count
 
 Spec = dict[str, Any]
@@ -55,15 +54,12 @@ def experiment(
         "stop_at_goal": stopping.target is not None,
         "stagnation": stopping.stagnation,
         "seed": seed,
-        **recording._asdict(),
+        "measures": [
+            name if name in BUILT_IN_MEASURES else "custom" for name in recording.measures
+        ],
+        "improvements": recording.improvements,
     }
     return _core.Experiment(json.dumps(spec))
-
-
-def job(
-    experiment: _core.Experiment, algorithm: Algorithm, problem: Problem, replicates: range
-) -> _core.Job:
-    return experiment.job(compiled(problem), replicates.start, replicates.stop, *rules(algorithm))
 
 
 def search(algorithm: Algorithm, problem: Problem, seed: int) -> _core.Search:
@@ -75,18 +71,14 @@ def search(algorithm: Algorithm, problem: Problem, seed: int) -> _core.Search:
         )
     endless = experiment(algorithm, problem, Stopping(limits.EVALUATIONS), None, seed, Recording())
     limits.require_memory(endless.replicate_bytes, f"a population of {algorithm.population:,}")
-    return _core.Search(endless, problem.minimize, *rules(algorithm))
+    return _core.Search(endless, problem.minimize, **code(algorithm, problem.n))
 
 
-def rules(owner: Value) -> tuple[Any, Any]:
-    """The compiled selection and replacement of an algorithm or takeover. A built-in is `None`."""
-    selection = replacement = None
-    for rule in custom_rules(owner):
-        if isinstance(rule, CustomSelection):
-            selection = rule._compile()
-        else:
-            replacement = rule._compile()
-    return selection, replacement
+def code(owner: Value, bits: int) -> dict[str, Any]:
+    """The user's operators in an algorithm or a takeover, prepared, as the engine's keywords."""
+    owner = getattr(owner, "algorithm", None) or owner
+    owner = getattr(owner, "algorithm", None) or owner
+    return {rule.family: rule._compile() for rule in custom_rules(owner)}
 
 
 def selection(value: Selection, population: int) -> Spec:

@@ -34,18 +34,16 @@ def job(takeover: Takeover, seed: int, replicates: range) -> _core.Job:
     }
     if takeover.algorithm:
         fields["algorithm"] = spec.algorithm_spec(takeover.algorithm, bits=1) | _NO_VARIATION
-        make_job, owner = _core.algorithm_takeover_job, takeover.algorithm
+        make_job = _core.algorithm_takeover_job
     else:
         fields |= _rules(takeover)
-        make_job, owner = _core.takeover_job, takeover
-    selection, replacement = spec.rules(owner)
-    return make_job(
-        json.dumps(fields),
-        replicates.start,
-        replicates.stop,
-        selection=selection,
-        replacement=replacement,
-    )
+        make_job = _core.takeover_job
+    code = {
+        name: rule
+        for name, rule in spec.code(takeover, bits=1).items()
+        if name not in _NO_VARIATION
+    }
+    return make_job(json.dumps(fields), replicates.start, replicates.stop, **code)
 
 
 def max_steps(takeover: Takeover) -> int:

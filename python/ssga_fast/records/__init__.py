@@ -1,11 +1,13 @@
 """Results as plain data, in the form that jobs return, stores keep and tables are built from."""
 
-from ssga_fast.records.blocks import Block, Excerpt, Recording, coalesce, outermost
+from ssga_fast.records.blocks import Block, Excerpt, Recording, coalesce, final_column, outermost
 from ssga_fast.records.description import Description, ProblemDescription
 from ssga_fast.records.origin import Origin, Request, Rerun, Settings, count_missing
 from ssga_fast.records.record import Record
 from ssga_fast.records.schema import (
     ALL_METRICS,
+    BUILT_IN_MEASURES,
+    FITNESS_CURVES,
     MEASURES,
     METRICS,
     RANKING_METRICS,
@@ -19,6 +21,8 @@ from ssga_fast.records.stopping import Stopping
 
 __all__ = [
     "ALL_METRICS",
+    "BUILT_IN_MEASURES",
+    "FITNESS_CURVES",
     "MEASURES",
     "METRICS",
     "RANKING_METRICS",
@@ -40,5 +44,6 @@ __all__ = [
     "Stopping",
     "coalesce",
     "count_missing",
+    "final_column",
     "outermost",
 ]

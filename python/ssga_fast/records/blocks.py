@@ -4,54 +4,72 @@ Sums of floats depend on their order, so traces are always pooled along the bina
 indices. A block is a node of that tree: 2^j replicates that start at a multiple of 2^j.
 """
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ssga_fast import _core
-from ssga_fast.records.schema import MEASURES, STOPPED, Schema, Trace
+from ssga_fast.records.schema import FITNESS_CURVES, METRICS, STOPPED, Schema, Trace
 
 Rows = dict[str, NDArray[Any]]
 
 _INTERRUPTED = STOPPED.index("interrupted")
-#: The rows of a search's trace that come before those of diversity.
-_PLAIN_TRACE = 2 + 2 * MEASURES.index("diversity")
+_FINAL = "final_"
+
+
+def final_column(measure: str) -> str:
+    """The column that holds a measure's value at the end of each run."""
+    return _FINAL + measure
 
 
 class Recording(NamedTuple):
     """What is kept beyond the default. It changes no result."""
 
-    diversity: bool = False
+    #: The names of the measures, in the order of their columns.
+    measures: tuple[str, ...] = ()
     improvements: bool = False
 
     def __or__(self, other: "Recording") -> "Recording":
-        return Recording(self.diversity | other.diversity, self.improvements | other.improvements)
+        measures = tuple(dict.fromkeys([*self.measures, *other.measures]))
+        return Recording(measures, self.improvements or other.improvements)
+
+    def __and__(self, other: "Recording") -> "Recording":
+        measures = tuple(name for name in self.measures if name in other.measures)
+        return Recording(measures, self.improvements and other.improvements)
 
     def includes(self, other: "Recording") -> bool:
-        return self.diversity >= other.diversity and self.improvements >= other.improvements
+        return other & self == other
+
+    @property
+    def diversity(self) -> bool:  # On its way out: use `measures`.
+        return "diversity" in self.measures
 
 
-_shared_recording = cache(Recording)
+# The many blocks of a sweep have the same columns.
+@lru_cache(maxsize=256)
+def _recording_in(columns: tuple[str, ...]) -> Recording:
+    finals = (name for name in columns if name.startswith(_FINAL) and name not in METRICS)
+    return Recording(tuple(name.removeprefix(_FINAL) for name in finals), "improvements" in columns)
 
 
 class Block:
     """The outcomes of one node's replicates, by column, and their trace.
 
-    Rows that are not a whole node, such as interrupted or selected ones, have no trace.
+    Rows that are not a whole node, such as interrupted or selected ones, have no trace. The trace
+    follows the measures in the order of their columns among the rows.
     """
 
     def __init__(self, rows: Rows, trace: Trace | None) -> None:
         self._hold(rows)
         self.trace = trace
-        diversity = trace is not None and len(trace) > _PLAIN_TRACE
-        self.recording = _shared_recording(diversity, "improvements" in rows)
 
     def _hold(self, rows: Rows) -> None:
         # A large sweep asks each block for these many times.
         self.rows = rows
+        self.recording = _recording_in(tuple(rows))
         self.start: int = rows["replicate"].item(0)
         self.stop: int = self.start + len(rows["replicate"])
         self.interrupted: bool = "stopped" in rows and rows["stopped"].item(0) == _INTERRUPTED
@@ -76,14 +94,38 @@ class Block:
         """Whether it recorded at least this much."""
         return self.recording.includes(recording)
 
+    @property
+    def traced(self) -> tuple[str, ...]:
+        """The curves of a search's trace. Its rows 2 + 2i and 3 + 2i belong to curve i."""
+        clock = ("time",) if "time" in self.rows else ()
+        return *FITNESS_CURVES, *self.recording.measures, *clock
+
     def only(self, recording: Recording) -> "Block":
-        """The block, as if no more than this had been recorded."""
-        if recording.includes(self.recording):
+        """The block as if no more than this had been recorded, with its measures in that order."""
+        kept = recording & self.recording
+        if kept == self.recording:
             return self
-        rows = {k: v for k, v in self.rows.items() if recording.improvements or k != "improvements"}
-        if recording.diversity or self.trace is None:
-            return Block(rows, self.trace)
-        return Block(rows, self.trace[:_PLAIN_TRACE])
+        improvements = self if kept.improvements else None
+        return self.with_extras(dict.fromkeys(kept.measures, self), improvements)
+
+    def with_extras(self, measures: Mapping[str, "Block"], improvements: "Block | None") -> "Block":
+        """The block with just these extras, each taken from a block of the same replicates."""
+        own = {"improvements", *map(final_column, self.recording.measures)}
+        rows = {name: column for name, column in self.rows.items() if name not in own}
+        for name, source in measures.items():
+            rows[final_column(name)] = source.rows[final_column(name)]
+        if improvements is not None:
+            rows["improvements"] = improvements.rows["improvements"]
+        block = Block(rows, None)
+        if self.trace is not None:
+            curves = (measures.get(name, self)._curve(name) for name in block.traced)
+            block.trace = np.concatenate([self.trace[:2], *curves])
+        return block
+
+    def _curve(self, name: str) -> Trace:
+        assert self.trace is not None
+        row = 2 + 2 * self.traced.index(name)
+        return self.trace[row : row + 2]
 
     def covers(self, other: "Block") -> bool:
         return self.start <= other.start and other.stop <= self.stop and self.has(other.recording)
@@ -95,7 +137,7 @@ class Excerpt(Block):
     def __init__(self, whole: Block, node: range, retrace: Callable[[Block], Trace]) -> None:
         inside = slice(node.start - whole.start, node.stop - whole.start)
         self._hold({name: column[inside] for name, column in whole.rows.items()})
-        self.recording, self._retrace = whole.recording, retrace
+        self._retrace = retrace
 
     @cached_property
     def trace(self) -> Trace:  # type: ignore[override]

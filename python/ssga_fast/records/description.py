@@ -78,7 +78,8 @@ class Description:
     full_texts: Mapping[str, str] = field(default_factory=dict)
     #: For each function or operator of the user's, the fingerprint of its code, if that is known.
     fingerprints: Mapping[str, str | None] = field(default_factory=dict)
-    #: The algorithm and the problem, or the takeover. Stores and pickles do not keep them.
+    #: The algorithm, the problem and any measures of the user's; or the takeover. Stores and
+    #: pickles do not keep them.
     values: tuple[Any, ...] = field(default=(), compare=False, repr=False)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
+from functools import reduce
+from operator import and_
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast.records.blocks import Block, Recording, coalesce, pool
+from ssga_fast.records.blocks import Block, Recording, coalesce, final_column, pool
 from ssga_fast.records.description import Description
 from ssga_fast.records.schema import TRUTH
 
@@ -33,8 +35,34 @@ class Record:
     def parameters(self) -> dict[str, Any]:
         return self.description.parameters
 
-    def has(self, diversity: bool = False, improvements: bool = False) -> bool:
-        return all(block.has(Recording(diversity, improvements)) for block in self.blocks)
+    @property
+    def recording(self) -> Recording:
+        """What all its replicates recorded."""
+        return reduce(and_, (block.recording for block in self.blocks))
+
+    @property
+    def measures(self) -> tuple[str, ...]:
+        return self.recording.measures
+
+    @property
+    def traced(self) -> tuple[str, ...]:
+        """The curves of a search. Rows 2 + 2i and 3 + 2i of `trace` are curve i's mean and M2."""
+        return self.blocks[0].traced
+
+    @property
+    def metrics(self) -> tuple[str, ...]:
+        """The columns of a search that statistics can be made of."""
+        clock = ("time",) if "time" in self.traced else ()
+        return *self.description.metrics, *map(final_column, self.measures), *clock
+
+    def has(
+        self,
+        recording: Recording | None = None,
+        diversity: bool = False,
+        improvements: bool = False,
+    ) -> bool:
+        recording = recording or Recording(("diversity",) * diversity, improvements)
+        return all(block.has(recording) for block in self.blocks)
 
     def coalesced(self) -> Self:
         """The same replicates, each once, in as few blocks as can be."""

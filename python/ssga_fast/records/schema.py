@@ -22,8 +22,11 @@ ALL_METRICS = (*METRICS, *TRUTH)
 RANKING_METRICS = (*ALL_METRICS, "success_rate")
 #: The `stopped` column holds indices into this.
 STOPPED = tuple(_core.STOPPED)
-#: What a search's trace measures, in order. Diversity, the last, is there only if asked for.
-MEASURES = tuple(_core.MEASURES)
+#: What every search's trace follows. Any measures come after these, and then any simulated time.
+FITNESS_CURVES = ("best", "current_best", "current_mean")
+#: The measures of a population that the engine has, beside which the user may bring others.
+BUILT_IN_MEASURES = ("diversity", "distinct", "fixed", "fitness_sd")
+MEASURES = (*FITNESS_CURVES, "diversity")  # On its way out: use `Record.traced`.
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,7 @@ def _pool_copies(nodes: list[TracedNode]) -> Trace:
 
 
 #: A trace has rows for generation and evaluations, then the mean and the sum of squared deviations
-#: of each measure. In `best_at` and `solved_at`, 0 stands for missing.
+#: of each curve. In `best_at` and `solved_at`, 0 stands for missing.
 SEARCH = Schema(
     call="run",
     labels=("algorithm", "problem"),

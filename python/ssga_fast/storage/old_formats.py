@@ -12,8 +12,17 @@ import pyarrow as pa
 
 from ssga_fast.algorithms import SLOTS, Algorithm, Takeover
 from ssga_fast.problems import BuiltIn, Changing, Function, Noisy
-from ssga_fast.records import Description, ProblemDescription, Settings, Stopping
+from ssga_fast.records import (
+    FITNESS_CURVES,
+    Description,
+    ProblemDescription,
+    Settings,
+    Stopping,
+    final_column,
+)
+from ssga_fast.records.blocks import Rows
 from ssga_fast.records.describing import digest, own_code
+from ssga_fast.records.schema import Trace
 from ssga_fast.values import Form, Value, text
 
 #: The flat columns of one configuration, its labels included.
@@ -29,6 +38,13 @@ def lacking_columns(settings: Settings, rows: int) -> dict[str, Any]:
     if settings.is_takeover:
         return {"unfinished": pa.array(np.zeros(rows, bool))}
     return {"previous_best": pa.array(np.full(rows, np.nan))}
+
+
+def measured(rows: slice, trace: Trace) -> Rows:
+    """A block's columns of measures. These formats may trace diversity, but not for each run."""
+    if len(trace) == 2 + 2 * len(FITNESS_CURVES):
+        return {}
+    return {final_column("diversity"): np.full(rows.stop - rows.start, np.nan)}
 
 
 class OldDescriber:

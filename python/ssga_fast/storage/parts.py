@@ -1,7 +1,7 @@
 """A part: some blocks as one Parquet file, with a row for each replicate."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any
 
@@ -10,7 +10,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from ssga_fast.records import SEARCH, STOPPED, TRUTH, Block, Description, Record, Settings
+from ssga_fast.records import (
+    SEARCH,
+    STOPPED,
+    TRUTH,
+    Block,
+    Description,
+    Record,
+    Settings,
+    final_column,
+)
+from ssga_fast.records.blocks import Rows
 from ssga_fast.storage import descriptions as stored
 from ssga_fast.storage import matrices, old_formats
 
@@ -20,7 +30,7 @@ _NULL_FOR_ZERO = ("best_at", "solved_at")
 #: Beside the labels, the columns that have few different values.
 _REPEATED = (
     *("stopped", "budget", "goal", "configuration", "parameters", "fingerprints"),
-    *("algorithm_tree", "problem_tree"),
+    *("algorithm_tree", "problem_tree", "measures"),
 )
 
 
@@ -51,6 +61,7 @@ def encode(records: Sequence[Record], metadata: dict[str, Any]) -> bytes:
             for row, matrix in enumerate(block.rows.get("improvements", ()))
         }
         columns["improvements"] = matrices.encode(improvements, len(owner))
+        columns |= _measure_columns(blocks)
         problems = {d.problem.id: d.problem for d in descriptions}
         trees = {id: stored.write_problem(problem) for id, problem in problems.items()}
         columns["problem_tree"] = shared([trees[d.problem.id] for d in descriptions])
@@ -77,6 +88,28 @@ def encode(records: Sequence[Record], metadata: dict[str, Any]) -> bytes:
             {_METADATA_KEY: json.dumps(metadata | {"full_texts": full_texts})}
         )
     return bytes(sink.getvalue())
+
+
+def _measure_columns(blocks: Sequence[Block]) -> dict[str, Any]:
+    """The measures and the simulated time. All parts have the same columns, whatever they hold."""
+    sizes = [len(block) for block in blocks]
+    names = pa.array([json.dumps(block.recording.measures) for block in blocks])
+    finals = [
+        np.column_stack([block.rows[final_column(name)] for name in block.recording.measures])
+        for block in blocks
+        if block.recording.measures
+    ]
+    widths = np.repeat([len(block.recording.measures) for block in blocks], sizes)
+    is_timed = np.repeat(["time" in block.rows for block in blocks], sizes)
+    time = np.zeros(len(is_timed))
+    time[is_timed] = np.concatenate([[], *(b.rows["time"] for b in blocks if "time" in b.rows)])
+    return {
+        "measures": names.dictionary_encode().take(np.repeat(np.arange(len(blocks)), sizes)),
+        "final_measures": pa.LargeListArray.from_arrays(
+            matrices.offsets(widths), np.concatenate([[], *finals], axis=None)
+        ),
+        "time": pa.array(time, mask=~is_timed),
+    }
 
 
 def _outcome(blocks: Sequence[Block], name: str) -> Any:
@@ -115,9 +148,15 @@ def decode(content: bytes, metadata: dict[str, Any], settings: Settings) -> list
     starts = list(traces)
     records: dict[str, Record] = {}
     described = _descriptions(columns, starts, metadata, settings)
-    for start, stop, description in zip(
-        starts, [*starts[1:], table.num_rows], described, strict=True
-    ):
+    spans = list(map(slice, starts, [*starts[1:], table.num_rows]))
+    if not searches:
+        measured: Iterable[Rows] = [{}] * len(spans)
+    elif metadata["format_version"] < 3:
+        measured = map(old_formats.measured, spans, traces.values())
+    else:
+        measured = _measured(columns, spans)
+    for span, description, measures in zip(spans, described, measured, strict=True):
+        start, stop = span.start, span.stop
         block = {name: values[start:stop] for name, values in rows.items()}
         if searches:
             packed = genomes[genome_offsets[start] : genome_offsets[stop]]
@@ -128,8 +167,25 @@ def decode(content: bytes, metadata: dict[str, Any], settings: Settings) -> list
                 each = map(improvements.__getitem__, range(start, stop))
                 block["improvements"] = np.fromiter(each, object)
         record = records.setdefault(description.id, Record(description, []))
-        record.blocks.append(Block(block, traces[start]))
+        record.blocks.append(Block(block | measures, traces[start]))
     return list(records.values())
+
+
+def _measured(columns: dict[str, Any], spans: list[slice]) -> Iterator[Rows]:
+    """For the block in each span of rows, the columns of its measures and of any simulated time."""
+    lists = _cells(columns["measures"], [span.start for span in spans])
+    names_in = {text: json.loads(text) for text in set(lists)}
+    offsets = columns["final_measures"].offsets.to_numpy()
+    finals, time = columns["final_measures"].values.to_numpy(), _read(columns, "time")
+    is_timed = columns["time"].is_valid().to_numpy(zero_copy_only=False)
+    for span, text in zip(spans, lists, strict=True):
+        names, rows = names_in[text], {}
+        for index, name in enumerate(names):
+            values = finals[offsets[span.start] : offsets[span.stop]]
+            rows[final_column(name)] = values[index :: len(names)]
+        if is_timed[span.start]:
+            rows["time"] = time[span]
+        yield rows
 
 
 def _read(columns: dict[str, Any], name: str) -> NDArray[Any]:

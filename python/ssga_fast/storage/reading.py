@@ -4,9 +4,14 @@ import itertools
 import os
 import warnings
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 
-from ssga_fast.records import Block, Origin, Record, Recording, coalesce
+import numpy as np
+
+from ssga_fast.records import Block, Origin, Record, Recording, coalesce, final_column
 from ssga_fast.records.namesakes import with_distinct_labels
 from ssga_fast.records.origin import JOURNAL
 from ssga_fast.records.record import by_configuration
@@ -38,7 +43,12 @@ def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
     noted = [*folder.read_requests(), *(request for part in parts for request in part.requests)]
     requests = list({(tuple(each.ids), each.replicates): each for each in noted}.values())
     order = dict.fromkeys([*(id for ids, _ in requests for id in ids), *sorted(stored)])
-    records = [_of_code(_richest(stored[id]), shared_code) for id in order if id in stored]
+    # A configuration's code includes its measures, which may differ between the calls that ran it.
+    code: dict[str, dict[str, str | None]] = defaultdict(dict)
+    for piece in pieces:
+        for key in piece.description.fingerprints:
+            code[piece.description.id][key] = shared_code[key]
+    records = [_of_code(_richest(stored[id]), code[id]) for id in order if id in stored]
 
     versions = ", ".join(sorted({part.package_version for part in parts}))
     origin = Origin(settings, requests, header["stream_version"], versions)
@@ -52,35 +62,53 @@ def _with_goals(records: list[Record]) -> list[Record]:
     return [record.with_goal(goals.get(record.description.problem.id)) for record in records]
 
 
-def _of_code(record: Record, shared: dict[str, str | None]) -> Record:
+def _of_code(record: Record, fingerprints: dict[str, str | None]) -> Record:
     """The record, with the fingerprints that hold for the whole store."""
-    if not record.description.fingerprints:
+    if not fingerprints:
         return record
-    fingerprints = {key: shared[key] for key in record.description.fingerprints}
     return Record(replace(record.description, fingerprints=fingerprints), record.blocks)
 
 
 def _richest(record: Record) -> Record:
-    """Each replicate once, with diversity and improvements if every replicate has them."""
-
-    def cover(recording: Recording) -> list[Block]:
-        blocks = (block.only(recording) for block in record.blocks if block.has(recording))
-        return coalesce(blocks, record.description.schema)
-
-    def size(blocks: list[Block]) -> int:
-        return sum(map(len, blocks))
-
-    if all(block.recording == Recording() for block in record.blocks):
+    """Each replicate once, with each measure and the improvements if every replicate has them."""
+    recordings = dict.fromkeys(block.recording for block in record.blocks)
+    if len(recordings) == 1:
         return record.coalesced()
-    plain = cover(Recording())
-    rows = max(cover(Recording(improvements=True)), plain, key=size)
-    traces = max(cover(Recording(diversity=True)), plain, key=size)
-    blocks = [Block(a.rows, b.trace) for a, b in zip(rows, traces, strict=True)]
-    if not all(blocks[0].has(block.recording) for block in record.blocks):
-        what = record.description.title
-        advice = "they load once all do, or by running just those with out="
+
+    def cover(recording: Recording, blocks: Iterable[Block]) -> list[Block]:
+        enough = (block.only(recording) for block in blocks if block.has(recording))
+        return coalesce(enough, record.description.schema)
+
+    plain = cover(Recording(), record.blocks)
+
+    def complete_cover(recording: Recording) -> list[Block] | None:
+        """Blocks like `plain` that recorded this, if every replicate did."""
+        # A measure's final value is missing from older formats, so newer blocks come first.
+        finals = list(map(final_column, recording.measures))
+        having = [block for block in record.blocks if block.has(recording)]
+        newer = [b for b in having if not any(np.isnan(b.rows[name]).all() for name in finals)]
+        covers = (cover(recording, blocks) for blocks in (newer, having))
+        return next((c for c in covers if sum(map(len, c)) == sum(map(len, plain))), None)
+
+    by_size = sorted(recordings, key=lambda recording: -len(recording.measures))
+    anywhere = reduce(or_, by_size)
+    covers = {name: complete_cover(Recording((name,))) for name in anywhere.measures}
+    improvements = complete_cover(Recording(improvements=True))
+    blocks = [
+        block.with_extras(
+            {name: cover[index] for name, cover in covers.items() if cover},
+            improvements[index] if improvements else None,
+        )
+        for index, block in enumerate(plain)
+    ]
+    partial = [name for name, cover in covers.items() if not cover]
+    if anywhere.improvements and not improvements:
+        partial.append("improvements")
+    if partial:
         warnings.warn(
-            f"only some replicates of {what} have diversity or improvements; {advice}", stacklevel=1
+            f"only some replicates of {record.description.title} have {' or '.join(partial)}; "
+            "they load once all do, or by running just those with out=",
+            stacklevel=1,
         )
     return Record(record.description, blocks)
 
