@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 import ssga_fast as sg
+from scipy import stats
 from ssga_fast.analysis import expected
 from synthetic import BUDGET, record, results_of, times
 
@@ -20,7 +21,12 @@ def coverage(estimates, truth):
 def test_the_interval_covers_however_many_runs_fail(success, count):
     rng = np.random.default_rng(1)
     truth = 500.5 + BUDGET * (1 - success) / success
-    covered = coverage((estimate(times(rng, count, success)) for _ in range(800)), truth)
+    drawn = [times(rng, count, success) for _ in range(800)]
+    # Runs that all succeed speak only for the time of a success.
+    truths = [500.5 if solved_at.all() else truth for solved_at in drawn]
+    covered = np.mean(
+        [e.low <= t <= e.high for e, t in zip(map(estimate, drawn), truths, strict=True)]
+    )
     # With few successes or few failures their count is coarse, and so is the rate.
     coarse = count * min(success, 1 - success) < 5
     assert 0.92 <= covered <= (1 if coarse else 0.975)
@@ -48,11 +54,23 @@ def test_the_interval_covers_for_random_search_cut_short():
     assert coverage(estimates, 256) == pytest.approx(0.95, abs=0.03)
 
 
-def test_an_idle_budget_does_not_widen_the_interval_where_no_run_can_be_trapped():
-    options = {"evaluations": 10**9, "target": "optimum", "replicates": 100, "seed": 1}
-    row = sg.run(sg.SteadyState(10), sg.OneMax(40), **options).summary().iloc[0]
-    assert 0.9 < row.expected_low / row.expected_evaluations < 1
-    assert 1 < row.expected_high / row.expected_evaluations < 1.15
+@pytest.mark.parametrize(
+    ("problems", "over"),
+    [(sg.Jump(20, 2), None), (sg.grid(sg.NK, n=8, k=1, instance=range(4)), "instance")],
+)
+def test_runs_that_all_succeed_have_one_interval_whatever_the_cap(problems, over):
+    options = {"target": 0.5 if over else "optimum", "replicates": 100, "seed": 1}
+    near, far = (
+        sg.run(sg.SteadyState(10), problems, evaluations=e, **options) for e in (10**5, 10**9)
+    )
+    assert near.runs.solved.all()
+    row = far.summary(over=over).iloc[0]
+    assert row.equals(near.summary(over=over).iloc[0])
+    assert row.success_low < 1
+    assert "does not allow for unseen failures" in str(far)
+    if not over:
+        student = stats.ttest_1samp(far.runs.solved_at.astype(float), 0).confidence_interval()
+        assert (row.expected_low, row.expected_high) == pytest.approx(student, rel=0.03)
 
 
 def test_a_failure_is_never_summarised_as_a_time():

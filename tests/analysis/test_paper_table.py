@@ -2,10 +2,14 @@
 
 import csv
 import io
+import re
 
 import numpy as np
 import pytest
 import ssga_fast as sg
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import stats
 from synthetic import record, results_of
 
 AWKWARD = r"[a]_b & 5% #1 {x} $y$ ^~\ <i>|--*λ"
@@ -59,6 +63,86 @@ def test_any_parameters_can_be_the_rows_and_columns(results):
 def test_equal_cells_are_equally_bold():
     slow, quick = (record(f"t{at}", [1] * 9, solved_at=[at] * 9) for at in (900, 90))
     assert results_of([slow, quick]).table("best").data.bold.all()
+
+
+@pytest.mark.parametrize(("instances", "replicates"), [(5, 30), (2, 9), (0, 5), (0, 1)])
+def test_where_no_test_can_succeed_only_the_best_is_bold_and_the_page_says_why(
+    instances, replicates
+):
+    rng = np.random.default_rng(1)
+    results = results_of(
+        record(name, rng.normal(mean, 1, replicates), instance=instance)
+        for instance in range(instances or 1)
+        for name, mean in [("poor", 0), ("good", 9)]
+    )
+    table = results.table(over="instance" if instances else None)
+    assert table.data.bold.tolist() == [False, True]
+    printed = "\n".join(line for line in table.to_latex().splitlines() if line[0] != "%")
+    for text in printed, str(table), table.to_markdown(), table._repr_html_():
+        assert "only the best is in bold" in text
+        assert "not shown to be worse" not in text
+
+
+@settings(max_examples=40)
+@given(
+    st.lists(st.sampled_from([0, 1e-3, 1e-7, 1e-10, 0.4, -np.inf]), min_size=2, max_size=4),
+    st.sampled_from([None, 0]),
+    st.sampled_from([3, 12]),
+)
+def test_cells_that_differ_in_boldness_differ_in_print(shifts, digits, count):
+    # A steady shift is significant however small it is beside the spread of the runs.
+    runs = np.linspace(0, 30, count)
+    records = [
+        record(
+            f"a{at}", runs + shift if np.isfinite(shift) else np.where(runs > at * 9, runs, shift)
+        )
+        for at, shift in enumerate(shifts)
+    ]
+    table = results_of(records).table(**({} if digits is None else {"digits": digits}))
+    shown = [re.sub(r" \[.*", "", row[1]) for row in cells(table)[1:]]
+    bold = {cell.replace("**", "") for cell in shown if cell.startswith("**")}
+    assert bold
+    assert not bold & {cell for cell in shown if not cell.startswith("**")}
+
+
+def test_a_cell_can_hold_a_deviation_or_a_median(results):
+    runs = results.runs.best.to_numpy()[:20]
+
+    def first(**options):
+        return cells(results.table(digits=2, **options))[1][1].replace("**", "")
+
+    assert first(spread="sd") == f"{runs.mean():.2f} ± {runs.std(ddof=1):.2f}"
+    assert first(spread="none") == f"{runs.mean():.2f}"
+    assert first(statistic="median", spread="quartiles") == "{:.2f} [{:.2f}, {:.2f}]".format(
+        *np.quantile(runs, [0.5, 0.25, 0.75])
+    )
+    # Of 20 runs, the 6th and 15th bound the median with 95.9%.
+    low, high = np.sort(runs)[[5, 14]]
+    assert first(statistic="median") == f"{np.median(runs):.2f} [{low:.2f}, {high:.2f}]"
+    assert r"{\scriptsize $\pm$ " in results.table(spread="sd").to_latex()
+    assert results.table(spread="sd").data.sd[0] == pytest.approx(runs.std(ddof=1))
+    for mistake in {"spread": "std"}, {"statistic": "mode"}, {"digits": -1}:
+        with pytest.raises(ValueError, match=next(iter(mistake))):
+            results.table(**mistake)
+
+
+def test_a_table_of_medians_is_ordered_and_tested_by_them():
+    often, steady = np.array([-900.0, *range(2, 21)]), np.zeros(20)
+    results = results_of([record("often", often), record("steady", steady)])
+    assert results.table().data["rank"].tolist() == [2, 1]
+    medians = results.table(statistic="median")
+    assert stats.wilcoxon(often, steady).pvalue < 0.05
+    assert medians.data[["rank", "bold"]].values.tolist() == [[1, True], [2, False]]
+    assert "Wilcoxon" in str(medians)
+
+
+def test_only_the_users_names_are_left_unescaped():
+    results = results_of([record("a_b", [1, 2]), record("c_d", [1, 2])])
+    names = {"a_b": r"$\mu_1$"}
+    latex = results.table(labels=names, escape=False).to_latex()
+    assert "\n" + r"$\mu_1$ & " in latex
+    assert r"c\_d" in latex
+    assert r"\$\textbackslash{}mu\_1\$" in results.table(labels=names).to_latex()
 
 
 def test_mixed_problems_name_their_statistic_and_gaps_are_dashes():

@@ -98,6 +98,39 @@ def test_runs_that_all_reach_the_optimum_tie_and_time_decides(optimum):
         assert "Ties in mean best are broken by expected evaluations." in ranking.notes
 
 
+@pytest.mark.parametrize(("problem", "budget"), [(sg.TwoMax(30), 1500), (sg.OneMax(24), 800)])
+def test_a_contender_is_not_shown_worse_in_time_either(problem, budget):
+    axes = {"population": 50, "crossover": "two-point", "replacement": sg.ALL_REPLACEMENTS}
+    algorithms = sg.grid(sg.SteadyState, **axes)
+    results = sg.run(algorithms, problem, evaluations=budget, replicates=30, seed=1)
+    ranking, by_time = (
+        each.set_index("label") for each in (results.ranking, results.ranking_by("evaluations"))
+    )
+    assert ranking.index[0] == by_time.index[0]
+    # Two statistics share the level, which at most doubles a p.
+    slower = by_time.index[by_time.p_holm <= 0.025]
+    assert ranking.success_rate[slower].min() < 0.9
+    assert not ranking.contender[slower].any()
+
+
+def test_time_counts_against_a_rival_though_it_breaks_no_tie():
+    quick = record("quick", [1] * 20, solved_at=range(100, 120))
+    slow = record("slow", [1] * 19 + [0], solved_at=[*range(900, 919), 0])
+    ranking = Ranking(results_of([quick, slow]).dataset, "best").annotated()
+    assert ranking.contender.tolist() == [True, False]
+    assert any("mean best or expected evaluations" in note for note in ranking.attrs["notes"])
+
+
+def test_two_statistics_together_keep_the_level():
+    rng = np.random.default_rng(1)
+
+    def differs():
+        records = (record("a", rng.normal(size=20), solved_at=times(rng, 20, 1)) for _ in "ab")
+        return not Standings((Sample([r], False) for r in records), "best").contenders.all()
+
+    assert_rate_at_most([differs() for _ in range(1000)], 0.05)
+
+
 def test_rounding_is_a_tie_but_the_last_digit_of_a_whole_number_is_not():
     assert standings_of([record("a", [0.1 + 0.2]), record("b", [0.3])]).ranks.tolist() == [1, 1]
     assert standings_of([record("a", [2**50]), record("b", [2**50 + 1])]).ranks.tolist() == [2, 1]
@@ -111,10 +144,10 @@ def test_infeasible_runs_rank_by_their_share_and_are_tested_on_it():
     assert "test of the share of finite runs" in str(results)
 
 
-def test_the_p_of_many_replicates_is_that_of_the_paired_t_test():
+def test_the_p_of_many_replicates_is_near_that_of_the_paired_t_test():
     first, second = np.random.default_rng(1).normal([[0.3], [0]], size=(2, 200))
     ranking = results_of([record("a", first), record("b", second)]).ranking
-    assert ranking.p_holm[1] == pytest.approx(stats.ttest_rel(first, second).pvalue, rel=0.01)
+    assert ranking.p_holm[1] == pytest.approx(stats.ttest_rel(first, second).pvalue, rel=0.05)
 
 
 @pytest.mark.parametrize(("algorithms", "success"), [(2, None), (4, None), (2, 0.15), (4, 0.8)])

@@ -1,5 +1,8 @@
 """Ranks across problems: against independent libraries, and their error rate."""
 
+import itertools
+import math
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -50,12 +53,123 @@ def test_groups_join_neighbours_that_are_not_told_apart():
     assert chain.table.groups.tolist() == ["1", "1 to 2", "2", "3"]
 
 
-@pytest.mark.parametrize(("problems", "algorithms"), [(4, 2), (12, 3), (20, 5)])
-@pytest.mark.parametrize("levels", [3, 10**6])
-def test_friedmans_test_keeps_its_level(problems, algorithms, levels):
-    trials = np.random.default_rng(1).integers(0, levels, (2000, problems, algorithms))
-    ranks = stats.rankdata(trials, axis=2)
-    assert_rate_at_most([rank_tests.friedman(each).p_value <= 0.05 for each in ranks], 0.05)
+@pytest.mark.parametrize(
+    ("row", "problems"),
+    [
+        ([1, 2], 4),
+        ([1, 2], 12),
+        ([1, 2, 3], 4),
+        ([1, 2, 3], 9),
+        ([1.5, 1.5, 3], 6),
+        ([1, 2, 3, 4], 3),
+        ([1, *[6] * 9], 2),
+        ([1.5, 1.5, 3.5, 3.5], 5),
+    ],
+    ids=str,
+)
+def test_friedmans_test_keeps_its_level(row, problems):
+    # Every table that shuffling the row can give, with its chance. The statistic decides the p.
+    orders = (
+        sorted(set(itertools.permutations(row)))
+        if len(row) < 5
+        else [tuple(np.roll(row, k)) for k in range(len(row))]
+    )
+    tables, chances = {}, {}
+    for picks in itertools.combinations_with_replacement(range(len(orders)), problems):
+        table = np.array(orders, float)[list(picks)]
+        statistic = np.square(table.sum(axis=0)).sum()
+        counts = np.bincount(picks)
+        ways = math.factorial(problems) / math.prod(map(math.factorial, counts))
+        tables[statistic] = table
+        chances[statistic] = chances.get(statistic, 0) + ways / len(orders) ** problems
+    tail = 0
+    for statistic in sorted(tables, reverse=True):
+        tail += chances[statistic]
+        found = rank_tests.friedman(tables[statistic])
+        if tail > 0.05:
+            assert found.p_value > 0.05
+        elif tail < 0.045:
+            # What the permutation test confirms keeps the textbook's p, or the sign test's.
+            textbook = stats.chi2.sf(found.statistic, len(row) - 1) if len(row) > 2 else tail
+            assert found.p_value == pytest.approx(textbook)
+
+
+FEW_PROBLEMS = np.random.default_rng(1).normal(np.arange(16), 2, (11, 16))
+
+
+def assert_no_group_joins_a_pair_told_apart(ranks):
+    for pair in ranks.pairs.itertuples():
+        assert (pair.p_holm <= 0.05) == (pair.better != "neither")
+        if pair.better != "neither":
+            assert not any({pair.label, pair.against} <= set(group) for group in ranks.groups)
+
+
+def test_too_few_problems_for_wilcoxons_test_are_tested_by_nemenyis():
+    results = from_means(FEW_PROBLEMS)
+    ranks = results.ranks()
+    assert len(ranks.groups) > 1
+    assert "Nemenyi's test is used, since Wilcoxon's takes 13 problems" in str(ranks)
+    assert "Nemenyi's test is used" in ranks.to_latex().partition(r"\bottomrule")[2]
+    theirs = scikit_posthocs.posthoc_nemenyi_friedman(FEW_PROBLEMS).to_numpy()
+    for pair in ranks.pairs.itertuples():
+        assert pair.p_holm == pytest.approx(
+            theirs[int(pair.label[1:]), int(pair.against[1:])], abs=1e-7
+        )
+    assert_no_group_joins_a_pair_told_apart(ranks)
+    forced = results.ranks(test="wilcoxon")
+    assert (forced.test, len(forced.groups)) == ("wilcoxon", 1)
+    assert "No pair can be told apart" in str(forced)
+    assert from_means(UNTIED).ranks(test="nemenyi").test == "nemenyi"
+
+
+def test_problems_on_which_all_tie_do_not_count_towards_wilcoxons_test():
+    assert from_means(np.r_[FEW_PROBLEMS, np.zeros((5, 16))]).ranks().test == "nemenyi"
+
+
+def test_no_group_joins_a_pair_whose_scores_contradict_their_mean_ranks():
+    # a1 beats a0 widely on most problems. On the rest a0 wins, with six others in between.
+    most = [[0, 50 + at, *[-99] * 6] for at in range(24)]
+    rest = [[7 + at / 99, 0, *range(1, 7)] for at in range(6)]
+    ranks = from_means(most + rest).ranks()
+    assert ranks.table.label[:2].tolist() == ["a0", "a1"]
+    assert ranks.pairs.better[0] == "a1"
+    assert_no_group_joins_a_pair_told_apart(ranks)
+
+
+@pytest.mark.parametrize("test", ["wilcoxon", "nemenyi"])
+def test_a_baseline_is_tested_against_each_rival_and_corrected_over_those(test):
+    ranks = from_means(FEW_PROBLEMS).ranks(test=test, baseline="a8")
+    pairs = ranks.pairs
+    assert pairs.against.tolist() == ["a8"] * 15
+    others = [int(label[1:]) for label in pairs.label]
+    if test == "wilcoxon":
+        alone = [stats.wilcoxon(FEW_PROBLEMS[:, at], FEW_PROBLEMS[:, 8]).pvalue for at in others]
+    else:
+        mean_ranks = stats.rankdata(FEW_PROBLEMS, axis=1).mean(axis=0)
+        alone = 2 * stats.norm.sf(abs(mean_ranks[others] - mean_ranks[8]) / (16 * 17 / 66) ** 0.5)
+    np.testing.assert_allclose(pairs.p_value, alone)
+    assert pairs.p_holm.min() == pytest.approx(15 * min(alone))
+    (group,) = ranks.groups
+    assert "a8" in group
+    assert 1 < len(group) < 16
+    assert ranks.table.label[ranks.table.groups == "1"].tolist() == group
+    assert ranks.table.p_holm.dropna().tolist() == pairs.p_holm.tolist()
+    assert_no_group_joins_a_pair_told_apart(ranks)
+
+
+def test_a_mistaken_test_or_baseline_is_named():
+    results = from_means(TIED)
+    with pytest.raises(ValueError, match="did you mean 'nemenyi'"):
+        results.ranks(test="nemeny")
+    with pytest.raises(ValueError, match="unknown baseline"):
+        results.ranks(baseline="a9")
+
+
+def test_ranks_go_into_a_paper():
+    ranks = from_means(UNTIED).ranks(labels={"a4": r"$(\mu+1)$"}, escape=False)
+    assert "\n" + r"$(\mu+1)$ & 1.00 & " in ranks.to_latex()
+    assert r"\caption{Ranks. Over 25 problems, the ranks differ" in ranks.to_latex("Ranks.")
+    assert r"| $(\mu+1)$ | 1.00 |" in ranks.to_markdown()
 
 
 def test_equal_algorithms_fall_into_groups_no_more_often_than_the_level():

@@ -42,6 +42,46 @@ def test_the_signed_rank_test_agrees_with_scipy(count, method):
     )
 
 
+def exact_level(test, like, others):
+    """The chance of p <= 0.05 under random signs, for `like` differences of 1 and some others."""
+    signs = 1 - 2 * (np.arange(2 ** len(others))[:, None] >> np.arange(len(others)) & 1)
+    rows = [
+        [*[1.0] * up, *[-1.0] * (like - up), *each * others]
+        for up in range(like + 1)
+        for each in signs
+    ]
+    chances = stats.binom.pmf(np.arange(like + 1), like, 0.5).repeat(len(signs)) / len(signs)
+    return chances[test(np.array(rows)) <= 0.05].sum()
+
+
+@pytest.mark.parametrize("others", [[], [1e-3], [0.01, 0.02], [0.5, 2], [1e-3, 3, 0.3]], ids=str)
+@pytest.mark.parametrize("name", ["sign_flip", "signed_rank"])
+def test_like_differences_keep_the_level(name, others):
+    def test(shifts):
+        return np.atleast_2d(getattr(significance, name)(shifts))[0]
+
+    counts = [*range(11, 33), 50, 101, 104, 121, 260, 301]
+    levels = [exact_level(test, like, np.array(others)) for like in counts]
+    assert 0.04 < max(levels) <= 0.05
+
+
+@pytest.mark.parametrize("draw", ["normal", "laplace", "whole"])
+def test_past_enumeration_the_p_is_still_that_of_all_sign_patterns(draw):
+    rng = np.random.default_rng(1)
+    signs = 1.0 - 2 * (np.arange(2**16)[:, None] >> np.arange(16) & 1)
+    drawn = (
+        rng.choice([-7, -2, -1, 1, 3, 7], (60, 16))
+        if draw == "whole"
+        else getattr(rng, draw)(size=(60, 16))
+    )
+    shifts = drawn + (2.0 if draw == "whole" else 0.6)
+    exact = (np.abs(signs @ shifts.T) >= np.abs(shifts.sum(axis=1)) - 1e-9).mean(axis=0)
+    matters = (exact > 0.005) & (exact < 0.1)
+    assert matters.sum() > 5
+    tolerance = 1e-9 if draw == "whole" else 0.15
+    np.testing.assert_allclose(significance.sign_flip(shifts)[matters], exact[matters], tolerance)
+
+
 @given(small)
 def test_vargha_delaney_counts_ties_as_half(pairs):
     first, second = np.array(pairs).T

@@ -99,6 +99,33 @@ def test_blind_search_is_beaten_by_every_kind_of_metric(problems, options):
     assert str(good) in str(raced)
 
 
+def test_a_races_ranking_has_the_notes_and_warnings_of_its_results():
+    sizes = sg.grid(sg.SteadyState, population=[10, 11])
+    raced = sg.race(sizes, sg.OneMax(99), generations=2, replicates=4, seed=1)
+    with pytest.warns(UserWarning, match="Budgets differ") as caught:
+        ranking = raced.ranking
+    assert caught[0].filename == __file__
+    with pytest.warns(UserWarning, match="Budgets differ"):
+        theirs = raced.results.ranking
+    assert ranking.equals(theirs)
+    assert ranking.attrs["notes"] == theirs.attrs["notes"]
+    with pytest.warns(UserWarning, match="Budgets differ"):
+        _ = raced.winner
+
+
+def test_a_race_names_its_winner_as_its_table_does():
+    entrants = sg.grid(sg.SteadyState, selection=[1, 2])
+    raced = sg.race(entrants, sg.OneMax(40), evaluations=1000, replicates=8, seed=1)
+    assert "First in the final: tournament:size=2, which is steady-state<" in raced._repr_html_()
+
+
+def test_the_command_prints_what_the_call_finds(cli):
+    entrants = sg.grid(sg.SteadyState, population=20, replacement=list(sg.REPLACEMENTS))
+    raced = sg.race(entrants, sg.OneMax(12), evaluations=150, replicates=32, seed=1)
+    options = "--problem onemax:n=12 --evaluations 150 --replicates 32 --seed 1 --population 20"
+    assert cli(f"race {options}").stdout.strip() == str(raced)
+
+
 def test_a_small_field_loses_no_one_to_a_tie_or_to_a_target_not_yet_reached():
     for problem, target in (sg.OneMax(4), None), (sg.OneMax(200), "optimum"):
         raced = sg.race(PAIR, problem, evaluations=400, target=target, replicates=64, seed=1)

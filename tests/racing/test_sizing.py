@@ -72,3 +72,19 @@ def test_it_says_when_no_size_will_do_and_passes_over_those_not_allowed():
 def test_mistakes_are_named(problem, options, message):
     with pytest.raises((ValueError, TypeError), match=message):
         sg.smallest_population("steady-state", problem, evaluations=200, **options)
+
+
+def test_a_sizing_says_which_sizes_are_in_doubt():
+    sized = sg.smallest_population(
+        "steady-state", sg.OneMax(8), evaluations=300, replicates=5, seed=1
+    )
+    # Five runs cannot show that 98% succeed.
+    assert f"{sized.population}" in sized._repr_html_().partition("could pass or fail:")[2]
+
+
+def test_the_command_prints_what_the_call_finds(cli):
+    options = {"evaluations": 150, "replicates": 32, "seed": 1}
+    sized = sg.smallest_population(sg.SteadyState(mutation=None), sg.OneMax(12), 0.4, **options)
+    flags = "--problem onemax:n=12 --evaluations 150 --replicates 32 --seed 1 --mutation none"
+    assert cli(f"smallest-population {flags} --success 0.4").stdout.strip() == str(sized)
+    assert "--largest bounds it" in cli("smallest-population --population 50").stderr

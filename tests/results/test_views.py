@@ -102,7 +102,7 @@ def test_an_uncaught_interrupt_is_one_line(incomplete):
     assert "12 replicates left unfinished" in line
 
 
-def test_an_export_holds_only_numbers_that_iohanalyzer_reads(tmp_path):
+def test_an_export_keeps_runs_apart_that_start_infeasible(tmp_path):
     def run(least):
         def fitness(batch):
             return np.where(batch.sum(axis=1) >= least, batch.sum(axis=1), -np.inf)
@@ -118,7 +118,9 @@ def test_an_export_holds_only_numbers_that_iohanalyzer_reads(tmp_path):
     late.to_iohanalyzer(tmp_path)
     for path in tmp_path.glob("*/*.json"):
         json.loads(path.read_text(), parse_constant=pytest.fail)
-    assert {"inf" in path.read_text() for path in tmp_path.glob("*/*/*.dat")} == {False}
+    # Readers split a file into runs wherever the evaluation is 1.
+    for path in tmp_path.glob("*/*/*.dat"):
+        assert [line.split()[0] for line in path.read_text().splitlines()].count("1") == 4
 
 
 def test_the_best_of_a_space_is_decoded_or_the_error_says_why_not(tmp_path):
