@@ -167,9 +167,10 @@ def test_a_mistaken_test_or_baseline_is_named():
 
 def test_ranks_go_into_a_paper():
     ranks = from_means(UNTIED).ranks(labels={"a4": r"$(\mu+1)$"}, escape=False)
-    assert "\n" + r"$(\mu+1)$ & 1.00 & " in ranks.to_latex()
+    rank = stats.rankdata(-UNTIED, axis=1)[:, 4].mean()
+    assert "\n" + rf"$(\mu+1)$ & {rank:.2f} & " in ranks.to_latex()
     assert r"\caption{Ranks. Over 25 problems, the ranks differ" in ranks.to_latex("Ranks.")
-    assert r"| $(\mu+1)$ | 1.00 |" in ranks.to_markdown()
+    assert rf"| $(\mu+1)$ | {rank:.2f} |" in ranks.to_markdown()
 
 
 def test_equal_algorithms_fall_into_groups_no_more_often_than_the_level():

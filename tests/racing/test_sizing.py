@@ -74,6 +74,18 @@ def test_mistakes_are_named(problem, options, message):
         sg.smallest_population("steady-state", problem, evaluations=200, **options)
 
 
+def test_islands_share_the_population_and_a_graph_cannot_be_sized():
+    islands = sg.Islands(sg.SteadyState(crossover="uniform", mutation=None), sg.Ring(3), every=2)
+    sized = sg.smallest_population(
+        islands, sg.OneMax(12), 0.8, generations=20, replicates=40, seed=1
+    )
+    assert sized.algorithm.algorithm.population * 3 == sized.population
+    passed = sized.table.set_index("population").passed
+    assert (passed[sized.population], passed[sized.population - 3]) == (True, False)
+    with pytest.raises(ValueError, match="set by its graph"):
+        sg.smallest_population(sg.Cellular(sg.Ring(9)), sg.OneMax(12), generations=20)
+
+
 def test_a_sizing_says_which_sizes_are_in_doubt():
     sized = sg.smallest_population(
         "steady-state", sg.OneMax(8), evaluations=300, replicates=5, seed=1

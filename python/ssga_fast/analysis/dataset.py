@@ -1,11 +1,11 @@
 """The records behind some results, with what every view must say of them."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 from ssga_fast.labels import plural
-from ssga_fast.records import Origin, Record, Request, count_missing
+from ssga_fast.records import Origin, Record, Request, Stopping, count_missing
 from ssga_fast.values import Form
 
 
@@ -87,12 +87,12 @@ class Dataset:
         replicates = plural(max(counts), "replicate")
         if min(counts) < max(counts):
             replicates = f"{min(counts):,} to {replicates}"
-        rules = {(settings.evaluations, settings.generations, settings.target, settings.stagnation)}
+        rules = {settings.rule}
         if any(map(self._has_own_stopping, self.finished)):
             rules = {record.description.problem.stopping for record in self.finished}
         stopping = ", each problem with its own budget or target"
         if len(rules) == 1:
-            stopping = _stopping_text(*rules.pop())
+            stopping = _stopping_text(rules.pop())
         return (
             f"{plural(len(self.finished), 'configuration')} x {replicates}{stopping}; "
             f"seed {settings.seed}, stream version {self.origin.stream_version}."
@@ -102,9 +102,9 @@ class Dataset:
     def provenance(self) -> dict[str, Any]:
         """The settings, the versions, and each configuration's parameters, as plain data."""
         origin = self.origin
-        settings = {k: v for k, v in asdict(origin.settings).items() if k != "call"}
         return {
-            **({"seed": origin.settings.seed} if origin.settings.is_takeover else settings),
+            "seed": origin.settings.seed,
+            **({} if origin.settings.is_takeover else origin.settings.rule._asdict()),
             "package_version": origin.package_version,
             "stream_version": origin.stream_version,
             "parameters": list(map(self._provenance_of, self.records)),
@@ -122,16 +122,12 @@ class Dataset:
         if settings.is_takeover:
             return False
         problem = record.description.problem
-        return problem.stopping != settings.stopping(problem.n)
+        return problem.stopping != settings.rule.at(problem.n)
 
 
-def _stopping_text(
-    evaluations: int | str | None,
-    generations: int | None,
-    target: float | str | None,
-    stagnation: int | None,
-) -> str:
+def _stopping_text(rule: Stopping) -> str:
     """What ends a replicate, as words that follow "10 replicates"."""
+    evaluations, generations, target, stagnation = rule
     budget = ""
     if isinstance(evaluations, str):
         budget = f" of {evaluations} evaluations"

@@ -9,17 +9,18 @@ import numpy as np
 import pandas as pd
 
 from ssga_fast import check
-from ssga_fast.algorithms import SLOTS, Algorithm, Takeover
+from ssga_fast.algorithms import NESTED, SLOTS, Takeover
 from ssga_fast.analysis import frames
 from ssga_fast.problems import Problem
 from ssga_fast.records import STOPPED, Record
 from ssga_fast.values import Value
 
 #: The columns that hold text forms, and the family of values that each names.
-_FAMILIES: dict[str, type[Value]] = SLOTS | {
-    "algorithm": Algorithm,
+_FAMILIES: dict[str, type[Value]] = NESTED | {
     "problem": Problem,
     "takeover": Takeover,
+    "migration_selection": SLOTS["selection"],
+    "migration_replacement": SLOTS["replacement"],
 }
 _FLAGS = ("solved", "taken_over", "unfinished")
 

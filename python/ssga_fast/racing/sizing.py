@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ssga_fast import check, limits
-from ssga_fast.algorithms import Algorithm
+from ssga_fast.algorithms import Algorithm, Cellular, Islands
 from ssga_fast.api import StrPath
 from ssga_fast.documents import Document, Grid, Printable
-from ssga_fast.execution.stopping import PosedProblem, StoppingRules
+from ssga_fast.execution.stopping import rule_for
 from ssga_fast.problems import Problem, as_problem
 from ssga_fast.racing.rounds import Rounds
 from ssga_fast.racing.size_search import SizeSearch, Trial
@@ -49,6 +49,7 @@ def smallest_population(
 
     Args:
         algorithm: Its own population is ignored. Sizes that it does not allow are passed over.
+            For `Islands`, the size is the total, which the islands share equally.
         problem: One problem.
         success: The share of the runs that must reach the target, above 0 and up to 1.
         evaluations: The budget of a run, as for `run`.
@@ -73,13 +74,16 @@ def smallest_population(
     from ssga_fast.analysis.samples import Sample
 
     template, problem = Algorithm.parse(algorithm), as_problem(problem)
+    if isinstance(template, Cellular):
+        raise ValueError("a cellular population is set by its graph; run a grid of graphs instead")
     success = check.above("success", success, 0, 1)
     if target is None:
         raise TypeError('success needs a target: a fitness, or "optimum"')
     replicates = check.integer("replicates", replicates, 1, limits.ROWS)
     # This refuses a bad rule, or a problem that has no target, before any size is tried.
-    rules = StoppingRules(evaluations, generations, target, stagnation)
-    budget = rules.on(PosedProblem(problem), rules.settings(0).stopping(problem.n)).evaluations
+    budget = cast(
+        int | None, rule_for(problem, evaluations, generations, target, stagnation).evaluations
+    )
     template.check_on(problem)
     if largest is None:
         largest = min(budget or LARGEST, limits.POPULATION)
@@ -92,6 +96,7 @@ def smallest_population(
     samples: dict[int, Sample] = {}
 
     def measure(size: int) -> Trial:
+        """Runs a size in doubling rounds, until it has all its replicates or cannot pass."""
         sized, done = _with_population(template, size), 0
         while True:
             total = min(max(2 * done, FIRST_REPLICATES), replicates)
@@ -118,6 +123,13 @@ def smallest_population(
 
 
 def _with_population(algorithm: Algorithm, size: int) -> Algorithm:
+    """The algorithm with this many members in all. It is a `ValueError` if it cannot have them."""
+    if isinstance(algorithm, Islands):
+        each, left_over = divmod(size, algorithm.graph.size)
+        if left_over:
+            raise ValueError(f"{algorithm.graph.size} islands cannot share {size} members")
+        inner = _with_population(algorithm.algorithm, each)
+        return Islands(**algorithm.parameters | {"algorithm": inner})
     return type(algorithm)(**algorithm.parameters | {"population": size})
 
 

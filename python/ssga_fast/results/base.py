@@ -92,6 +92,3 @@ class BaseResults(Printable):
         counts = f"configurations={len(records):,}, runs={sum(map(len, records)):,}"
         missing = f", {self.missing:,} missing" if self.missing else ""
         return f"<{type(self).__name__}: {counts}{missing}, seed={seed}>"
-
-    _records = property(lambda self: self.dataset.records)
-    _origin = property(lambda self: self.dataset.origin)
