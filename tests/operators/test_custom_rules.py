@@ -1,8 +1,7 @@
 """Selection and replacement rules that users write."""
 
-import dataclasses
-import enum
 import gc
+import itertools
 import pickle
 import signal
 import time
@@ -12,8 +11,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import ssga_fast as sg
-from helpers import OUTCOMES, assert_frequencies, evaluated, python
-from ssga_fast import foreign
+from helpers import OUTCOMES, assert_frequencies, evaluated, posix_only, python
+from ssga_fast import user_code
 
 PLAIN_AND_NUMBA = pytest.mark.parametrize("jit", [False, True], ids=["plain", "numba"])
 
@@ -53,7 +52,7 @@ def worst(step):
 )
 def test_the_built_in_strategies_are_repeated_bit_for_bit(rule, jit, problem):
     custom = sg.CustomReplacement(rule if jit else rule.py_func)
-    assert custom._needs_gil != jit
+    assert custom.needs_gil != jit
     for extra in {}, {"second_chance": "second-chance"}:
         built_in = run(problem, replacement=rule.__name__, **extra)
         assert_alike(run(problem, replacement=custom, **extra), built_in)
@@ -129,8 +128,8 @@ def test_parameters_are_in_labels_columns_and_ids():
     assert runs.replacement.tolist() == ["busy:count=2,draws=2", "busy:count=4,draws=2", "worst"]
     assert runs.replacement_count[:2].tolist() == [2, 4]
     assert str(sg.CustomReplacement(worst)) == "custom-worst"
-    sent = pickle.loads(foreign.dumps(rules[0]))
-    assert (sent._description, sent.fingerprint) == (rules[0]._description, rules[0].fingerprint)
+    sent = pickle.loads(user_code.dumps(rules[0]))
+    assert (sent.identity, sent.fingerprint) == (rules[0].identity, rules[0].fingerprint)
 
 
 def test_the_command_line_takes_a_module_and_a_function(cli, tmp_path):
@@ -189,8 +188,10 @@ def bottomless(step):
     return descend(0)
 
 
-@PLAIN_AND_NUMBA
-@pytest.mark.parametrize("fn", [far, writes, writes_flat, bottomless])
+@pytest.mark.parametrize(
+    ("fn", "jit"),
+    [(far, True), (bottomless, True), *itertools.product([writes, writes_flat], [False, True])],
+)
 def test_a_faulty_rule_is_an_error_that_names_it(fn, jit):
     with pytest.raises((RuntimeError, TypeError), match=f"replacement rule '{fn.__name__}'"):
         run(replacement=sg.CustomReplacement(numba.njit(fn) if jit else fn))
@@ -220,6 +221,7 @@ def test_a_kept_step_stays_readable_and_read_only():
         step.genomes.flags.writeable = True
 
 
+@posix_only
 def test_ctrl_c_ends_an_endless_numba_loop():
     code = """
         import numba, ssga_fast as sg
@@ -233,7 +235,10 @@ def test_ctrl_c_ends_an_endless_numba_loop():
         def endless(step):
             return spin(step.oldest)
 
-        for fn in numba.njit(endless), endless:
+        def plain(step):
+            return spin.py_func(step.oldest)
+
+        for fn in numba.njit(endless), plain:
             rule = sg.CustomReplacement(fn)
             sg.run(sg.SteadyState(replacement=rule), "onemax:n=8", generations=0)
             print("started", flush=True)
@@ -267,58 +272,3 @@ def test_a_rule_takes_over_as_the_built_in_does(jit):
 def test_a_rule_that_runs_out_of_uniforms_is_told_of_draws():
     with pytest.raises(RuntimeError, match="random has length 0; the rule's draws="):
         run(replacement=sg.CustomReplacement(lambda step: int(step.random[0] * 20)))
-
-
-@numba.njit
-def item(array, index):
-    return array[index]
-
-
-@dataclasses.dataclass
-class Counting:
-    offset: int
-    calls: int = 0
-
-    def __call__(self, step):
-        self.calls += 1
-        return self.choose(step)
-
-    def choose(self, step):
-        item(step.fitness, step.oldest + self.offset)
-        return step.oldest
-
-
-def test_an_object_as_a_rule_keeps_its_state_and_has_its_helpers_checked():
-    rule = Counting(0)
-    assert_alike(run(replacement=sg.CustomReplacement(rule, name="own")), run(replacement="oldest"))
-    assert rule.calls == 4 * (500 - 20)
-    for reckless in Counting(3), Counting(3).choose:
-        with pytest.raises(RuntimeError, match="raised IndexError"):
-            run(replacement=sg.CustomReplacement(reckless, name="reckless"))
-
-
-TURNS = 0
-
-
-def take_turn():
-    global TURNS
-    TURNS += 1
-
-
-class Alternating(enum.Enum):
-    RULE = 1
-
-    def choose(self, step):
-        take_turn()
-        is_turn = TURNS % 2 and self is Alternating.RULE
-        return item(step.younger, step.oldest) if is_turn else step.oldest
-
-
-def test_a_rule_with_jitted_helpers_sees_the_real_globals_and_objects():
-    def plain(step):
-        take_turn()
-        return step.younger[step.oldest] if TURNS % 2 else step.oldest
-
-    rules = (sg.CustomReplacement(fn, name="own") for fn in (Alternating.RULE.choose, plain))
-    assert_alike(*(run(replacement=rule) for rule in rules))
-    assert "__call__" not in vars(type(item))

@@ -40,7 +40,7 @@ def test_args_reach_every_kind_of_function_and_keep_numba_native():
     batched = sg.Function(lambda x, w, s, _: 0.5 + s * (x @ w), 20, vectorized=True, args=args)
     assert_alike([native, sg.Function(weighted.py_func, 20, args=args), batched])
     assert native.native
-    assert pickle.loads(sg.foreign.dumps(native)).evaluate("1" * 20) == 420.5
+    assert pickle.loads(sg.user_code.dumps(native)).evaluate("1" * 20) == 420.5
 
 
 def test_a_native_function_sees_its_args_as_they_now_are():
@@ -138,9 +138,7 @@ def test_an_optimum_that_ioh_does_not_know_is_none():
 
 
 def test_the_identity_is_that_of_the_first_release_at_the_defaults():
-    described = json.dumps(
-        sg.Function(np.sum, 8, args=(0,), dtype=int)._description, sort_keys=True
-    )
+    described = json.dumps(sg.Function(np.sum, 8, args=(0,), dtype=int).identity, sort_keys=True)
     assert described == '{"kind": "function", "minimize": false, "n": 8, "name": "sum"}'
 
 
@@ -164,3 +162,16 @@ def test_one_function_runs_at_several_lengths():
 def test_a_bad_parameter_is_named(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         sg.Function(np.sum, 8, **options)
+
+
+@pytest.mark.parametrize("form", [lambda fn: fn, numba.njit], ids=["plain", "numba"])
+def test_a_repair_gets_the_args_that_it_needs(form):
+    def clear_from(bits, start):
+        bits[start:] = False
+        return bits
+
+    problem = sg.Function(form(lambda bits, _: bits.sum()), 9, args=(4,), repair=form(clear_from))
+    assert run(problem).runs.best.max() == problem.evaluate("1" * 9) == 4
+    assert problem.native == (form is numba.njit)
+    with pytest.raises(TypeError, match=r"repair must take a genome.*'start'"):
+        sg.Function(np.sum, 9, repair=form(clear_from))

@@ -36,11 +36,11 @@ class Cluster(Remote):
                 raise
             raise _scheduler_lost() from None
 
-    def _send_ahead(self, parcel: bytes) -> Any:
+    def _send_ahead(self, content: bytes) -> Any:
         """The scheduler keeps one copy. Unlike scattered data, it outlives any worker."""
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")
-            return self._client.submit(bytes, parcel, pure=False)
+            return self._client.submit(bytes, content, pure=False)
 
     def _count_workers(self) -> int:
         if time.monotonic() > self._counted_at + COUNT_SECONDS:

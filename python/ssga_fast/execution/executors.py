@@ -21,9 +21,9 @@ RESUME = "finished work is in the folder out, if you gave one; run again to resu
 class Remote:
     """Sends assignments to other processes in batches, since each call costs milliseconds."""
 
-    def __init__(self, executor: Executor, threads: int) -> None:
+    def __init__(self, executor: Executor, threads: int, for_threads: bool = False) -> None:
         self._executor, self._threads = executor, threads
-        self._packer = Packer(self._send_ahead)
+        self._packer = Packer(self._send_ahead, for_threads)
         self._running: dict[Future[worker.Report], list[Assignment]] = {}
         self._ended: queue.SimpleQueue[Future[worker.Report]] = queue.SimpleQueue()
 
@@ -73,9 +73,9 @@ class Remote:
         versions, shipment = (_core.STREAM_VERSION, _core.VERSION), self._packer.pack(tasks)
         return self._executor.submit(worker.run_shipment, versions, *shipment, self._threads)
 
-    def _send_ahead(self, parcel: bytes) -> Any:
+    def _send_ahead(self, content: bytes) -> Any:
         """A pool has nowhere to keep a large parcel, so it goes with each batch."""
-        return parcel
+        return content
 
     def _count_workers(self) -> int:
         return getattr(self._executor, "_max_workers", 16)
@@ -88,10 +88,10 @@ class Remote:
 
 
 class PoolOfThreads(Remote):
-    """Its batches need no pickling, and can be told to stop. Else its shutdown would wait."""
+    """A pool of threads, whose batches can be told to stop. Otherwise its shutdown would wait."""
 
     def __init__(self, executor: Executor, threads: int) -> None:
-        super().__init__(executor, threads)
+        super().__init__(executor, threads, for_threads=True)
         self._stopped = threading.Event()
 
     def stop(self) -> list[Delivery]:
@@ -100,4 +100,5 @@ class PoolOfThreads(Remote):
         return super().stop()
 
     def _submit(self, tasks: list[Task]) -> Future[worker.Report]:
-        return self._executor.submit(worker.run_tasks, tasks, self._threads, self._stopped)
+        shipment = self._packer.pack(tasks)
+        return self._executor.submit(worker.run_in_thread, shipment, self._threads, self._stopped)

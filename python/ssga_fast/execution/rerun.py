@@ -1,53 +1,68 @@
 """Runs stored replicates again: to check the user's code, or for a trace that was pooled away."""
 
+import threading
+import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
 from ssga_fast import _core
-from ssga_fast.execution.backlog import Task
+from ssga_fast.execution.backlog import Backlog, Task
 from ssga_fast.execution.configuration import (
     Configuration,
     SearchConfiguration,
     TakeoverConfiguration,
 )
-from ssga_fast.execution.scheduler import run_here
-from ssga_fast.problems import Problem
+from ssga_fast.execution.scheduler import run_here, schedule
+from ssga_fast.execution.threads import Threads
 from ssga_fast.records import TAKEOVER, Block, Description, Record
 from ssga_fast.records.schema import Trace
 
 
+class _OutOfTime(Exception):
+    """Ends a rerun."""
+
+
 class Rerunner:
-    """Rebuilds stored configurations from the values of one call, and from their own labels."""
+    """Rebuilds stored configurations from the values of one call, and from their own forms."""
 
     def __init__(self, descriptions: Sequence[Description], seed: int, threads: int) -> None:
         self._descriptions, self._seed, self._threads = descriptions, seed, threads
 
-    def __call__(self, record: Record, replicates: range) -> Record | None:
+    def __call__(self, record: Record, replicates: range, seconds: float) -> Record | None:
+        """Those of the replicates that end within `seconds`, or `None` if they cannot be run."""
         try:
             configuration = self._rebuilt(record.description)
         except ValueError:
             return None
-        return Record(
-            record.description, run_here(Task(configuration, [replicates]), self._threads)
-        )
+        backend, blocks = Threads(self._threads), list[Block]()
+        # Python code runs on this thread, so only another can stop it.
+        timer = threading.Timer(seconds, backend.cancel)
+        deadline = time.monotonic() + seconds
+
+        def tick() -> None:
+            if time.monotonic() >= deadline:
+                raise _OutOfTime
+
+        backlog = Backlog([Task(configuration, [replicates])])
+        timer.start()
+        try:
+            with suppress(_OutOfTime):
+                schedule(backlog, backend, lambda delivery: blocks.extend(delivery.blocks), tick)
+        finally:
+            timer.cancel()
+        return Record(record.description, blocks).finished()
 
     def _rebuilt(self, stored: Description) -> Configuration:
         ours = self._descriptions
         if stored.schema is TAKEOVER:
             takeover = next((each for each in ours if each.id == stored.id), stored).value()
             return TakeoverConfiguration(takeover, self._seed)
+        posed = stored.problem
         algorithm = next((e for e in ours if e.algorithm_id == stored.algorithm_id), stored).value()
-        problems = (each.values[1] for each in ours if each.problem_id == stored.problem_id)
-        problem = next(problems, None) or _built_in(stored)
-        return SearchConfiguration(algorithm, problem, stored.stopping, stored.goal, self._seed)
-
-
-def _built_in(stored: Description) -> Problem:
-    parameters = stored.parameters
-    if parameters.get("landscape_kind", parameters["problem_kind"]) in ("file", "function"):
-        raise ValueError(f"a store does not hold {parameters['problem']} itself")
-    return Problem.parse(stored.problem_names[0])
+        problem = next((e for e in ours if e.problem.id == posed.id), stored).problem_value()
+        return SearchConfiguration(algorithm, problem, posed.stopping, posed.goal, self._seed)
 
 
 def retrace(configuration: Configuration, excerpt: Block) -> Trace:

@@ -1,71 +1,74 @@
-"""Packs tasks for other processes. Each function, rule and problem file is pickled only once."""
+"""Packs tasks for workers. Each function, operator and problem's data is pickled only once."""
 
 import io
 import pickle
-import threading
-import uuid
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ssga_fast import foreign
+from ssga_fast import user_code
 from ssga_fast.execution.backlog import Task
-from ssga_fast.problems.files import FileProblem
-from ssga_fast.records.describing import is_own_code
+from ssga_fast.problems import DataProblem
+from ssga_fast.user_code import Parcel, UserCode
 
-#: A parcel of this size is worth sending ahead, and worth keeping unpacked between batches.
+#: A parcel of this size is worth sending ahead of the tasks that need it.
 LARGE_BYTES = 2**16
-
-#: Each thread has its own, since a user's function need not be safe to share.
-_unpacked = threading.local()
 
 
 class Shipment(NamedTuple):
-    #: The tasks, with a token in place of each function, rule and file.
+    #: The pickled tasks, with the token of a parcel in place of each of the values above.
     tasks: bytes
-    #: Those, pickled, by token.
-    parcels: Mapping[str, Any]
+    #: By token, each parcel's content, or what stands for that on its way.
+    contents: Mapping[str, Any]
+    #: By token, the rest of each parcel.
+    labels: Mapping[str, tuple[Any, ...]]
 
 
 class Packer:
-    """`send_ahead` turns a large parcel into something that a task can be given in its place."""
+    """Packs the batches of one call.
 
-    def __init__(self, send_ahead: Callable[[bytes], Any]) -> None:
-        self._send_ahead = send_ahead
-        #: By the identity of a value: the value, which keeps that identity in use, and its parcel.
-        self._packed: dict[int, tuple[object, str, Any]] = {}
+    Args:
+        send_ahead: Turns large content into something that a task can be given in its place.
+        for_threads: Whether the workers are threads of this process.
+    """
+
+    def __init__(self, send_ahead: Callable[[bytes], Any], for_threads: bool) -> None:
+        self._send_ahead, self._for_threads = send_ahead, for_threads
+        #: By the id of a value: the value, which keeps that id in use, and its parcel.
+        self._packed: dict[int, tuple[object, Parcel]] = {}
 
     def pack(self, tasks: Sequence[Task]) -> Shipment:
-        parcels: dict[str, Any] = {}
-        parcel_of = self._parcel
+        parcels: dict[str, Parcel] = {}
+
+        def token(value: object) -> str | None:
+            if not isinstance(value, DataProblem | UserCode):
+                return None
+            parcel = self._parcel(value)
+            parcels[parcel.token] = parcel
+            return parcel.token
 
         class Pickler(pickle.Pickler):
-            def persistent_id(self, value: object) -> str | None:
-                if not (isinstance(value, FileProblem) or is_own_code(value)):
-                    return None
-                token, parcels[token] = parcel_of(value)
-                return token
+            persistent_id = staticmethod(token)
 
         file = io.BytesIO()
         Pickler(file).dump(tasks)
-        return Shipment(file.getvalue(), parcels)
+        contents = {token: parcel.content for token, parcel in parcels.items()}
+        labels = {token: (parcel.sender, parcel.shared) for token, parcel in parcels.items()}
+        return Shipment(file.getvalue(), contents, labels)
 
-    def _parcel(self, value: object) -> tuple[str, Any]:
+    def _parcel(self, value: object) -> Parcel:
         if id(value) not in self._packed:
-            content = foreign.dumps(value)
-            parcel = self._send_ahead(content) if len(content) >= LARGE_BYTES else content
-            self._packed[id(value)] = value, uuid.uuid4().hex, parcel
-        return self._packed[id(value)][1:]
+            parcel = user_code.pack(value, self._for_threads)
+            if parcel.content and len(parcel.content) >= LARGE_BYTES:
+                parcel = parcel._replace(content=self._send_ahead(parcel.content))
+            self._packed[id(value)] = value, parcel
+        return self._packed[id(value)][1]
 
 
 def unpack(shipment: Shipment) -> list[Task]:
-    kept: dict[str, Any] = getattr(_unpacked, "values", {})
-    parcels = shipment.parcels
+    """The tasks, with this thread's own copy of each function."""
     values = {
-        token: kept[token] if token in kept else pickle.loads(content)
-        for token, content in parcels.items()
-    }
-    _unpacked.values = {
-        token: values[token] for token in values if len(parcels[token]) >= LARGE_BYTES
+        token: user_code.unpack(Parcel(token, content, *shipment.labels[token]))
+        for token, content in shipment.contents.items()
     }
 
     class Unpickler(pickle.Unpickler):

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Mapping
 from concurrent.futures import CancelledError
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ssga_fast import _core
 from ssga_fast.execution import shipping
@@ -34,14 +34,23 @@ def run_tasks(tasks: list[Task], threads: int, stopped: threading.Event | None =
     return Report(harvest.by_task())
 
 
+def run_in_thread(shipment: shipping.Shipment, threads: int, stopped: threading.Event) -> Report:
+    return run_tasks(shipping.unpack(shipment), threads, stopped)
+
+
 def run_shipment(
-    versions: tuple[int, str], tasks: bytes, parcels: Mapping[str, bytes], threads: int
+    versions: tuple[int, str],
+    tasks: bytes,
+    contents: Mapping[str, bytes],
+    labels: Any,
+    threads: int,
 ) -> Report:
+    """Runs a `Shipment` in another process. It comes in pieces, for Dask to fill in `contents`."""
     if versions != (ours := (_core.STREAM_VERSION, _core.VERSION)):
         mismatch = ValueError(
             f"a worker has stream version {ours[0]} (release {ours[1]}), and this process "
             f"{versions[0]} (release {versions[1]}); install the same release of ssga_fast on both"
         )
         return Report([], mismatch)
-    found, error = run_tasks(shipping.unpack(shipping.Shipment(tasks, parcels)), threads)
+    found, error = run_tasks(shipping.unpack(shipping.Shipment(tasks, contents, labels)), threads)
     return Report(found, ErrorInTransit.packed(error) if isinstance(error, Exception) else None)

@@ -1,28 +1,29 @@
 """Selection and replacement rules that the user writes."""
 
-import inspect
 import json
 from collections.abc import Callable
-from functools import cached_property, partial
+from functools import partial
 from pathlib import Path
 from typing import Any, ClassVar, NoReturn, Self
 
 import numpy as np
 
-from ssga_fast import check, foreign
-from ssga_fast.foreign import jitted
-from ssga_fast.foreign.callables import is_same
-from ssga_fast.foreign.rules import Rule
+from ssga_fast import check
 from ssga_fast.operators.base import Operator
 from ssga_fast.operators.replacement import Replacement
 from ssga_fast.operators.selection import Selection
+from ssga_fast.user_code import import_function, jitted
+from ssga_fast.user_code.callables import is_same, misfit, name_of
+from ssga_fast.user_code.fingerprints import UserCode
+from ssga_fast.user_code.rules import Rule
+from ssga_fast.user_code.walk import Walk
 from ssga_fast.values import Value, text
 
 #: The most uniforms that a rule can be given at each call.
 DRAWS = 10**6
 
 
-class CustomRule(Operator):
+class CustomRule(Operator, UserCode):
     """What the two kinds of rule share."""
 
     _has_text_form = False
@@ -35,54 +36,51 @@ class CustomRule(Operator):
     def _define(self, fn: Any, draws: object, name: object, parameters: dict[str, Any]) -> None:
         if not callable(fn):
             raise TypeError(f"fn must be callable, not {check.quote(fn)}")
-        name = foreign.name_of(fn) if name is None else name
+        name = name_of(fn) if name is None else name
         if not isinstance(name, str) or not name or not set(name).isdisjoint(":,()="):
             raise TypeError(f"name must be some text without : , ( ) or =, not {check.quote(name)}")
         own = {key: _number(key, value) for key, value in sorted(parameters.items())}
         self._set(fn=fn, draws=check.integer("draws", draws, 0, DRAWS), name=name, _own=own)
         if "kind" in own:
-            raise ValueError(f"{self._title} cannot have a parameter called kind; rename it")
-        try:
-            signature = inspect.signature(getattr(fn, "py_func", fn))
-        except ValueError:
-            return  # One that is written in C may not tell.
-        try:
-            signature.bind(None, **own)
-        except TypeError as error:
+            raise ValueError(f"{self.title} cannot have a parameter called kind; rename it")
+        if reason := misfit(fn, None, **own):
             call = ", ".join(["step", *(f"{key}={value}" for key, value in own.items())])
-            raise TypeError(f"{self._title} cannot be called as {name}({call}): {error}") from None
+            raise TypeError(f"{self.title} cannot be called as {name}({call}): {reason}")
 
     @classmethod
-    def _from_text(cls, form: str, folder: Path = Path()) -> Self:
+    def from_text(cls, form: str, folder: Path = Path()) -> Self:
         """`module:function`, or `module:function:count=4,draws=1`."""
         module, function, tail = [*form.split(":", 2), ""][:3]
         parameters = {
             name: value if name == "name" else text.read_value(value)
             for name, value in text.split_parameters(tail, form).items()
         }
-        fn = foreign.import_function(f"{module}:{function}", folder)
+        fn = import_function(f"{module}:{function}", folder)
         return cls(fn, **parameters)  # type: ignore[call-arg]
+
+    _from_text = from_text
 
     @property
     def parameters(self) -> dict[str, Any]:
         """Every argument of the constructor but `fn`, by name."""
         return {"name": self.name, "draws": self.draws, **self._own}
 
-    def _chosen(self) -> dict[str, Any]:
+    @property
+    def chosen(self) -> dict[str, Any]:
         return self._own | ({} if self.draws == self._default_draws else {"draws": self.draws})
 
-    @cached_property
-    def label(self) -> str:
-        """The rule's name and parameters. It never reads as a built-in operator."""
+    @property
+    def head(self) -> str:
+        """The rule's name, made to differ from that of any built-in operator."""
         family = Replacement if isinstance(self, Replacement) else Selection
         try:
-            family._named(self.name)
+            family.named(self.name)
         except ValueError:
-            return text.write_form(self.name, self._chosen())
-        return text.write_form(f"custom-{self.name}", self._chosen())
+            return self.name
+        return f"custom-{self.name}"
 
     def __repr__(self) -> str:
-        chosen = [f"{name}={value!r}" for name, value in self._chosen().items()]
+        chosen = [f"{name}={value!r}" for name, value in self.chosen.items()]
         return f"{type(self).__name__}({', '.join([self.name, *chosen])})"
 
     def __eq__(self, other: object) -> bool:
@@ -99,33 +97,36 @@ class CustomRule(Operator):
         raise AttributeError(f"a {type(self).__name__} is frozen; build another")
 
     @property
-    def fingerprint(self) -> str | None:
-        """A digest of the code and of every value that it now reaches, or `None` if unknown."""
-        return foreign.fingerprint(self.fn, as_compiled=False)
-
-    def _fingerprint(self) -> str:
-        return foreign.best_fingerprint(self.fn, as_compiled=False)
-
-    @property
-    def _code_key(self) -> str:
+    def code_key(self) -> str:
         """What a store knows this rule by."""
         return json.dumps([self.family, self.name])
 
     @property
-    def _title(self) -> str:
+    def title(self) -> str:
+        """What errors call it."""
         return f"{self.family} rule {self.name!r}"
 
+    def _walk(self) -> Walk:
+        return Walk({"its code": self.fn})
+
     @property
-    def _needs_gil(self) -> bool:
+    def _follows_globals(self) -> bool:  # type: ignore[override]
+        return jitted.is_nopython(self.fn)
+
+    @property
+    def needs_gil(self) -> bool:
+        """Whether it runs on the calling thread."""
         return self._compile().native is None
+
+    _needs_gil = needs_gil
 
     def _compile(self) -> Rule:
         replaces = isinstance(self, Replacement)
-        rule = Rule(self._title, replaces, self.draws, partial(self.fn, **self._own))
-        if reached := tuple(jitted.reached_by(self.fn)):
-            from ssga_fast.foreign.jitted_rules import secure
+        rule = Rule(self.title, replaces, self.draws, partial(self.fn, **self._own))
+        if jitted.is_nopython(self.fn):
+            from ssga_fast.user_code.jitted_rules import use_checked_build
 
-            secure(rule, self.fn, reached, self._own)
+            use_checked_build(rule, self.fn, self._own)
         return rule
 
 

@@ -2,24 +2,28 @@
 
 import json
 import math
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ssga_fast import _core, check, foreign, limits
-from ssga_fast.foreign.callables import is_same
-from ssga_fast.foreign.fitness import Fitness
+from ssga_fast import _core, check, limits
 from ssga_fast.genomes import as_text
 from ssga_fast.problems.base import Problem
 from ssga_fast.problems.space import Space
+from ssga_fast.user_code.callables import is_same, misfit, name_of
+from ssga_fast.user_code.fingerprints import UserCode
+from ssga_fast.user_code.fitness import Fitness
+from ssga_fast.user_code.walk import Walk
 
 
 @dataclass(frozen=True, repr=False, eq=False, init=False)
-class Function(Problem):
+class Function(Problem, UserCode):
     """A fitness of your own.
 
     Each genome is repaired, if there is a `repair`, and then scored as `fn(bits, *args)`. The
@@ -36,10 +40,13 @@ class Function(Problem):
         args: A tuple of further arguments, such as the data to fit.
         optimum: The best possible fitness, if it is known. `target="optimum"` needs it.
         dtype: The NumPy type of `bits`, such as `int` for a function that adds bits up.
-        repair: Maps one genome to the one that is evaluated and kept in its place.
+        repair: Maps one genome to the one that is evaluated and kept in its place. It gets
+            `args` too, if it has parameters that need them.
         every: Makes the fitness change after each `every` evaluations. The call is then
             `fn(bits, epoch, *args)`, with epochs counted from 0.
         noisy: Whether `fn` may score one genome differently each time. No seed repeats such a run.
+        depends_on: Files and folders that `fn` reads or runs. Stored work is not mixed with new
+            work if their content has changed.
 
     Examples:
         >>> import ssga_fast as sg
@@ -58,9 +65,10 @@ class Function(Problem):
     args: tuple[Any, ...]
     optimum: float | None = None
     dtype: np.dtype[Any] = np.dtype(bool)  # noqa: RUF009
-    repair: Callable[[Any], Any] | None = None
+    repair: Callable[..., Any] | None = None
     every: int | None = None
     noisy: bool = False
+    depends_on: tuple[Path, ...] = ()
     #: The named parameters that a genome stands for, if any.
     space: Space | None = field(default=None, init=False)
 
@@ -74,9 +82,10 @@ class Function(Problem):
         args: tuple[Any, ...] = (),
         optimum: float | None = None,
         dtype: DTypeLike = bool,
-        repair: Callable[[Any], Any] | None = None,
+        repair: Callable[..., Any] | None = None,
         every: int | None = None,
         noisy: bool = False,
+        depends_on: str | os.PathLike[str] | Iterable[str | os.PathLike[str]] = (),
     ) -> None:
         if not callable(fn):
             raise TypeError(f"fn must be callable, not {check.quote(fn)}")
@@ -85,7 +94,7 @@ class Function(Problem):
         if not isinstance(args, tuple | list):
             raise TypeError(f"args must be a tuple, as in args=(data,), not {check.quote(args)}")
         if name is None:
-            name = str(fn.meta_data.name) if _is_ioh(fn) else foreign.name_of(fn)  # type: ignore[attr-defined]
+            name = str(fn.meta_data.name) if _is_ioh(fn) else name_of(fn)  # type: ignore[attr-defined]
         if not isinstance(name, str) or not name:
             raise TypeError(f"name must be some text, not {check.quote(name)}")
         self._set(
@@ -101,12 +110,15 @@ class Function(Problem):
             repair=repair,
             every=None if every is None else check.integer("every", every, 1, limits.EVALUATIONS),
             noisy=check.flag("noisy", noisy),
+            depends_on=_existing_paths(depends_on),
         )
         self._refuse_contradictions()
 
     def _refuse_contradictions(self) -> None:
         if self.space and self.vectorized:
             raise ValueError("a function of a Space takes one set of values; drop vectorized=True")
+        if self.repair and (reason := misfit(self.repair, None, *self._repair_args)):
+            raise TypeError(f"repair must take a genome, and either no args or all: {reason}")
         if _is_ioh(self.fn):
             facts = self.fn.meta_data  # type: ignore[attr-defined]
             own = facts.n_variables, facts.optimization_type.name == "MIN"
@@ -127,16 +139,31 @@ class Function(Problem):
         """
         genomes = self._genomes(bits, copy=True)
         batch, epoch = np.atleast_2d(genomes), check.integer("epoch", epoch, 0, limits.EVALUATIONS)
-        if mend := self._fitness.mend:
-            batch = np.array([*map(mend, batch)], bool).reshape(batch.shape)
-        self._check_bounds(batch, epoch)
-        fitness = self._scorer(epoch)(batch)
+        fitness = self.scorer(epoch)(self.repaired(batch))
         return fitness if genomes.ndim == 2 else float(fitness[0])
 
-    @property
-    def fingerprint(self) -> str | None:
-        """A digest of the code and of every value that it now reaches, or `None` if unknown."""
-        return foreign.fingerprint(*self._code, noisy=self.noisy)
+    def scorer(self, epoch: int = 0) -> Callable[[NDArray[np.bool_]], NDArray[np.float64]]:
+        """What scores a 2-D batch of bools as it is: without repair, and with no check of it.
+
+        Examples:
+            >>> import numpy as np, ssga_fast as sg
+            >>> sg.Function(sum, n=3).scorer()(np.ones((1, 3), bool)).tolist()
+            [3.0]
+        """
+        return partial(self._compile().evaluate, epoch=epoch)
+
+    def repaired(self, batch: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        """What `repair` makes of each row of a 2-D batch of bools.
+
+        Examples:
+            >>> import numpy as np, ssga_fast as sg
+            >>> sg.Function(sum, n=2, repair=np.sort).repaired(np.array([[True, False]])).tolist()
+            [[False, True]]
+        """
+        if self.repair is None:
+            return batch
+        repair = cast(Any, self._fitness.repair_genome)
+        return np.array([*map(repair, batch)], bool).reshape(batch.shape)
 
     @property
     def native(self) -> bool:
@@ -144,23 +171,31 @@ class Function(Problem):
         return self._fitness.native is not None
 
     @property
+    def why_not_native(self) -> str | None:
+        """For a numba function of one genome, what keeps it from running on all cores."""
+        return self._fitness.obstacle
+
+    @property
     def parameters(self) -> dict[str, Any]:
         return super().parameters | {"n": self.space or self.n}
 
-    @cached_property
-    def label(self) -> str:
-        """The `name`, with `every` if the fitness changes."""
-        return self.name if self.every is None else f"{self.name}:every={self.every}"
+    @property
+    def head(self) -> str:
+        return self.name
+
+    @property
+    def chosen(self) -> dict[str, Any]:
+        return {} if self.every is None else {"every": self.every}
 
     def __repr__(self) -> str:
-        shown = {k: v for k, v in self._columns.items() if v is not False and k != "name"}
+        shown = {k: v for k, v in self.cells.items() if v is not False and k != "name"}
         return f"Function({self.name}, {', '.join(f'{k}={v}' for k, v in shown.items())})"
 
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Function)
-            and (self._columns, self.space, self.dtype)
-            == (other._columns, other.space, other.dtype)
+            and (self.cells, self.space, self.dtype, self.depends_on)
+            == (other.cells, other.space, other.dtype, other.depends_on)
             and len(self.args) == len(other.args)
             and all(map(is_same, (self.fn, self.repair), (other.fn, other.repair)))
             and all(map(is_same, self.args, other.args))
@@ -173,68 +208,85 @@ class Function(Problem):
         return {name: value for name, value in vars(self).items() if name != "_prepared"}
 
     @cached_property
-    def _description(self) -> dict[str, Any]:
+    def identity(self) -> dict[str, Any]:
         # How it is called changes no result, so a stored study may switch.
         first = {"kind": self.kind, "name": self.name, "n": self.n, "minimize": self.minimize}
         optimum = None if self.optimum == _ioh_optimum(self.fn) else self.optimum
         later = {"optimum": optimum, "every": self.every, "noisy": self.noisy or None}
         return first | {name: value for name, value in later.items() if value is not None}
 
-    @cached_property
-    def _columns(self) -> dict[str, Any]:
-        described = {name: value for name, value in self._description.items() if name != "kind"}
+    @property
+    def cells(self) -> dict[str, Any]:
+        described = {name: value for name, value in self.identity.items() if name != "kind"}
         return {"n": self.n, "minimize": self.minimize, "vectorized": self.vectorized} | described
 
     @property
-    def _code(self) -> tuple[Any, ...]:
-        return self.fn, self.args, self.repair, self.dtype.name, self.space
-
-    @property
-    def _code_key(self) -> str:
+    def code_key(self) -> str:
         """What a store knows this function by."""
         return json.dumps([self.kind, self.name, self.n, self.minimize, self.every])
 
-    def _fingerprint(self) -> str:
-        return foreign.best_fingerprint(*self._code, noisy=self.noisy)
+    @property
+    def title(self) -> str:
+        """What errors call it."""
+        return f"fitness function {self.name!r}"
+
+    def _walk(self) -> Walk:
+        space = self.space and list(self.space.parameters.items())
+        values = {"its code": self.fn, "args": self.args, "repair": self.repair, "its space": space}
+        return Walk(values | {"dtype": self.dtype.name}, self.noisy)
+
+    @property
+    def _repair_args(self) -> tuple[Any, ...]:
+        return self.args if self.repair and misfit(self.repair, None) else ()
 
     @property
     def _fitness(self) -> Fitness:
-        revision, fitness = vars(self).get("_prepared", ((), None))
-        if fitness is None or fitness.revision != revision:
+        fitness: Fitness | None = vars(self).get("_prepared")
+        if fitness is None or fitness.is_outdated:
             fitness = Fitness(
-                partial(_call_decoded, self.fn, self.space) if self.space else self.fn,
-                self.name,
-                self.n,
-                self.minimize,
-                self.vectorized,
-                self.every is not None,
-                self.noisy,
-                self.args,
-                self.dtype,
-                self.repair,
+                fn=self.fn,
+                name=self.name,
+                bits=self.n,
+                minimize=self.minimize,
+                vectorized=self.vectorized,
+                changing=self.every is not None,
+                noisy=self.noisy,
+                args=self.args,
+                dtype=self.dtype,
+                repair=self.repair,
+                repair_args=self._repair_args,
+                decode=partial(_decoded, self.space) if self.space else None,
             )
-            if fitness.revision:
-                from ssga_fast.foreign.jitted_fitness import secure
-
-                secure(fitness)
-            self._set(_prepared=(fitness.revision, fitness))
-        return fitness  # type: ignore[no-any-return]
+            self._set(_prepared=fitness)
+        return fitness
 
     def _compile(self) -> _core.Problem:
         return _core.Problem.function(self._fitness)
 
-    def _scorer(self, epoch: int = 0) -> Callable[[NDArray[np.bool_]], NDArray[np.float64]]:
-        """Scores a batch as it is, without repair, with one call for each genome."""
-        return partial(self._compile().evaluate, epoch=epoch)
+    # Until their users have moved.
+    _code, _scorer = (), scorer
 
-    def _check_bounds(self, genomes: NDArray[np.bool_], epoch: int = 0) -> None:
-        """Raises if a jitted function reads past an array on one of these genomes."""
-        self._fitness.check_bounds(genomes, epoch)
+    def _check_bounds(self, *_: Any) -> None:
+        pass
 
 
-def _call_decoded(fn: Callable[..., Any], space: Space, bits: Any, *others: Any) -> Any:
-    # The engine's genomes are sound, so they skip the checks of `decode`.
-    return fn(*others, **space._decode(as_text(bits)))
+def _decoded(space: Space, bits: NDArray[np.bool_]) -> dict[str, Any]:
+    return space.coding.arguments(as_text(bits))
+
+
+def _existing_paths(given: Any) -> tuple[Path, ...]:
+    """Absolute paths, since the function may change the working folder."""
+    is_one = isinstance(given, str | bytes | os.PathLike) or not isinstance(given, Iterable)
+    paths = []
+    for each in [given] if is_one else given:
+        if not isinstance(each, str | os.PathLike) or not os.fspath(each):
+            raise TypeError(
+                f"depends_on must be paths of files or folders, not {check.quote(each)}"
+            )
+        paths.append(Path(os.path.abspath(Path(each).expanduser())))  # noqa: PTH100
+        if not paths[-1].exists():
+            raise FileNotFoundError(f"depends_on names {each}, which does not exist")
+    return tuple(sorted(set(paths)))
 
 
 def _bit_type(given: Any) -> np.dtype[Any]:

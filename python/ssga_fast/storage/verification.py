@@ -1,23 +1,30 @@
-"""Tells whether a user's function or rule is still the one whose results a store holds."""
+"""Decides whether a store's work and a user's present code may be mixed.
+
+The fingerprint says whether the code is the same, the probe scores stored genomes again, and a
+rerun shows that an edit is harmless. docs/topics/functions.md has the table of outcomes.
+"""
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast import check, foreign
-from ssga_fast.genomes import as_text, unpack
+from ssga_fast.genomes import unpack
 from ssga_fast.problems import Function
-from ssga_fast.records import Record, Rerun
+from ssga_fast.records import Record, Recording, Rerun
+from ssga_fast.records.record import by_configuration
+from ssga_fast.storage.code_versions import CodeVersions, Work
+from ssga_fast.user_code import Fingerprint, UserCode, probes
+from ssga_fast.user_code.callables import shown
 
-#: After an edit, one replicate of each configuration is rerun, and then more for this long.
+#: How long stored replicates may be rerun for.
 RERUN_SECONDS = 20.0
-#: How many stored best genomes are scored again: if the code is known to be the same, and if not.
-FEW_GENOMES, MANY_GENOMES = 4, 1024
+#: How many stored genomes the probe scores again.
+PROBED_GENOMES = 4
 #: The most replicates that share the batches of a vectorized function.
 _LOCK_STEP = 256
 #: `solved_at` is left out, since it depends on whether the optimum was known.
@@ -25,146 +32,205 @@ _COMPARED = (
     *("first", "best", "final_best", "final_mean", "online", "offline", "best_observed"),
     *("best_at", "evaluations", "genome", "taken_over", "steps"),
 )
-_TITLES = {"first": "its first genome scored {}, and now scores {}"}
+_WORDING = {
+    "first": "its first genome scored {}, and now scores {}",
+    "genome": "the best genome is another",
+}
 
 
-def verify(
-    code: Any,
-    suspect: Sequence[Record],
-    trusted: Sequence[Record],
+def verify(code: Any, suspect: Any, _: Any, rerun: Rerun, directory: object) -> None:
+    check_code(code, suspect[1], suspect[0], rerun, directory)
+
+
+def check_code(
+    code: UserCode,
+    fingerprint: str,
+    versions: CodeVersions,
     rerun: Rerun,
     directory: object,
+    vouch: bool = False,
 ) -> None:
-    """Raises unless the present code would have given the stored results.
+    """Raises unless `code` would have given what a folder holds of it, and notes that it would."""
+    if not vouch and (stored := versions.work(code.code_key)):
+        _Verification(code, rerun, directory).run(Fingerprint.parse(fingerprint), stored)
+    versions.note_verified(code.code_key, fingerprint)
 
-    Args:
-        code: A `Function` or a custom rule.
-        suspect: The records that it made under another fingerprint, or under none.
-        trusted: Those that it made under the present one.
-        rerun: Computes some replicates of a record with the present code, if it can.
-    """
-    inquiry = _Inquiry(code, rerun, directory)
-    is_sure = not suspect and foreign.is_conclusive(code._fingerprint())
-    if isinstance(code, Function):
-        inquiry.compare_parameters([*suspect, *trusted])
-        if code.noisy:
-            if suspect:
-                raise inquiry.refusal("its code or its data differ, and noise cannot be rerun")
-            return
-        inquiry.rescore([*suspect, *trusted], is_sure)
-    if suspect:
-        if not inquiry.repeat(suspect, RERUN_SECONDS):
-            raise inquiry.refusal(
-                "its code or its data differ, and to show that this is harmless the call must "
-                "include a configuration that is stored"
-            )
-    elif not is_sure:
-        any(inquiry.repeat([record], 0) for record in trusted)
+
+def _records(stored: Iterable[Work]) -> list[Record]:
+    """One record for each configuration, with each replicate once."""
+    joined = by_configuration(record for work in stored for record in work.records).values()
+    return [
+        Record(record.description, [block.only(Recording()) for block in record.blocks]).coalesced()
+        for record in joined
+    ]
+
+
+class _Stored(NamedTuple):
+    """The best genome of a stored replicate, as the function was given it."""
+
+    genome: NDArray[np.bool_]
+    epoch: int
+    score: float
+    #: The score that the run itself saw, which differs under noise or change.
+    observed: float
 
 
 @dataclass
-class _Inquiry:
-    code: Any
+class _Verification:
+    code: UserCode
     rerun: Rerun
     directory: object
 
-    def refusal(self, evidence: str) -> ValueError:
-        is_function = isinstance(self.code, Function)
-        what = "fitness function" if is_function else f"{self.code.family} rule"
-        return ValueError(
-            f"{what} {self.code.name!r} has changed since {self.directory} was written: "
-            f"{evidence}; give it another name, or use another folder"
-        )
+    def run(self, fingerprint: Fingerprint, stored: list[Work]) -> None:
+        compared = [(work, fingerprint.compare(work.fingerprints)) for work in stored]
+        names = list(dict.fromkeys(name for _, found in compared for name in found.changed))
+        self._change = f"{probes.what_changed(names)}, and " if names else ""
+        if isinstance(self.code, Function):
+            records = _records(stored)
+            self._compare_settings(self.code, records)
+            if self.code.noisy and names:
+                raise self._refusal("noise cannot be rerun to show that this is harmless")
+            if self.code.noisy:
+                return self._probe_noisy(self.code, records)
+            self._probe(self.code, records)
+        deadline = time.monotonic() + RERUN_SECONDS
+        edited = _records(work for work, found in compared if found.changed)
+        if obstacle := self._repeat(edited, deadline, must_finish=True):
+            raise self._refusal(f"to show that this is harmless, {obstacle}")
+        self._repeat(_records(work for work, found in compared if not found.is_known), deadline)
+        return None
 
-    def compare_parameters(self, records: Iterable[Record]) -> None:
-        """Under another optimum it would be stored a second time, beside its namesake."""
+    def _refusal(self, evidence: str) -> ValueError:
+        return probes.refusal(self.code.title, self.directory, self._change + evidence)
+
+    def _compare_settings(self, function: Function, records: Iterable[Record]) -> None:
+        """Raises if `optimum` or `noisy` differs, which would store two problems of one name."""
         for record in records:
             for name in "optimum", "noisy":
-                stored, given = record.parameters.get(name), self.code._columns.get(name)
+                stored, given = record.parameters.get(name), function.cells.get(name)
                 if record.parameters["problem_kind"] == "function" and stored != given:
-                    raise self.refusal(f"it had {name}={stored}, and now has {name}={given}")
+                    raise self._refusal(f"it had {name}={stored}, and now has {name}={given}")
 
-    def rescore(self, records: Iterable[Record], is_sure: bool) -> None:
-        """Scores some of the stored best genomes again."""
-        fixed = [record for record in records if "online" not in record.blocks[0].rows]
-        if not fixed:
-            return
-        packed, bests = (np.concatenate([r[name] for r in fixed]) for name in ("genome", "best"))
-        rows = np.sort(np.unique(packed, axis=0, return_index=True)[1])
-        rows = rows[:: -(-len(rows) // (FEW_GENOMES if is_sure else MANY_GENOMES))]
-        genomes, stored = unpack(packed[rows], self.code.n), bests[rows]
-        now = self.code._scorer()(genomes)
-        differs = ~self._agree(stored, now)
-        if is_sure or self.code.vectorized:
-            # Single precision may round otherwise in a larger batch, or on another processor.
-            differs &= ~np.isclose(stored, now, rtol=1e-5, atol=0)
-        if differs.any():
-            at = differs.argmax()
-            genome = f"genome {check.quote(as_text(genomes[at]))}"
-            if self.code._scorer()(genomes)[at] != now[at] and not self._rounding:
+    def _chosen(self, function: Function, records: Sequence[Record]) -> list[_Stored]:
+        """The best stored genome, and others from all over the store.
+
+        A noisy function's are all chosen by their place, since its best score is a lucky one.
+        """
+        records = [r for r in records if "fraction" not in r.parameters]
+        if not records:
+            return []
+        scores = np.concatenate([record["best"] for record in records])
+        rows = np.flatnonzero(np.isfinite(scores) | (not function.noisy))
+        places = np.linspace(0, len(rows) - 1, PROBED_GENOMES).round().astype(int)
+        chosen = rows[places].tolist() if len(rows) else []
+        if not function.noisy:
+            chosen[1] = int(scores.argmin() if function.minimize else scores.argmax())
+        ends = np.cumsum([len(record) for record in records])
+        found = []
+        for row in dict.fromkeys(chosen):
+            index = int(ends.searchsorted(row, side="right"))
+            found.append(_stored(function, records[index], row - ends[index]))
+        return found
+
+    def _probe(self, function: Function, records: Sequence[Record]) -> None:
+        for genome, epoch, stored, observed in self._chosen(function, records):
+            score = function.scorer(epoch)
+            if self._agree(stored, now := score(genome[None])[0]):
+                continue
+            # Under noise or change, the engine repairs a genome again to find its true fitness.
+            is_repaired_again = function.repair and not np.isnan(observed)
+            if is_repaired_again and self._agree(stored, function.evaluate(genome, epoch)):
+                continue
+            if not self._agree(now, score(genome[None])[0]):
                 raise ValueError(
-                    f"fitness function {self.code.name!r} is not deterministic: it scores {genome} "
+                    f"{function.title} is not deterministic: it scores genome {shown(genome)} "
                     "differently each time; pass noisy=True, and use another folder"
                 )
-            raise self.refusal(f"{genome} scored {stored[at]}, and now scores {now[at]}")
+            raise self._refusal(probes.other_score(genome, stored, now))
 
-    def repeat(self, records: Sequence[Record], seconds: float) -> bool:
-        """Reruns a replicate of each record, then more until the time is up. Says if it ran any."""
-        deadline = time.monotonic() + seconds
+    def _probe_noisy(self, function: Function, records: Sequence[Record]) -> None:
+        if chosen := self._chosen(function, records):
+            each = [chosen[call % len(chosen)] for call in range(probes.NOISY_SCORES)]
+            fresh = np.array([function.evaluate(one.genome, one.epoch) for one in each])
+            means = np.array([one.score for one in each])
+            luck = np.abs(np.array([one.observed for one in each]) - means)
+            if probes.have_left_means(means, luck, fresh):
+                raise self._refusal(probes.other_mean(each[-1].genome, means, fresh))
+
+    def _repeat(
+        self, records: Sequence[Record], deadline: float, must_finish: bool = False
+    ) -> str | None:
+        """Reruns the records in turn, a few replicates at a time, and raises at any difference.
+
+        Returns what kept it from rerunning them all, if anything did.
+        """
+        too_long = f"all its stored work would have to be rerun within {RERUN_SECONDS:g} s"
+        started, done, total = time.monotonic(), 0.0, sum(_work(r).sum() for r in records)
         waiting = [(record, self._stretches(record)) for record in records]
-        repeated = 0
-        while waiting and (repeated == 0 or time.monotonic() < deadline):
-            is_first, turn, waiting = repeated == 0, waiting, []
-            for record, stretches in turn:
-                replicates = next(stretches, None)
-                is_due = is_first or time.monotonic() < deadline
-                if replicates and is_due and (again := self.rerun(record, replicates)):
-                    self._compare(record, again)
-                    repeated += 1
-                    waiting.append((record, stretches))
-        return repeated > 0
+        for record, stretches in waiting:
+            if (replicates := next(stretches, None)) is None:
+                continue
+            spent, left = time.monotonic() - started, deadline - time.monotonic()
+            # Once compiling no longer dominates, the pace shows whether there is any hope.
+            is_hopeless = spent > RERUN_SECONDS / 5 and spent * (total - done) > 10 * left * done
+            if left <= 0 or (must_finish and is_hopeless):
+                return too_long
+            if (again := self.rerun(record, replicates, left)) is None:
+                if must_finish:
+                    return f"the call must include {record.description.title}, which is stored"
+                continue
+            if again.blocks:
+                self._compare(record, again)
+            if len(again) < len(replicates):
+                return too_long
+            done += _work(again).sum()
+            waiting.append((record, stretches))
+        return None
 
     def _stretches(self, record: Record) -> Iterator[range]:
-        """All the stored replicates, in stretches that grow."""
+        """All the stored replicates, in ranges that grow."""
         indices = record["replicate"]
         size = _LOCK_STEP if self._rounding else 1
-        for run in np.split(indices, np.flatnonzero(np.diff(indices) != 1) + 1):
-            left = range(int(run[0]), int(run[-1]) + 1)
+        for consecutive in np.split(indices, np.flatnonzero(np.diff(indices) != 1) + 1):
+            left = range(int(consecutive[0]), int(consecutive[-1]) + 1)
             while left:
                 yield left[:size]
                 left, size = left[size:], size if self._rounding else 2 * size
 
     def _compare(self, stored: Record, again: Record) -> None:
         rows = np.searchsorted(stored["replicate"], again["replicate"])
-        names = [n for n in _COMPARED if n in stored.blocks[0].rows and n in again.blocks[0].rows]
+        columns = again.blocks[0].rows.keys() & stored.blocks[0].rows.keys()
         differs = {
-            name: ~self._agree(stored[name][rows], again[name]).reshape(len(rows), -1).all(axis=1)
-            for name in names
+            name: ~self._repeats(stored[name][rows], again[name]).reshape(len(rows), -1).all(axis=1)
+            for name in _COMPARED
+            if name in columns
         }
         diverged = np.any([*differs.values()], axis=0)
         # Where rounding decides a tie, a replicate takes another path with the very same code.
         if diverged.mean() <= (0.5 if self._rounding else 0):
             return
         row = diverged.argmax()
-        name = next(name for name in names if np.asarray(differs[name])[row])
-        title = _TITLES.get(name, f"{name} was {{}}, and is now {{}}")
-        change = title.format(stored[name][rows[row]], again[name][row])
-        algorithm = stored.parameters.get("algorithm") or stored.parameters["takeover"]
-        raise self.refusal(
-            f"in replicate {again['replicate'][row]} of {algorithm}, "
-            + ("the best genome is another" if name == "genome" else change)
+        name = next(name for name in differs if np.asarray(differs[name])[row])
+        wording = _WORDING.get(name, f"{name} was {{}}, and is now {{}}")
+        change = wording.format(stored[name][rows[row]], again[name][row])
+        replicate = f"replicate {again['replicate'][row]} of {stored.description.title}"
+        raise self._refusal(f"in {replicate}, {change}")
+
+    def _agree(self, stored: float, now: float) -> bool:
+        """Whether two scores of one genome are equal but for rounding."""
+        return (
+            bool(probes.same_score(self.code, stored, now)) or abs(stored - now) <= self._rounding
         )
 
-    def _agree(self, stored: NDArray[Any], now: NDArray[Any]) -> NDArray[np.bool_]:
+    def _repeats(self, stored: NDArray[Any], now: NDArray[Any]) -> NDArray[np.bool_]:
+        """Whether a rerun's outcomes are the stored ones. Only their last bits may differ."""
         if stored.dtype.kind != "f":
             return np.asarray(stored == now)
-        # Another processor may round the last bits otherwise. Whole numbers are not rounded.
+        if self._rounding:
+            return np.isclose(stored, now, rtol=0, atol=self._rounding, equal_nan=True)
         is_whole = (stored == stored.round()) & (now == now.round())
         close = np.isclose(stored, now, rtol=1e-12, atol=0, equal_nan=True)
-        agree = np.where(is_whole, stored == now, close)
-        if not agree.all() and self._rounding:
-            agree = np.isclose(stored, now, rtol=0, atol=self._rounding, equal_nan=True)
-        return np.asarray(agree)
+        return np.where(is_whole, stored == now, close)
 
     @cached_property
     def _rounding(self) -> float:
@@ -185,3 +251,15 @@ class _Inquiry:
         moved = np.abs(whole[finite] - apart[finite]).max(initial=0)
         is_rounding = moved <= 1e-4 * np.abs(whole[finite]).max(initial=0)
         return 8 * float(moved) if is_rounding else 0.0
+
+
+def _stored(function: Function, record: Record, row: int) -> _Stored:
+    genome = unpack(record["genome"][[row]], function.n)[0]
+    # A changing problem's `best` is of the epoch in which the run ended.
+    epoch = (int(record["evaluations"][row]) - 1) // function.every if function.every else 0
+    return _Stored(genome, epoch, record["best"][row], record["best_observed"][row])
+
+
+def _work(record: Record) -> NDArray[Any]:
+    """The evaluations of each replicate, or the steps of a takeover's."""
+    return record["evaluations" if "evaluations" in record.blocks[0].rows else "steps"]

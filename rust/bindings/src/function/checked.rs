@@ -1,6 +1,5 @@
 //! A function as the engine sees it during one job: repaired, called and checked.
 
-use super::audit::Audit;
 use super::repeats::Repeats;
 use super::{Caller, Function};
 use crate::job::Failure;
@@ -11,7 +10,8 @@ use ssga_core::support::genome::words;
 use ssga_core::support::key::{Key, Scale, float_key};
 use ssga_core::support::watch::Watch;
 
-/// The first error stops the job, which keeps what it had found unless that is in doubt too.
+/// Runs a job on a function. The first error stops the job, which keeps the replicates that it had
+/// finished, unless the error shows that the function is not deterministic.
 pub(super) fn run(
     function: &Function,
     caller: impl Caller,
@@ -20,12 +20,6 @@ pub(super) fn run(
 ) -> Outcome {
     let mut checked = Checked::new(function, caller, failure.watch());
     let outcome = job.run_with(&mut checked);
-    let finished = outcome.blocks.iter().flat_map(|block| &block.runs);
-    let runs = finished.chain(outcome.interrupted.iter().map(|(_, run)| run));
-    // What lay past an array explains any other error, so this one comes first.
-    if let Err(error) = checked.audit.finish(runs.map(|run| &run.genome[..])) {
-        (checked.error, checked.is_discredited) = (Some(error), true);
-    }
     if let Some(error) = checked.error {
         failure.fail(error);
     }
@@ -37,7 +31,6 @@ struct Checked<'a, C> {
     caller: C,
     watch: &'a Watch,
     repeats: Repeats,
-    audit: Audit<'a>,
     scores: Vec<f64>,
     error: Option<PyErr>,
     /// Whether the error shows that the scores before it were wrong too.
@@ -51,7 +44,6 @@ impl<'a, C: Caller> Checked<'a, C> {
             caller,
             watch,
             repeats: Repeats::new(C::IS_SLOW, C::IS_VECTORIZED),
-            audit: Audit::new(function),
             scores: Vec::new(),
             error: None,
             is_discredited: false,
@@ -60,13 +52,12 @@ impl<'a, C: Caller> Checked<'a, C> {
 
     #[inline(always)]
     fn try_key(&mut self, genome: &mut [u64], epoch: u64) -> PyResult<Key> {
-        if self.function.mend.is_some() {
+        if self.function.repair.is_some() {
             self.caller.repair(genome)?;
         }
-        self.audit.enter(epoch, genome)?;
         let fitness = self.caller.score(genome, epoch)?;
         if let Some(hash) = self.repeats.sampled(genome, epoch) {
-            self.inspect(hash, genome, epoch, fitness)?;
+            self.inspect(hash, genome, fitness)?;
         }
         Ok(float_key(fitness, self.function.minimize))
     }
@@ -80,10 +71,9 @@ impl<'a, C: Caller> Checked<'a, C> {
         done: &mut usize,
     ) -> PyResult<()> {
         let words = words(self.function.bits);
-        if self.function.mend.is_some() {
+        if self.function.repair.is_some() {
             genomes.chunks_exact_mut(words).try_for_each(|genome| self.caller.repair(genome))?;
         }
-        self.audit.enter(epoch, &genomes[..words])?;
         let mut scores = std::mem::take(&mut self.scores);
         scores.clear();
         let called = self.caller.score_batch(genomes, epoch, &mut scores);
@@ -94,22 +84,20 @@ impl<'a, C: Caller> Checked<'a, C> {
             self.repeats.first_sampled(&genomes[at * words..scores.len() * words], words, epoch)
         {
             (*done, at) = (at + skipped, at + skipped + 1);
-            self.inspect(hash, &genomes[*done * words..][..words], epoch, scores[*done])?;
+            self.inspect(hash, &genomes[*done * words..][..words], scores[*done])?;
         }
         (*done, self.scores) = (scores.len(), scores);
         called
     }
 
     #[inline(never)]
-    fn inspect(&mut self, hash: u64, genome: &[u64], epoch: u64, fitness: f64) -> PyResult<()> {
-        self.audit.offer(genome, epoch);
+    fn inspect(&mut self, hash: u64, genome: &[u64], fitness: f64) -> PyResult<()> {
         let function = self.function;
         let Some(before) = self.repeats.contradicted(hash, fitness).filter(|_| !function.noisy)
         else {
             return Ok(());
         };
         self.is_discredited = true;
-        self.audit.keep(genome, epoch);
         Err(Python::attach(|py| {
             function.error(py, "inconsistency", (function.array(py, genome), before, fitness))
         }))

@@ -1,8 +1,7 @@
 //! Calls a user's fitness function, and checks what it returns.
 //!
-//! `foreign/fitness.py` prepares the function, and words every error.
+//! `user_code/fitness.py` prepares the function, and words every error.
 
-mod audit;
 mod checked;
 mod native;
 mod python;
@@ -17,7 +16,7 @@ use ssga_core::drivers::job::{Job, Outcome};
 use ssga_core::drivers::pace::Workload;
 use ssga_core::support::genome::{unpack_uninit, words};
 
-/// The attributes of a `foreign.fitness.Fitness`.
+/// The attributes of a `user_code.fitness.Fitness`.
 pub struct Function {
     prepared: Py<PyAny>,
     bits: usize,
@@ -26,9 +25,10 @@ pub struct Function {
     changing: bool,
     noisy: bool,
     score: Py<PyAny>,
-    mend: Option<Py<PyAny>>,
-    audit: Option<Py<PyAny>>,
-    native: Option<(usize, usize, usize)>,
+    repair: Option<Py<PyAny>>,
+    /// The addresses of a compiled function and of its packed arguments.
+    native: Option<(usize, usize)>,
+    native_repair: Option<(usize, usize)>,
 }
 
 impl Function {
@@ -40,8 +40,8 @@ impl Function {
             changing: prepared.getattr("changing")?.extract()?,
             noisy: prepared.getattr("noisy")?.extract()?,
             score: prepared.getattr("score")?.unbind(),
-            mend: prepared.getattr("mend")?.extract()?,
-            audit: prepared.getattr("audit")?.extract()?,
+            repair: prepared.getattr("repair_genome")?.extract()?,
+            native_repair: prepared.getattr("native_repair")?.extract()?,
             native: prepared.getattr("native")?.extract()?,
             prepared: prepared.unbind(),
         })

@@ -88,8 +88,8 @@ impl Caller for Plain<'_, '_> {
     const IS_SLOW: bool = true;
 
     fn repair(&mut self, genome: &mut [u64]) -> PyResult<()> {
-        let Some(mend) = &self.function.mend else { return Ok(()) };
-        let repaired = mend.bind(self.py).call1((self.function.array(self.py, genome),))?;
+        let Some(repair) = &self.function.repair else { return Ok(()) };
+        let repaired = repair.bind(self.py).call1((self.function.array(self.py, genome),))?;
         let repaired: PyReadonlyArray1<bool> = repaired.extract()?;
         genome.copy_from_slice(&pack(repaired.as_array().iter().copied()));
         Ok(())

@@ -1,6 +1,6 @@
 //! Calls a user's selection or replacement rule, and checks the slot that it returns.
 //!
-//! `foreign/rules.py` prepares the rule, and words every error.
+//! `user_code/rules.py` prepares the rule, and words every error.
 
 mod poll;
 mod step;
@@ -14,11 +14,11 @@ use ssga_core::support::watch::Halt;
 use std::sync::Arc;
 use step::{PythonStep, View, contents};
 
-/// Writes the slot, and returns 0 unless the rule failed. `foreign/jitted_rules.py` makes it.
+/// Writes the slot, and returns 0 unless the rule failed. `user_code/jitted_rules.py` makes it.
 type NativeRule =
     unsafe extern "C" fn(view: *const View, child: f64, parameters: usize, slot: *mut i64) -> i32;
 
-/// The attributes of a `foreign.rules.Rule`.
+/// The attributes of a `user_code.rules.Rule`.
 struct Prepared {
     rule: Py<PyAny>,
     replaces: bool,

@@ -4,7 +4,7 @@ use pyo3::prelude::*;
 use ssga_core::support::watch::Watch;
 use std::cell::Cell;
 
-/// The answers, as `foreign/polling.py` reads them.
+/// The answers, as `user_code/polling.py` reads them.
 const GO_ON: i32 = 0;
 const STOPPED: i32 = 1;
 const TOO_DEEP: i32 = 2;

@@ -8,7 +8,7 @@ use pyo3::types::PyTuple;
 use ssga_core::custom::{Arrays, SharedArray, Step};
 use std::sync::Arc;
 
-/// Twelve words, which `foreign/jitted_rules.py` reads by their places.
+/// Twelve words, which `user_code/jitted_rules.py` reads by their places.
 #[repr(C)]
 pub(super) struct View {
     size: usize,

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast.foreign.callables import blame
-from ssga_fast.foreign.scores import describe
+from ssga_fast.user_code.callables import blame
+from ssga_fast.user_code.scores import describe
 
 
 class SelectionStep(NamedTuple):

@@ -12,7 +12,7 @@ from numba.core.ir_utils import build_definitions
 from numba.core.untyped_passes import LiteralUnroll
 
 from ssga_fast import _core
-from ssga_fast.foreign.rules import Abandoned
+from ssga_fast.user_code.rules import Abandoned
 
 #: A function asks the engine whether to go on once in this many turns of its loops.
 TURNS = 256

@@ -7,7 +7,7 @@ import numba
 import numpy as np
 from numba import types
 
-from ssga_fast.foreign.arguments import unpacker
+from ssga_fast.user_code.arguments import unpacker
 
 #: What an entry point returns. An exception in one would only be printed.
 DONE, FAILED = 0, 1
@@ -36,9 +36,7 @@ def _reader(dtype: np.dtype[Any]) -> Any:
 
 
 @lru_cache(maxsize=64)
-def fitness_entry(
-    fn: Any, _revision: object, returns: Any, dtype: np.dtype[Any], changing: bool, args: Any
-) -> Any:
+def fitness_entry(fn: Any, returns: Any, dtype: np.dtype[Any], changing: bool, args: Any) -> Any:
     """The engine's `NativeFitness`. `args` is the numba type of the extra arguments."""
     read, unpack, number = _reader(dtype), unpacker(args), _number_in(returns)
     in_tuple = isinstance(returns, types.BaseTuple)
@@ -64,14 +62,15 @@ def fitness_entry(
 
 
 @lru_cache(maxsize=64)
-def repair_entry(repair: Any, _revision: object, dtype: np.dtype[Any]) -> Any:
+def repair_entry(repair: Any, dtype: np.dtype[Any], args: Any) -> Any:
     """The engine's `NativeRepair`."""
-    read = _reader(dtype)
+    read, unpack = _reader(dtype), unpacker(args)
 
-    def entry(bits: Any, n: int) -> int:
+    def entry(bits: Any, n: int, packed: int) -> int:
+        given = (read(bits, n), *unpack(packed))
         try:
             # It may be a view of the bytes that it is about to overwrite.
-            genome = repair(read(bits, n)).copy()
+            genome = repair(*given).copy()
         except Exception:
             return FAILED
         if len(genome) != n:
@@ -83,4 +82,4 @@ def repair_entry(repair: Any, _revision: object, dtype: np.dtype[Any]) -> Any:
             kept[at] = genome[at] != 0
         return DONE
 
-    return numba.cfunc("int32(voidptr, intp)")(entry)
+    return numba.cfunc("int32(voidptr, intp, uintp)")(entry)

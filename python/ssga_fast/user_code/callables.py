@@ -1,5 +1,6 @@
 """What calling any Python callable takes."""
 
+import inspect
 from collections.abc import Callable
 from contextlib import suppress
 from types import MethodType
@@ -19,6 +20,17 @@ def name_of(fn: Any) -> str:
     return str(getattr(fn, "__name__", type(fn).__name__))
 
 
+def misfit(fn: Any, /, *args: Any, **keywords: Any) -> str | None:
+    """Why the signature of `fn` does not take these arguments, or `None` if it may."""
+    try:
+        inspect.signature(getattr(fn, "py_func", fn)).bind(*args, **keywords)
+    except TypeError as error:
+        return str(error)
+    except ValueError:
+        pass  # A function that is written in C may have no signature.
+    return None
+
+
 def is_same(ours: object, theirs: object) -> bool:
     """A user's own `==` may be loose, or compare arrays. A bound method is new each time."""
     by_value = type(ours) is type(theirs) and isinstance(ours, MethodType | int | float | str)
@@ -26,11 +38,14 @@ def is_same(ours: object, theirs: object) -> bool:
 
 
 def repaired(
-    repair: Callable[[Any], Any], bits: NDArray[np.bool_], dtype: DTypeLike = bool
+    repair: Callable[..., Any],
+    bits: NDArray[np.bool_],
+    dtype: DTypeLike = bool,
+    args: tuple[Any, ...] = (),
 ) -> NDArray[np.bool_]:
     """The genome that `repair` makes of a copy of `bits`."""
     try:
-        returned = repair(bits.astype(dtype))
+        returned = repair(bits.astype(dtype), *args)
     except (Exception, SystemExit) as error:
         blame(error, f"repair {name_of(repair)!r}", bits)
         raise

@@ -1,22 +1,18 @@
 """Builds a numba rule so that it checks every index, and can be stopped."""
 
 import inspect
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any
 
 import numba
 from numba import types
-from numba.core.registry import cpu_target
 from numba.extending import intrinsic
 
-from ssga_fast.foreign import jitted
-from ssga_fast.foreign.arguments import Packed, are_shareable, unpacker
-from ssga_fast.foreign.checked import CheckedCopies, checking_bounds
-from ssga_fast.foreign.entries import DONE, FAILED
-from ssga_fast.foreign.fingerprints import Walk
-from ssga_fast.foreign.polling import Abandonable
-from ssga_fast.foreign.redirecting import Redirection
-from ssga_fast.foreign.rules import ReplacementStep, Rule, SelectionStep
+from ssga_fast.user_code.arguments import Packed, are_shareable, unpacker
+from ssga_fast.user_code.checked import copies_for, return_type
+from ssga_fast.user_code.entries import DONE, FAILED
+from ssga_fast.user_code.polling import Abandonable
+from ssga_fast.user_code.rules import ReplacementStep, Rule, SelectionStep
 
 
 def _read_only(dtype: Any, dimensions: int = 1) -> Any:
@@ -36,46 +32,26 @@ _FIELDS = {
 }
 
 
-def secure(rule: Rule, fn: Any, reached: tuple[Any, ...], parameters: dict[str, Any]) -> None:
-    """Replaces the jitted code `reached` by checked builds, and makes a rule native if it can."""
-    redirection = _redirection(reached, Walk(reached, as_compiled=False).digest)
-    if not jitted.is_native(fn):
-        rule.choose = partial(redirection.call, fn, **parameters)
-        return
-    checked = redirection.target(fn)
+def use_checked_build(rule: Rule, fn: Any, parameters: dict[str, Any]) -> None:
+    """Makes `rule` call the checked build of `fn`, natively if it can."""
+    copies = copies_for(fn, pipeline_class=Abandonable)
+    checked = copies.copy(fn)
     bound = inspect.signature(checked.py_func).bind(None, **parameters)
     bound.apply_defaults()
     values = (*bound.args[1:], *bound.kwargs.values())
     rule.choose = lambda step: checked(step, *values)
+    step = types.NamedTuple([_FIELDS[name] for name in rule.step_type._fields], rule.step_type)
     try:
         kinds = numba.typeof(values)
-        returns = _compile(checked, rule.step_type, kinds)
+        returns = return_type(checked, (step, *kinds))
     except Exception as error:
         # numba's complaints have no common base.
         raise TypeError(f"numba cannot compile {rule.title}: {error}") from None
     if not isinstance(slot := getattr(returns, "type", returns), types.Integer):
         raise TypeError(f"{rule.title} must return a slot as an integer, not {returns}")
-    if are_shareable(kinds):
+    if are_shareable(kinds) and not copies.uncheckable:
         entry, packed = _entry(checked, rule.replaces, kinds, slot), Packed(values)
         rule.native, rule.owners = (entry.address, packed.address), (entry, packed)
-
-
-@lru_cache(maxsize=64)
-def _redirection(reached: tuple[Any, ...], _digest: str) -> Redirection:
-    """Like a plain rule, a copy sees globals as they now are. It is made anew if they change."""
-    return Redirection(CheckedCopies(True, pipeline_class=Abandonable), reached)
-
-
-@lru_cache(maxsize=64)
-def _compile(checked: Any, step: Any, parameters: Any) -> Any:
-    """The type that the rule returns."""
-    kinds = types.NamedTuple([_FIELDS[name] for name in step._fields], step), *parameters
-    with checking_bounds():
-        context = cpu_target.typing_context
-        signature = context.resolve_function_type(numba.typeof(checked), kinds, {})
-    if signature is None:
-        raise ValueError("leave out its signature")
-    return signature.return_type
 
 
 @intrinsic  # type: ignore[untyped-decorator]

@@ -2,15 +2,15 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast.foreign import jitted, scores
-from ssga_fast.foreign.callables import blame, carrying, name_of, repaired, shown
+from ssga_fast.user_code import jitted, scores
+from ssga_fast.user_code.callables import blame, carrying, name_of, repaired, shown
 
 Bits = NDArray[np.bool_]
 
@@ -20,12 +20,14 @@ class Fitness:
     """A function and how to call it. `bindings/src/function` reads the attributes.
 
     Attributes:
-        score: Takes a bool genome or batch, and then the epoch if the fitness is `changing`.
-        mend: Takes a bool genome, and returns the repaired one.
-        native: The addresses of the native fitness, of its packed arguments, and of the native
-            repair or 0. Without them, the engine calls `score` and `mend` with the GIL.
-        audit: Takes genomes and the epoch of each, and raises if the code reads past an array.
-        owners: What keeps those addresses valid.
+        decode: For a function of named parameters, gives those of a genome.
+        native: The addresses of the native fitness and of its packed arguments. Without them, the
+            engine calls `score` and `repair_genome` with the GIL.
+        native_repair: Likewise.
+        obstacle: Why a jitted function of one genome is not native.
+        checks_indices: Whether `fn` is jitted, so that an `IndexError` is from its checks.
+        copies: The checked copies of the function and of the repair, if either is jitted.
+        owners: What keeps the addresses valid.
     """
 
     fn: Callable[..., Any]
@@ -37,32 +39,43 @@ class Fitness:
     noisy: bool
     args: tuple[Any, ...]
     dtype: np.dtype[Any]
-    repair: Callable[[Any], Any] | None
-    score: Callable[..., Any] = field(init=False)
-    mend: Callable[[Bits], Bits] | None = field(init=False)
-    native: tuple[int, int, int] | None = None
-    audit: Callable[[Bits, list[int]], None] | None = None
+    repair: Callable[..., Any] | None
+    repair_args: tuple[Any, ...]
+    decode: Callable[[Bits], dict[str, Any]] | None
+    native: tuple[int, int] | None = None
+    native_repair: tuple[int, int] | None = None
+    obstacle: str | None = None
+    checks_indices: bool = False
+    copies: tuple[Any, ...] = ()
     owners: tuple[Any, ...] = ()
 
     def __post_init__(self) -> None:
-        self.score = self.adapted(self.fn, self.args)
-        self.mend = None
-        if self.repair is not None:
-            self.mend = partial(repaired, self.repair, dtype=self.dtype)
+        if any(jitted.is_nopython(getattr(fn, "func", fn)) for fn in (self.fn, self.repair)):
+            from ssga_fast.user_code.jitted_fitness import use_checked_builds
 
-    def adapted(self, fn: Callable[..., Any], args: tuple[Any, ...]) -> Callable[..., Any]:
-        """`fn`, as a function of what the engine gives."""
-        dtype = self.dtype
+            use_checked_builds(self, takes_keywords=self.decode is not None)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a global has changed that its jitted code was compiled with."""
+        return any(copies.outdated() for copies in self.copies)
+
+    @property
+    def score(self) -> Callable[..., Any]:
+        """Takes a bool genome or batch, and then the epoch if the fitness is `changing`."""
+        fn, args, dtype, decode = self.fn, self.args, self.dtype, self.decode
+        if decode:
+            return lambda bits, *epoch: fn(*epoch, *args, **decode(bits))
         if dtype != np.bool_:
             return lambda bits, *epoch: fn(bits.astype(dtype), *epoch, *args)
         return (lambda *given: fn(*given, *args)) if args else fn
 
     @property
-    def revision(self) -> tuple[Any, ...]:
-        """It changes when numba compiles any of the code anew. Without jitted code it is empty."""
-        return tuple(
-            map(jitted.revision, jitted.reached_by(self.fn) + jitted.reached_by(self.repair))
-        )
+    def repair_genome(self) -> Callable[[Bits], Bits] | None:
+        """Takes a bool genome, and returns the repaired one."""
+        if self.repair is None:
+            return None
+        return partial(repaired, self.repair, dtype=self.dtype, args=self.repair_args)
 
     @property
     def title(self) -> str:
@@ -71,10 +84,6 @@ class Fitness:
     @property
     def repair_title(self) -> str:
         return f"repair {name_of(self.repair)!r}"
-
-    def check_bounds(self, genomes: Bits, epoch: int) -> None:
-        if self.audit:
-            self.audit(genomes, [epoch] * len(genomes))
 
     as_float = staticmethod(scores.as_float)
 
@@ -90,7 +99,13 @@ class Fitness:
 
     def raised(self, error: BaseException, given: Bits) -> BaseException:
         """For an exception from `score`."""
+        if isinstance(error, IndexError) and self.checks_indices:
+            return self._past_an_array(self.title, np.atleast_2d(given)[0])
         return error if isinstance(error, KeyboardInterrupt) else blame(error, self.title, given)
+
+    def _past_an_array(self, culprit: str, genome: Bits) -> Exception:
+        message = f"{culprit} reads past an array; is n={self.bits} right?"
+        return carrying(ValueError(message), genome)
 
     def refusal(self, returned: Any, genome: Bits) -> Exception:
         """For a value that is no fitness."""
@@ -104,12 +119,11 @@ class Fitness:
 
     def native_failure(self, genome: Bits, epoch: int) -> Exception:
         """Native code only says that it failed, so it is called again from Python."""
+        given = (genome.copy(), epoch) if self.changing else (genome.copy(),)
         try:
-            self.check_bounds(genome[None], epoch)
-        except ValueError as error:
-            return error
-        try:
-            returned = self.score(genome.copy(), *[epoch] * self.changing)
+            returned = self.score(*given)
+        except IndexError:
+            return self._past_an_array(self.title, genome)
         except Exception as error:
             message = f"{self.title} raised an exception for genome {shown(genome)}: {error!r}"
             failure = carrying(blame(RuntimeError(message), self.title), genome)
@@ -121,8 +135,11 @@ class Fitness:
         return carrying(RuntimeError(message), genome)
 
     def native_repair_failure(self, genome: Bits, _epoch: int) -> Exception:
+        assert self.repair_genome is not None
         try:
-            repaired(cast(Any, self.repair), genome, self.dtype)
+            self.repair_genome(genome)
+        except IndexError:
+            return self._past_an_array(self.repair_title, genome)
         except Exception as error:
             return error
         return carrying(RuntimeError(f"repair failed for genome {shown(genome)}"), genome)

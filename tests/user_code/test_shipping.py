@@ -6,7 +6,7 @@ import sys
 import numba
 import pytest
 from helpers import output_of
-from ssga_fast import foreign
+from ssga_fast import user_code
 
 FILES = {
     "own_data.py": "SCALE = 3",
@@ -36,23 +36,23 @@ def folder(tmp_path, monkeypatch):
 
 def test_modules_their_siblings_and_late_imports_are_sent(folder):
     functions = [
-        foreign.import_function(f"own_fit:{f}", folder) for f in ("sibling", "late", "power")
+        user_code.import_function(f"own_fit:{f}", folder) for f in ("sibling", "late", "power")
     ]
-    (folder / "sent").write_bytes(foreign.dumps(functions))
+    (folder / "sent").write_bytes(user_code.dumps(functions))
     code = "import pickle, sys; print([f(2) for f in pickle.load(open(sys.argv[1], 'rb'))])"
     assert output_of(code, folder / "sent") == "[6, 12, 9]"
 
 
 def test_a_module_that_cannot_be_sent_is_named_instead(folder):
-    fn = foreign.import_function("own_locked:f", folder)
-    assert pickle.loads(foreign.dumps(fn)) is fn
+    fn = user_code.import_function("own_locked:f", folder)
+    assert pickle.loads(user_code.dumps(fn)) is fn
 
 
 def test_a_worker_compiles_once_and_again_after_a_change():
     names = {"BONUS": 1, "__name__": "mine"}
     fn = numba.njit(eval("lambda: BONUS", names))
-    first = pickle.loads(foreign.dumps(fn))
-    assert pickle.loads(foreign.dumps(fn)) is first
+    first = pickle.loads(user_code.dumps(fn))
+    assert pickle.loads(user_code.dumps(fn)) is first
     names["BONUS"] = 2
     fn.recompile()
-    assert (first(), pickle.loads(foreign.dumps(fn))()) == (1, 2)
+    assert (first(), pickle.loads(user_code.dumps(fn))()) == (1, 2)

@@ -1,7 +1,6 @@
-"""What keeps a user's function from giving a wrong result unnoticed."""
+"""What a fitness function may return or raise, and noise that it does not declare."""
 
 import functools
-import os
 import pickle
 import threading
 import time
@@ -10,11 +9,8 @@ import numba
 import numpy as np
 import pytest
 import ssga_fast as sg
-from helpers import OUTCOMES, output_of
-from numba.extending import register_jitable
-from ssga_fast import foreign
-
-SHORT = np.ones(32)
+from helpers import OUTCOMES
+from ssga_fast import user_code
 
 
 def run(problem, algorithm="steady-state:population=20", **options):
@@ -24,131 +20,6 @@ def run(problem, algorithm="steady-state:population=20", **options):
 @numba.njit
 def ones(bits):
     return bits.sum()
-
-
-@numba.njit
-def weight(at):
-    return SHORT[at]
-
-
-@register_jitable
-def first_64(bits):
-    return sum([bits[at] for at in range(64)])
-
-
-@numba.njit
-def in_a_helper(bits):
-    total = 0.0
-    for at in range(len(bits)):
-        if not bits[at]:
-            total += weight(at)
-    return total
-
-
-@numba.njit
-def only_at_the_optimum(bits):
-    alternations = (bits[1:] != bits[:-1]).sum()
-    return alternations + (0 * SHORT[40] > 1 if alternations == 23 else 0)
-
-
-class Model:
-    def __call__(self, bits):
-        return self.score(bits)
-
-    def score(self, bits):
-        return in_a_helper(bits)
-
-
-class Holder:
-    def __init__(self, kernel):
-        self.kernel = kernel
-
-    def score(self, bits):
-        return self.kernel(bits)
-
-
-class Derived(Model):
-    __slots__ = ()
-
-    def __call__(self, bits):
-        return super().__call__(bits)
-
-    @classmethod
-    def of_class(cls, bits):
-        return in_a_helper(bits)
-
-
-HOLDER = Holder(in_a_helper)
-KERNELS = {"only": in_a_helper}
-BEHIND = {
-    "object": Model(),
-    "method": Model().score,
-    "attribute": HOLDER.score,
-    "global": lambda bits: HOLDER.score(bits),
-    "super": Derived(),
-    "classmethod": Derived.of_class,
-    "nested": Holder(Model()).score,
-    "dict": lambda bits: KERNELS["only"](bits),
-}
-
-
-@pytest.mark.parametrize("fn", BEHIND.values(), ids=BEHIND)
-def test_a_jitted_helper_is_checked_behind_a_method(fn):
-    assert run(sg.Function(fn, 32), evaluations=1000).runs.best.max() == 32
-    with pytest.raises(ValueError, match="reads past an array"):
-        run(sg.Function(fn, 40))
-    assert HOLDER.kernel is in_a_helper
-
-
-@pytest.mark.parametrize(
-    "problem",
-    [
-        sg.Function(in_a_helper, 40),
-        sg.Function(functools.partial(in_a_helper), 40),
-        sg.Function(lambda bits: in_a_helper(bits), 40),
-        sg.Function(numba.njit(lambda bits: first_64(bits)), 32),
-        sg.Function(only_at_the_optimum, 24),
-        sg.Function(numba.njit(lambda bits, w: w[len(bits) - 1]), 40, args=(SHORT,)),
-        sg.Function(numba.njit(lambda bits, epoch: weight(epoch)), 8, every=100),
-        sg.Function(numba.njit(lambda batch: batch[:, 40]), 32, vectorized=True),
-    ],
-    ids=["helper", "partial", "plain", "jitable", "best", "args", "epoch", "vectorized"],
-)
-def test_numba_may_not_read_past_an_array(problem):
-    with pytest.raises(ValueError, match="reads past an array") as caught:
-        run(problem, evaluations=20_000, replicates=8)
-    assert caught.value.genome.shape == (problem.n,)
-
-
-def test_a_recompiled_function_runs_as_it_now_is():
-    names = {"BONUS": 0}
-    fn = numba.njit(eval("lambda bits: bits[0] + BONUS", names))
-    problem = sg.Function(fn, 4)
-    assert run(problem).runs.best[0] == 1
-    names["BONUS"] = 10
-    fn.recompile()
-    assert run(problem).runs.best[0] == problem.evaluate("1000") == 11
-
-
-def test_a_parallel_function_runs_on_the_fallback_threading_layer():
-    code = """
-        from concurrent.futures import ThreadPoolExecutor
-        import numba, ssga_fast as sg
-
-        @numba.njit(parallel=True)
-        def ones(bits):
-            total = 0
-            for at in numba.prange(len(bits)):
-                total += bits[at]
-            return total
-
-        for executor in None, ThreadPoolExecutor(2):
-            options = dict(evaluations=200, replicates=4, threads=2, executor=executor, seed=1)
-            results = sg.run("steady-state:population=20", sg.Function(ones, 6), **options)
-            print(results.runs.best.min())
-    """
-    layer = {"NUMBA_THREADING_LAYER": "workqueue", "NUMBA_NUM_THREADS": "2"}
-    assert output_of(code, env=os.environ | layer).split() == ["6.0", "6.0"]
 
 
 NOISE = np.random.default_rng(1)
@@ -231,9 +102,9 @@ def test_an_exception_carries_its_genome(kind):
 
     with pytest.raises(kind, match="mine") as caught:
         run(sg.Function(fragile, 8))
-    error = pickle.loads(foreign.dumps(caught.value))
+    error = pickle.loads(user_code.dumps(caught.value))
     assert error.genome.tolist() == [True] * 8
-    assert foreign.raised_by_user(error)
+    assert user_code.raised_by_user(error)
 
 
 def test_an_exception_from_numba_has_its_cause():
@@ -252,7 +123,7 @@ def test_a_slow_callable_in_c_lets_other_threads_run():
         while not stop.wait(0.001):
             ticks.append(time.monotonic())
 
-    score = sg.Function(slow, 1)._scorer()
+    score = sg.Function(slow, 1).scorer()
     thread = threading.Thread(target=tick)
     thread.start()
     started = time.monotonic()
@@ -279,11 +150,3 @@ def test_a_slow_callable_in_c_lets_other_threads_run():
 )
 def test_ordinary_ways_to_write_onemax_work(problem):
     assert run(problem).runs[OUTCOMES].equals(run(sg.OneMax(20)).runs[OUTCOMES])
-
-
-def test_a_signature_of_floats_is_told_what_to_write():
-    fn = numba.njit("float64(float64[:], float64[:])")(lambda x, weights: x[1] * weights[0])
-    with pytest.raises(TypeError, match=r"write dtype=np\.float64"):
-        run(sg.Function(fn, 2, args=(SHORT,)))
-    problem = sg.Function(fn, 2, args=(3 * SHORT,), dtype=np.float64)
-    assert (problem.native, run(problem).runs.best[0]) == (True, 3)
