@@ -102,7 +102,7 @@ def test_a_rerun_ends_in_time_even_inside_a_replicate(tmp_path, monkeypatch):
 
 def test_an_edit_is_refused_if_some_stored_work_cannot_be_rerun(tmp_path):
     run(sg.Noisy(sg.Function(lambda x: x.sum(), 40, name="f"), 1), tmp_path)
-    with pytest.raises(ValueError, match="the call must include .* on noisy"):
+    with pytest.raises(ValueError, match=r"the call must include .* on noisy"):
         run(sg.Function(lambda x: +x.sum(), 40, name="f"), tmp_path)
 
 

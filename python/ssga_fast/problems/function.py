@@ -139,7 +139,9 @@ class Function(Problem, UserCode):
         """
         genomes = self._genomes(bits, copy=True)
         batch, epoch = np.atleast_2d(genomes), check.integer("epoch", epoch, 0, limits.EVALUATIONS)
-        fitness = self.scorer(epoch)(self.repaired(batch))
+        if repair := self.repair_genome:
+            batch = np.array([*map(repair, batch)], bool).reshape(batch.shape)
+        fitness = self.scorer(epoch)(batch)
         return fitness if genomes.ndim == 2 else float(fitness[0])
 
     def scorer(self, epoch: int = 0) -> Callable[[NDArray[np.bool_]], NDArray[np.float64]]:
@@ -152,18 +154,10 @@ class Function(Problem, UserCode):
         """
         return partial(self._compile().evaluate, epoch=epoch)
 
-    def repaired(self, batch: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """What `repair` makes of each row of a 2-D batch of bools.
-
-        Examples:
-            >>> import numpy as np, ssga_fast as sg
-            >>> sg.Function(sum, n=2, repair=np.sort).repaired(np.array([[True, False]])).tolist()
-            [[False, True]]
-        """
-        if self.repair is None:
-            return batch
-        repair = cast(Any, self._fitness.repair_genome)
-        return np.array([*map(repair, batch)], bool).reshape(batch.shape)
+    @property
+    def repair_genome(self) -> Callable[[NDArray[np.bool_]], NDArray[np.bool_]] | None:
+        """The `repair`, as a function from one genome of bools to another, which it checks."""
+        return self._fitness.repair_genome
 
     @property
     def native(self) -> bool:

@@ -85,6 +85,8 @@ class Fitness:
     def repair_title(self) -> str:
         return f"repair {name_of(self.repair)!r}"
 
+    mend = repair_genome  # Until its user has moved.
+
     as_float = staticmethod(scores.as_float)
 
     def as_floats(self, returned: Any, count: int) -> NDArray[np.float64]:
