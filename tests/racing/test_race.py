@@ -113,6 +113,33 @@ def test_a_races_ranking_has_the_notes_and_warnings_of_its_results():
         _ = raced.winner
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda problem, **options: sg.race(PAIR, problem, replicates=8, **options),
+        lambda problem, **options: sg.smallest_population(
+            PAIR[1], problem, 0.5, target=7, replicates=8, **options
+        ),
+    ],
+    ids=["race", "smallest_population"],
+)
+def test_a_changed_function_resumes_only_if_it_is_vouched_for(call, tmp_path):
+    def problem(bonus):
+        return sg.Function(lambda batch: batch.sum(axis=1) + bonus, 8, vectorized=True)
+
+    options = {"evaluations": 40, "seed": 1, "out": tmp_path}
+    first = call(problem(0), **options)
+    with pytest.raises(ValueError, match=r"vouch|changed"):
+        call(problem(1), **options)
+    assert str(call(problem(1), vouch=True, **options)) == str(first)
+
+
+def test_asynchronous_algorithms_race_by_their_time():
+    few, many = sg.grid(sg.SteadyState, population=20, asynchronous=[2, 16])
+    raced = sg.race([few, many], PROBLEM, evaluations=200, metric="time", replicates=32, seed=1)
+    assert raced.survivors == [many]
+
+
 def test_a_race_names_its_winner_as_its_table_does():
     entrants = sg.grid(sg.SteadyState, selection=[1, 2])
     raced = sg.race(entrants, sg.OneMax(40), evaluations=1000, replicates=8, seed=1)

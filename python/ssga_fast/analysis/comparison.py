@@ -62,4 +62,4 @@ class Comparison:
     @cached_property
     def order(self) -> list[int]:
         """Indices into `algorithms`, the best mean rank first, and among equals as given."""
-        return np.argsort(self.mean_ranks, kind="stable").tolist()
+        return [int(at) for at in np.argsort(self.mean_ranks, kind="stable")]

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from ssga_fast.analysis.metrics import optional_metrics
-from ssga_fast.records import MEASURES, METRICS, STOPPED, TAKEOVER, TRUTH, Record, Schema
+from ssga_fast.records import FITNESS_CURVES, METRICS, STOPPED, TAKEOVER, TRUTH, Record, Schema
 
 LABELS = ("algorithm", "problem")
 
@@ -40,6 +40,7 @@ def _repeated(values: list[Any], counts: NDArray[np.intp]) -> Any:
 def parameters(
     records: Sequence[Record], names: Sequence[str], counts: Sequence[int]
 ) -> dict[str, Any]:
+    """The columns of these parameters, in which each record fills its count of rows."""
     rows, repeats = [record.parameters for record in records], np.array(counts, np.intp)
     return {name: _repeated([row.get(name) for row in rows], repeats) for name in names}
 
@@ -55,12 +56,13 @@ def outcome_names(records: Sequence[Record], schema: Schema) -> tuple[str, ...]:
 
 def column(record: Record, name: str) -> NDArray[Any]:
     """One stored outcome of a record's rows. It is NaN if only other records have it."""
-    return record[name] if name in record.blocks[0].rows else np.full(len(record), np.nan)
+    is_stored = all(name in block.rows for block in record.blocks)
+    return record[name] if is_stored else np.full(len(record), np.nan)
 
 
 def joined(records: Sequence[Record], name: str) -> NDArray[Any]:
     """One stored outcome of all the records' rows."""
-    if name in TRUTH or (records and name not in records[0].description.schema.outcomes):
+    if records and name not in records[0].description.schema.outcomes:
         columns = [column(record, name) for record in records]
     else:
         # This spares a copy of each record's rows, which counts in a large sweep.
@@ -92,19 +94,21 @@ def runs(records: Sequence[Record], schema: Schema) -> pd.DataFrame:
 
 
 def measure(record: Record, trace: NDArray[np.float64], name: str) -> NDArray[np.float64]:
-    """A measure's mean and standard error at each checkpoint of the record's trace."""
-    row, count = 2 + 2 * MEASURES.index(name), len(record)
-    if row >= len(trace):
+    """A curve's mean and standard error at each checkpoint, or NaN if the record lacks it."""
+    if name not in record.traced:
         return np.full((2, trace.shape[1]), np.nan)
+    row, count = 2 + 2 * record.traced.index(name), len(record)
     return np.array([trace[row], np.sqrt(trace[row + 1] / (count * (count - 1) or np.nan))])
 
 
 def trace(records: Sequence[Record]) -> pd.DataFrame:
+    """A row for each checkpoint of each record, with every curve that any of them has."""
     traces = [record.trace() for record in records]
     columns = parameters(records, LABELS, [trace.shape[1] for trace in traces])
     axes = np.hstack([np.empty((2, 0)), *(trace[:2] for trace in traces)]).astype(np.int64)
     columns["generation"], columns["evaluations"] = axes
-    for name in MEASURES[: 3 + any(record.has(diversity=True) for record in records)]:
+    names = dict.fromkeys([*FITNESS_CURVES, *(name for r in records for name in r.traced)])
+    for name in sorted(names, key="time".__eq__):
         pairs = (
             measure(record, trace, name) for record, trace in zip(records, traces, strict=True)
         )
@@ -113,11 +117,12 @@ def trace(records: Sequence[Record]) -> pd.DataFrame:
 
 
 def require_improvements(records: Sequence[Record]) -> None:
-    if not all(record.has(improvements=True) for record in records):
+    if not all(record.recording.improvements for record in records):
         raise ValueError("improvements were not recorded; run with improvements=True")
 
 
 def improvements(records: Sequence[Record]) -> pd.DataFrame:
+    """A row for each new best of each replicate."""
     require_improvements(records)
     matrices = joined(records, "improvements")
     counts = [sum(matrix.shape[1] for matrix in record["improvements"]) for record in records]

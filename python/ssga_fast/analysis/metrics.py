@@ -7,7 +7,7 @@ asynchronous algorithms.
 from collections.abc import Iterable
 
 from ssga_fast import check
-from ssga_fast.records import ALL_METRICS, RANKING_METRICS, Record
+from ssga_fast.records import ALL_METRICS, BUILT_IN_MEASURES, RANKING_METRICS, Record, final_column
 
 #: The metrics that need a goal: a target, or a known optimum.
 OF_SUCCESS = ("evaluations", "success_rate")
@@ -19,15 +19,21 @@ _NO_MERIT = {
 
 def optional_metrics(records: Iterable[Record]) -> list[str]:
     """The final values of the measures that any of the records has, and then `time` if any has."""
-    names = dict.fromkeys(name for record in records for name in record.description.metrics)
+    names = dict.fromkeys(name for record in records for name in record.metrics)
     return sorted((name for name in names if name not in ALL_METRICS), key="time".__eq__)
 
 
 def check_metric(metric: str | None, records: Iterable[Record], rates: bool = True) -> None:
     """Refuses an unknown name, and `success_rate` unless `rates`, as no single run has one."""
     fixed = RANKING_METRICS if rates else ALL_METRICS
-    if metric is not None and metric not in fixed:
-        check.choice("metric", metric, [*fixed, *optional_metrics(records)])
+    if metric is None or metric in fixed or metric in (optional := optional_metrics(records)):
+        return
+    if metric == "time":
+        raise ValueError("these results have no time, which only asynchronous algorithms have")
+    for name in BUILT_IN_MEASURES:
+        if metric == final_column(name):
+            raise ValueError(f"these results have no {metric}; record it with measures=[{name!r}]")
+    check.choice("metric", metric, [*fixed, *optional])
 
 
 def is_measure(metric: str) -> bool:

@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -45,7 +45,8 @@ def compare(
         if metric is not None and not contest.has(metric):
             raise ValueError(f"{contest.problem} {why_unknown(metric)}")
     against = None if baseline is None else baselines(baseline, contests)
-    rows, cautions = [], {}
+    rows: list[tuple[Any, ...]] = []
+    cautions: dict[Contest, list[str]] = {}
     for contest in contests:
         pairs = _pairs_in(contest, against, equal_budgets)
         shown = metric or contest.first.fitness_metric

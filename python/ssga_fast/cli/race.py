@@ -28,6 +28,7 @@ def race(
     seed: options.Seed = None,
     threads: options.Threads = None,
     out: options.Out = None,
+    vouch: options.Vouch = False,
     scheduler: options.Scheduler = None,
     format: options.Format = Form.table,
 ) -> None:
@@ -37,7 +38,7 @@ def race(
     """
     posed, rule = problems.values(), budget.keywords()
     entrants = algorithms.values(posed)
-    with _resumable(out, scheduler, seed=seed, threads=threads) as resources:
+    with _resumable(out, scheduler, seed=seed, threads=threads, vouch=vouch) as resources:
         raced = racing.race(
             entrants,
             posed,
@@ -65,6 +66,7 @@ def smallest_population(
     seed: options.Seed = None,
     threads: options.Threads = None,
     out: options.Out = None,
+    vouch: options.Vouch = False,
     scheduler: options.Scheduler = None,
     format: options.Format = Form.table,
 ) -> None:
@@ -76,7 +78,7 @@ def smallest_population(
         raise ValueError("--population is what this command finds; --largest bounds it")
     algorithm = only("algorithm", algorithms.values(replacement=["worst"]))
     problem, rule = only("problem", problems.values(default=None)), budget.keywords()
-    with _resumable(out, scheduler, seed=seed, threads=threads) as resources:
+    with _resumable(out, scheduler, seed=seed, threads=threads, vouch=vouch) as resources:
         sized = racing.smallest_population(
             algorithm, problem, success, replicates=replicates, largest=largest, **rule, **resources
         )

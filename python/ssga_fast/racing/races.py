@@ -48,6 +48,7 @@ def race(
     seed: int | None = None,
     threads: int | None = None,
     out: StrPath | None = None,
+    vouch: bool = False,
     executor: Any = None,
     progress: bool | None = None,
 ) -> "Race":
@@ -71,6 +72,7 @@ def race(
         seed: Fixes the whole race. `None` draws one, or reuses that in `out`.
         threads: By default all cores.
         out: A folder from which the same call resumes. It holds two stores, `rounds` and `final`.
+        vouch: Resumes without checking that your functions are those that made the stored runs.
         executor: A `concurrent.futures.Executor` or a Dask `Client`.
         progress: Whether to show a bar for each round. `None` does for one that takes a while.
 
@@ -87,9 +89,9 @@ def race(
     runs = len(entrants) * len(problems) * replicates
     limits.refuse_above(limits.ROWS, runs, "runs in a race's full grid")
     if metric is not None:
-        check.choice("metric", metric, RANKING_METRICS)
+        check.choice("metric", metric, [*RANKING_METRICS, "time"])
     rule = {"evaluations": evaluations, "generations": generations, "target": target}
-    resources = {"threads": threads, "executor": executor, "progress": progress}
+    resources = {"threads": threads, "executor": executor, "progress": progress, "vouch": vouch}
     rounds = Rounds(problems, seed, stagnation=stagnation, **rule, **resources)
 
     from ssga_fast.racing.elimination import Field

@@ -38,6 +38,7 @@ def smallest_population(
     seed: int | None = None,
     threads: int | None = None,
     out: StrPath | None = None,
+    vouch: bool = False,
     executor: Any = None,
     progress: bool | None = None,
 ) -> "Sizing":
@@ -61,6 +62,7 @@ def smallest_population(
         seed: Fixes the result. `None` draws one, or reuses that in `out`.
         threads: By default all cores.
         out: A folder in which to store every run, and from which the same call resumes.
+        vouch: Resumes without checking that your functions are those that made the stored runs.
         executor: A `concurrent.futures.Executor` or a Dask `Client`.
         progress: Whether to show a bar for each size. `None` does for one that takes a while.
 
@@ -91,7 +93,7 @@ def smallest_population(
         check.integer("largest", largest, 1, limits.POPULATION), budget or limits.POPULATION
     )
     rule = {"evaluations": evaluations, "generations": generations, "target": target}
-    resources = {"threads": threads, "executor": executor, "progress": progress}
+    resources = {"threads": threads, "executor": executor, "progress": progress, "vouch": vouch}
     rounds = Rounds(problem, seed, stagnation=stagnation, **rule, **resources)
     samples: dict[int, Sample] = {}
 
@@ -128,9 +130,10 @@ def _with_population(algorithm: Algorithm, size: int) -> Algorithm:
         each, left_over = divmod(size, algorithm.graph.size)
         if left_over:
             raise ValueError(f"{algorithm.graph.size} islands cannot share {size} members")
-        inner = _with_population(algorithm.algorithm, each)
-        return Islands(**algorithm.parameters | {"algorithm": inner})
-    return type(algorithm)(**algorithm.parameters | {"population": size})
+        changed: dict[str, Any] = {"algorithm": _with_population(algorithm.algorithm, each)}
+    else:
+        changed = {"population": size}
+    return type(algorithm)(**algorithm.parameters | changed)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

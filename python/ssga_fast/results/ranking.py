@@ -70,7 +70,7 @@ class Ranking(Printable):
         return self.dataset.caveats + notes.gathered(each)
 
     def document(self) -> Document:
-        body = [*self.grids, *rest(len(self.comparison.standings), "problem")]
+        body: list[str | Grid] = [*self.grids, *rest(len(self.comparison.standings), "problem")]
         return Document(self.dataset.headline, body, self.notes, self.warnings)
 
 
@@ -122,7 +122,7 @@ def _grid(contest: Contest, standings: Standings) -> Grid:
     if contest.first.has_goal:
         shown |= success_columns(table)
     for beside in optional_metrics(records_of([contest])):
-        if beside != metric:
+        if beside != metric and any(sample.has(beside) for sample in leaders):
             shown[f"mean {beside}"] = _means(leaders, beside)
     if standings.is_tested:
         shown["p against first"] = [numbers.Cell(numbers.p_value(p)) for p in table.p_holm]

@@ -120,7 +120,10 @@ class Results(Comparing):
 
     @property
     def trace(self) -> "pd.DataFrame":
-        """By generation, each measure's mean over replicates and its standard error (`_se`).
+        """By generation, each curve's mean over replicates and its standard error (`_se`).
+
+        The curves are `best`, `current_best`, `current_mean`, each measure that was recorded, and
+        `time` for asynchronous algorithms.
 
         Examples:
             >>> import ssga_fast as sg
