@@ -1,19 +1,20 @@
 //! Max-cut: the weight of the edges whose ends differ.
 
 use super::Problem;
-use super::groups::Groups;
-use super::terms::{Gate, KeyOf, Terms};
+use crate::kernels::Groups;
+use crate::kernels::terms::{Gate, Objective};
 
 /// `ends` has two nodes for each edge, counted from 0.
 pub fn max_cut(ends: Vec<u32>, weights: Vec<f64>) -> Problem {
     let literals = Groups::even(ends, 2).map(|node| 2 * node);
-    Problem::Terms(Terms::new(Gate::Xor, literals, weights, KeyOf::Total { minimize: false }))
+    Problem::of_terms(Gate::Xor, literals, weights, Objective::Total { minimize: false })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::problems::testing::{Random, assert_follows, few_cases, term_counts};
+    use crate::kernels::testing::{Random, few_cases, term_counts};
+    use crate::problems::testing::assert_follows;
     use proptest::prelude::*;
 
     proptest! {
@@ -27,7 +28,7 @@ mod tests {
                 let cut = edges.filter(|(ends, _)| bits[ends[0] as usize] != bits[ends[1] as usize]);
                 cut.map(|(_, weight)| weight).sum()
             };
-            assert_follows(|_| max_cut(ends.clone(), weights.clone()), n, seed, definition);
+            assert_follows(&max_cut(ends.clone(), weights.clone()), n, seed, definition);
         }
     }
 }

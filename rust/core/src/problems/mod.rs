@@ -1,65 +1,38 @@
 //! The built-in problems, and those that come in files.
 //!
-//! Each kind has a file. Those whose cost grows with more than the genome's words are sums, of
-//! looked-up values (`tables`) or of weighted logical terms (`terms`). They evaluate many genomes
-//! at once, one in each *lane*, after transposing them so that a *plane* holds one position of
-//! every genome. Sums are exact or keep their order, so no way of batching changes a result.
+//! Each kind has a file that defines it. The costly kinds are defined as sums of tables or of
+//! logical terms, which `kernels` computes.
 
-mod bit_planes;
-mod blocks;
-mod costs;
 mod counting;
 pub mod formats;
-mod groups;
 mod max_cut;
 mod max_sat;
-mod near;
 mod nk;
 mod qubo;
-mod scratch;
 mod subfunctions;
-mod tables;
-mod terms;
 #[cfg(test)]
 mod testing;
 mod trap;
 
-pub(crate) use bit_planes::LANES;
+pub use crate::kernels::Groups;
+pub(crate) use crate::kernels::LANES;
+pub(crate) use crate::kernels::tables::LONG_BATCH;
 pub(crate) use counting::one_max;
 pub use counting::{Jump, RoyalRoad, TwoMax};
-pub use groups::Groups;
 pub use max_cut::max_cut;
 pub use max_sat::{max_sat, weighted_max_sat};
 pub use nk::{Landscape, Nk};
 pub use qubo::qubo;
 pub use subfunctions::Subfunctions;
-pub(crate) use tables::gathered::LONG_BATCH;
-pub use terms::Terms;
 pub use trap::{AnyTrap, FullBlocks, Trap};
 
-use crate::support::genome::Width;
+use crate::kernels::terms::{Gate, Objective, TermSum};
+use crate::kernels::{Evaluator, one_by_one};
+use crate::support::genome::with_width;
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale};
+use counting::leading_ones;
 use std::sync::Arc;
-
-/// What a kind of problem must provide. [`Problem`]'s methods of the same names say more.
-trait Kind {
-    fn scale(&self) -> Scale;
-
-    fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]);
-
-    fn nanoseconds(&self, _isa: Isa, _count: usize) -> f64 {
-        0.0
-    }
-
-    fn key_near(&self, _parent: &[u64], _parent_key: Key, _child: &[u64]) -> Option<Key> {
-        None
-    }
-
-    fn near_nanoseconds(&self) -> Option<f64> {
-        None
-    }
-}
 
 pub enum Problem {
     OneMax,
@@ -71,56 +44,85 @@ pub enum Problem {
     FullBlocks(FullBlocks),
     Nk(Landscape),
     /// MAX-SAT, max-cut or a QUBO.
-    Terms(Terms),
+    Terms(Evaluator, Scale),
     Subfunctions(Subfunctions),
 }
 
 impl Problem {
-    fn kind(&self) -> &dyn Kind {
-        match self {
-            Self::OneMax => &counting::OneMax,
-            Self::LeadingOnes => &counting::LeadingOnes,
-            Self::Jump(kind) => kind,
-            Self::TwoMax(kind) => kind,
-            Self::RoyalRoad(kind) => kind,
-            Self::Trap(kind) => kind,
-            Self::FullBlocks(kind) => kind,
-            Self::Nk(kind) => kind,
-            Self::Terms(kind) => kind,
-            Self::Subfunctions(kind) => kind,
-        }
+    fn of_terms(gate: Gate, literals: Groups, weights: Vec<f64>, objective: Objective) -> Self {
+        let sum = TermSum::new(gate, literals, weights, objective);
+        Self::Terms(Evaluator::new(Arc::new(sum), None), objective.scale())
     }
 
     pub fn scale(&self) -> Scale {
-        self.kind().scale()
-    }
-
-    /// Writes each key, for genomes of `words` words that lie end to end.
-    #[inline]
-    pub fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
-        let genomes = &genomes[..keys.len() * words];
         match self {
-            // On short genomes, a dynamic call is a good part of its time.
-            Self::Nk(landscape) => Kind::evaluate(landscape, isa, words, genomes, keys),
-            _ => self.kind().evaluate(isa, words, genomes, keys),
+            Self::OneMax
+            | Self::LeadingOnes
+            | Self::Jump(_)
+            | Self::TwoMax(_)
+            | Self::RoyalRoad(_)
+            | Self::FullBlocks(_) => Scale::COUNT,
+            Self::Trap(_) | Self::Subfunctions(_) => Scale::Float { minimize: false },
+            Self::Nk(landscape) => landscape.scale(),
+            Self::Terms(_, scale) => *scale,
         }
     }
 
-    /// Roughly what one call of [`Self::evaluate`] on `count` genomes costs, beyond a pass over
-    /// their words. It guides choices that change the speed alone.
+    /// Writes a key for each of the genomes, which have `words` words and lie end to end.
+    #[inline]
+    pub fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
+        match self.evaluator() {
+            Some(evaluator) => evaluator.evaluate(isa, words, genomes, keys),
+            None => self.count(isa, words, genomes, keys),
+        }
+    }
+
+    /// The time that [`Self::evaluate`] is expected to take on `count` genomes, going by a timing
+    /// on this machine. It is 0 for a problem that takes one pass over a genome's words.
     pub fn nanoseconds(&self, isa: Isa, count: usize) -> f64 {
-        self.kind().nanoseconds(isa, count)
+        self.evaluator().map_or(0.0, |evaluator| evaluator.nanoseconds(isa, count))
     }
 
     /// The key of `child`, from only the terms that read a bit in which it differs from `parent`.
-    /// `None` where that is not exact, or no cheaper than evaluating `child` alone.
+    /// Returns `None` where that is not exact, or no quicker than evaluating `child` by itself.
     pub fn key_near(&self, parent: &[u64], parent_key: Key, child: &[u64]) -> Option<Key> {
-        self.kind().key_near(parent, parent_key, child)
+        self.evaluator()?.key_near((parent, parent_key), child)
     }
 
-    /// Roughly what [`Self::key_near`] costs for each differing bit. `None` if it never answers.
-    pub fn near_nanoseconds(&self) -> Option<f64> {
-        self.kind().near_nanoseconds()
+    /// The evaluator of a problem that is a sum.
+    #[inline(always)]
+    fn evaluator(&self) -> Option<&Evaluator> {
+        match self {
+            Self::Nk(Landscape { evaluator, .. })
+            | Self::Terms(evaluator, _)
+            | Self::Subfunctions(Subfunctions { evaluator }) => Some(evaluator),
+            _ => None,
+        }
+    }
+
+    /// Evaluates a problem that takes one pass over a genome's words.
+    fn count(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
+        macro_rules! each {
+            ($genome:ident => $key:expr) => {
+                with_width!(words, width => {
+                    one_by_one(isa, width, genomes, keys, #[inline(always)] |$genome| $key)
+                })
+            };
+        }
+        match self {
+            Self::OneMax => each!(genome => one_max(genome)),
+            Self::LeadingOnes => each!(genome => leading_ones(genome)),
+            Self::Jump(jump) => each!(genome => jump.key(genome)),
+            Self::TwoMax(peaks) => each!(genome => peaks.key(genome)),
+            Self::RoyalRoad(road) => each!(genome => road.key(genome)),
+            Self::Trap(trap) => each!(genome => trap.key(genome)),
+            Self::FullBlocks(trap) => with_width!(words, width => {
+                one_by_one(isa, width, genomes, keys, trap.fitness(width))
+            }),
+            Self::Nk(_) | Self::Terms(..) | Self::Subfunctions(_) => {
+                unreachable!("a sum has an evaluator")
+            }
+        }
     }
 }
 
@@ -132,11 +134,11 @@ pub enum Source {
 }
 
 impl Source {
-    /// [`Problem::nanoseconds`] for any replicate's problem, without building it.
+    /// [`Problem::nanoseconds`] for any replicate's problem.
     pub fn nanoseconds(&self, isa: Isa, count: usize) -> f64 {
         match self {
             Self::Fixed(problem) => problem.nanoseconds(isa, count),
-            Self::NkPerReplicate(nk) => nk.costs(isa).nanoseconds(count),
+            Self::NkPerReplicate(nk) => nk.nanoseconds(isa, count),
         }
     }
 
@@ -146,25 +148,4 @@ impl Source {
             Self::NkPerReplicate(nk) => Problem::Nk(Landscape::new(*nk, index, isa)).into(),
         }
     }
-}
-
-/// Evaluates one genome after another. `fitness` must be `#[inline(always)]`.
-#[inline(always)]
-fn one_by_one(
-    isa: Isa,
-    width: impl Width,
-    genomes: &[u64],
-    keys: &mut [Key],
-    fitness: impl Fn(&[u64]) -> Key,
-) {
-    isa.run_on(
-        keys,
-        #[inline(always)]
-        move |keys| {
-            let (words, genomes) = (width.words(), &genomes[..keys.len() * width.words()]);
-            for (at, key) in keys.iter_mut().enumerate() {
-                *key = fitness(&genomes[at * words..][..words]);
-            }
-        },
-    );
 }

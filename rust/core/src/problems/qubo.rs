@@ -1,8 +1,8 @@
 //! Quadratic unconstrained binary optimisation: x'Qx, for a symmetric Q.
 
 use super::Problem;
-use super::groups::Groups;
-use super::terms::{Gate, KeyOf, Terms};
+use crate::kernels::Groups;
+use crate::kernels::terms::{Gate, Objective};
 
 /// `places` has the row and column of each entry of one triangle of Q, counted from 0.
 pub fn qubo(places: Vec<u32>, mut entries: Vec<f64>, minimize: bool) -> Problem {
@@ -11,13 +11,14 @@ pub fn qubo(places: Vec<u32>, mut entries: Vec<f64>, minimize: bool) -> Problem 
         *entry *= if row == column { 1.0 } else { 2.0 };
     }
     let literals = Groups::even(places, 2).map(|variable| 2 * variable);
-    Problem::Terms(Terms::new(Gate::And, literals, entries, KeyOf::Total { minimize }))
+    Problem::of_terms(Gate::And, literals, entries, Objective::Total { minimize })
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::problems::testing::{Random, assert_follows, few_cases, term_counts};
+    use crate::kernels::testing::{Random, few_cases, term_counts};
+    use crate::problems::testing::assert_follows;
     use proptest::prelude::*;
 
     proptest! {
@@ -31,7 +32,7 @@ mod tests {
                 let met = entries.filter(|(place, _)| place.iter().all(|&at| bits[at as usize]));
                 met.map(|(place, &entry)| if place[0] == place[1] { entry } else { entry + entry }).sum()
             };
-            assert_follows(|_| qubo(places.clone(), entries.clone(), minimize), n, seed, definition);
+            assert_follows(&qubo(places.clone(), entries.clone(), minimize), n, seed, definition);
         }
     }
 }

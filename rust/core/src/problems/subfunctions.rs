@@ -1,17 +1,11 @@
 //! A sum of lookup tables.
 
-use super::Kind;
-use super::costs::Costs;
-use super::groups::Groups;
-use super::scratch::unpacked;
-use super::tables::{gathered, row};
-use crate::support::isa::Isa;
-use crate::support::key::{Key, Scale, float_key};
+use crate::kernels::tables::TableSum;
+use crate::kernels::{Evaluator, Groups};
+use std::sync::Arc;
 
 pub struct Subfunctions {
-    reads: Groups,
-    values: Vec<f64>,
-    costs: Costs,
+    pub(super) evaluator: Evaluator,
 }
 
 impl Subfunctions {
@@ -19,48 +13,17 @@ impl Subfunctions {
     pub fn new(variables: &Groups, values: Vec<f64>) -> Self {
         let reads = variables.iter().flat_map(|variables| variables.iter().rev().copied());
         let arities = variables.iter().map(|variables| variables.len() as u32);
-        let reads = Groups::new(reads.collect(), arities);
-        let (tables, digits, bytes) = (reads.len(), reads.items().len(), size_of_val(&values[..]));
-        let single = tables as f64 * (0.7 + gathered::cache_misses(bytes)) + 0.7 * digits as f64;
-        let costs = gathered::costs(reads.bound(), tables, digits, bytes, single);
-        Self { reads, values, costs }
-    }
-
-    fn sum(&self, bits: &[u8]) -> f64 {
-        let (mut sum, mut start) = (0.0, 0);
-        for reads in self.reads.iter() {
-            sum += self.values[start + row(reads, |at| bits[at])];
-            start += 1 << reads.len();
-        }
-        sum
-    }
-}
-
-impl Kind for Subfunctions {
-    fn scale(&self) -> Scale {
-        Scale::Float { minimize: false }
-    }
-
-    fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key]) {
-        let key = |sum: f64| float_key(sum, false);
-        let in_batches = |genomes: &[u64], keys: &mut [Key]| {
-            gathered::evaluate(isa, &self.reads, &self.values, genomes, keys, key);
-        };
-        self.costs.evaluate(words, genomes, keys, in_batches, |genomes, keys| {
-            unpacked(self.reads.bound(), words, genomes, keys, |bits| key(self.sum(bits)));
-        });
-    }
-
-    fn nanoseconds(&self, _: Isa, count: usize) -> f64 {
-        self.costs.nanoseconds(count)
+        let sum = TableSum::of_floats(Groups::new(reads.collect(), arities), values);
+        Self { evaluator: Evaluator::new(Arc::new(sum), None) }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::kernels::testing::{Random, few_cases};
     use crate::problems::Problem;
-    use crate::problems::testing::{Random, assert_follows, few_cases};
+    use crate::problems::testing::assert_follows;
     use proptest::prelude::*;
 
     proptest! {
@@ -79,8 +42,8 @@ mod tests {
                 })
             };
             let groups = Groups::new(variables.concat(), (0..tables).map(|table| arity(table) as u32));
-            let problem = |_| Problem::Subfunctions(Subfunctions::new(&groups, values.concat()));
-            assert_follows(problem, n, seed, definition);
+            let problem = Problem::Subfunctions(Subfunctions::new(&groups, values.concat()));
+            assert_follows(&problem, n, seed, definition);
         }
     }
 }

@@ -37,7 +37,7 @@ fn chances(spec: Spec, fitness: &[f64]) -> Vec<f64> {
             by_rank(&|rank| pressure - 2.0 * (pressure - 1.0) * rank / (size - 1.0), own)
         }
         Spec::ExponentialRank { base } => by_rank(&|rank| base.powf(rank), own),
-        Spec::Truncation { count } => by_rank(&|rank| f64::from(rank < count as f64), own),
+        Spec::Truncation { count, .. } => by_rank(&|rank| f64::from(rank < count as f64), own),
         _ if own == INFEASIBLE => 0.0,
         Spec::Roulette { scaling: Scaling::None } => own / unit,
         Spec::Roulette { scaling: Scaling::Window } => from_least(own),

@@ -3,7 +3,7 @@
 //! Kernels are plain loops, compiled once for each instruction set. They use only integer and
 //! exactly rounded arithmetic in a fixed order, so every set gives the same bits.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Level {
     Portable,
     #[cfg(target_arch = "x86_64")]
@@ -22,6 +22,9 @@ pub struct Isa {
 }
 
 impl Isa {
+    /// The most sets that a processor has.
+    pub(crate) const COUNT: usize = 4;
+
     /// Every set that this processor runs, the fastest last.
     pub fn available() -> Vec<Self> {
         let portable = Self { level: Level::Portable, fast_pext: false, vbmi: false };
@@ -31,20 +34,22 @@ impl Isa {
         vec![portable]
     }
 
+    /// A number below [`Self::COUNT`] that tells this set from the processor's others.
+    #[inline(always)]
+    pub(crate) fn index(self) -> usize {
+        self.level as usize + usize::from(self.fast_pext)
+    }
+
     pub fn name(self) -> &'static str {
-        match (self.level, self.fast_pext) {
-            (Level::Portable, _) => "portable",
-            #[cfg(target_arch = "x86_64")]
-            (Level::Avx2, false) => "avx2-no-pext",
-            #[cfg(target_arch = "x86_64")]
-            (Level::Avx2, true) => "avx2",
-            #[cfg(target_arch = "x86_64")]
-            (Level::Avx512, _) => "avx512",
-        }
+        ["portable", "avx2-no-pext", "avx2", "avx512"][self.index()]
     }
 
     pub(crate) fn has_avx2(self) -> bool {
-        self.level != Level::Portable
+        match self.level {
+            Level::Portable => false,
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 | Level::Avx512 => true,
+        }
     }
 
     #[cfg(target_arch = "x86_64")]
@@ -67,7 +72,8 @@ impl Isa {
         )
     }
 
-    /// The same, but the compiler knows that no store reaches `state`, and keeps it in registers.
+    /// The same, with `state` as an argument. The compiler then knows that no other pointer writes
+    /// to it, and can keep it in registers.
     #[inline(always)]
     pub(crate) fn run_on<S: ?Sized, T>(self, state: &mut S, kernel: impl FnOnce(&mut S) -> T) -> T {
         match self.level {

@@ -1,7 +1,6 @@
 //! The exact optimum of a landscape.
 
 use super::Landscape;
-use crate::problems::Kind;
 use crate::support::key::Key;
 
 impl Landscape {
@@ -9,7 +8,7 @@ impl Landscape {
     pub fn optimum_by_enumeration(&self) -> f64 {
         let genomes: Vec<u64> = (0..1 << self.nk.n).collect();
         let mut keys = vec![0; genomes.len()];
-        self.evaluate(&genomes, &mut keys);
+        self.evaluator.evaluate(self.isa, 1, &genomes, &mut keys);
         self.scale().value(keys.into_iter().fold(0, Key::max))
     }
 

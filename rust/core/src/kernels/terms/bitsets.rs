@@ -1,8 +1,11 @@
-//! Evaluates one genome of a small problem: what each of its nibbles does to 512 terms at a time.
+//! Evaluates one genome of a small problem with whole weights.
+//!
+//! A table says which of 512 terms each value of each nibble of the genome rules out, or toggles.
+//! Joining one entry for each nibble leaves the terms that hold. Their weight is then counted, one
+//! binary digit of the weights at a time.
 
-use super::{Gate, KeyOf, positions};
-use crate::problems::groups::Groups;
-use crate::problems::{one_by_one, one_max};
+use super::{Gate, Objective, TermSum, positions};
+use crate::kernels::{Kernel, count_ones, one_by_one};
 use crate::support::isa::Isa;
 use crate::support::key::Key;
 use wide::u64x8;
@@ -12,15 +15,18 @@ type Bitset = [u64; 8];
 const TERMS: usize = 512;
 
 /// Past so many nibbles in all, the table leaves the cache.
-const MOST_NIBBLES: usize = 1 << 12;
+const MOST_NIBBLES: usize = 1 << 10;
 
-pub struct NibbleBitsets {
+struct Bitsets {
     gate: Gate,
+    objective: Objective,
+    isa: Isa,
     /// By group of terms, then by nibble, then by its value: the terms that it lets hold (for
     /// `And`) or toggles (for `Xor`). As plain words, these would be vectorised with slow gathers.
     table: Vec<[u64x8; 16]>,
     nibbles: usize,
-    /// For each group of terms, each signed binary digit that its weights use, and who has it.
+    /// For each group of terms, each signed binary digit that its weights use, and the terms
+    /// whose weights have it.
     digits: Vec<Vec<(Key, Bitset)>>,
 }
 
@@ -32,19 +38,33 @@ fn digits_used(weights: &[f64]) -> impl Iterator<Item = Key> {
     })
 }
 
-impl NibbleBitsets {
-    /// What a genome costs. `None` where the table would be too large.
-    pub fn nanoseconds(literals: &Groups, weights: &[f64]) -> Option<f64> {
-        let nibbles = literals.len().div_ceil(TERMS) * positions(literals).div_ceil(4);
-        (nibbles <= MOST_NIBBLES).then(|| {
-            let digits: usize =
-                weights.chunks(TERMS).map(|weights| digits_used(weights).count()).sum();
-            3.0 + nibbles as f64 * if nibbles <= 256 { 0.9 } else { 1.6 } + 3.0 * digits as f64
-        })
-    }
+/// The sum must be exact. Returns `None` if the table would be too large.
+pub fn kernel(sum: &TermSum, isa: Isa) -> Option<Box<dyn Kernel>> {
+    let nibbles = sum.literals.len().div_ceil(TERMS) * positions(&sum.literals).div_ceil(4);
+    if nibbles <= MOST_NIBBLES { Some(Box::new(Bitsets::new(sum, isa))) } else { None }
+}
 
-    /// The weights must be whole.
-    pub fn new(gate: Gate, literals: &Groups, weights: &[f64]) -> Self {
+impl Kernel for Bitsets {
+    fn evaluate(&self, words: usize, genomes: &[u64], keys: &mut [Key]) {
+        one_by_one(
+            self.isa,
+            words,
+            genomes,
+            keys,
+            #[inline(always)]
+            |genome| {
+                self.objective.key(match self.gate {
+                    Gate::And => self.total(genome, !0, |holding, allowed| holding & allowed),
+                    Gate::Xor => self.total(genome, 0, |holding, toggled| holding ^ toggled),
+                } as f64)
+            },
+        );
+    }
+}
+
+impl Bitsets {
+    fn new(sum: &TermSum, isa: Isa) -> Self {
+        let TermSum { gate, ref literals, ref weights, objective, .. } = *sum;
         let nibbles = positions(literals).div_ceil(4);
         let untouched = u64x8::splat(gate.join(std::iter::empty()));
         let mut table = vec![[untouched; 16]; literals.len().div_ceil(TERMS) * nibbles];
@@ -74,23 +94,8 @@ impl NibbleBitsets {
             };
             digits_used(weights).map(holders).collect()
         };
-        Self { gate, table, nibbles, digits: weights.chunks(TERMS).map(digits_of).collect() }
-    }
-
-    pub fn evaluate(&self, isa: Isa, words: usize, genomes: &[u64], keys: &mut [Key], key: KeyOf) {
-        one_by_one(
-            isa,
-            words,
-            genomes,
-            keys,
-            #[inline(always)]
-            |genome| {
-                key.key(match self.gate {
-                    Gate::And => self.total(genome, !0, |holding, allowed| holding & allowed),
-                    Gate::Xor => self.total(genome, 0, |holding, toggled| holding ^ toggled),
-                } as f64)
-            },
-        );
+        let digits = weights.chunks(TERMS).map(digits_of).collect();
+        Self { gate, objective, isa, table, nibbles, digits }
     }
 
     #[inline(always)]
@@ -105,10 +110,12 @@ impl NibbleBitsets {
                 }
             };
             let (whole_words, rest) = group.as_chunks::<16>();
-            whole_words.iter().zip(genome).for_each(|(nibbles, &word)| take(nibbles, word));
+            for (nibbles, &word) in whole_words.iter().zip(genome) {
+                take(nibbles, word);
+            }
             take(rest, genome.get(whole_words.len()).copied().unwrap_or(0));
             for (digit, terms) in digits {
-                total += digit * one_max(&(holding & u64x8::from(*terms)).to_array());
+                total += digit * count_ones(&(holding & u64x8::from(*terms)).to_array());
             }
         }
         total

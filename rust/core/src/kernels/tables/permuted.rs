@@ -12,11 +12,10 @@
 //!
 //! A plane is 255 where its digit is 1, and row 255 gives 0. So an `or` leaves a piece out.
 
-use super::planes::{for_each_batch, rows};
-use super::twice::Twice;
-use super::vectors::{MOST_LANES, Vectors};
-use crate::problems::costs::Costs;
-use crate::problems::groups::Groups;
+use super::TableSum;
+use super::byte_planes::for_each_batch;
+use crate::kernels::vectors::{MOST_LANES, Pairs, Vectors};
+use crate::kernels::{Groups, Kernel, is_enabled};
 use crate::support::buffer::Buffer;
 use crate::support::key::Key;
 use bytemuck::cast_slice;
@@ -28,64 +27,80 @@ const MOST_PIECES: usize = 8;
 /// Two batches are evaluated side by side, as long as their planes fit a second-level cache.
 const MOST_PAIRED_POSITIONS: usize = 8192;
 
-/// So many bytes add up within 16 bits.
+/// The bytes of so many tables add up within 16 bits.
 const TABLES_IN_16_BITS: usize = 256;
 
-/// The digits that a permutation looks up, the rows of a piece, and the pieces of a table.
-const fn shape<V: Vectors>(arity: usize) -> (usize, usize, usize) {
-    let (fewest, most) = (V::TABLE_ROWS.0.ilog2() as usize, V::TABLE_ROWS.1.ilog2() as usize);
-    let digits = if arity < most { arity } else { most };
-    (digits, 1 << if digits < fewest { fewest } else { digits }, 1 << (arity - digits))
+/// How a table is cut into pieces.
+struct Layout {
+    /// The digits that a permutation looks up. The others are left over.
+    digits: usize,
+    piece_rows: usize,
+    pieces: usize,
 }
 
-/// Whether tables of so many digits can be laid out for these vectors.
-pub const fn takes<V: Vectors>(arity: usize) -> bool {
-    arity <= MOST_DIGITS && shape::<V>(arity).2 <= MOST_PIECES
+impl Layout {
+    const fn new<V: Vectors>(arity: usize) -> Self {
+        let most = V::MOST_ROWS.ilog2() as usize;
+        let digits = if arity < most { arity } else { most };
+        let piece_rows = if 1 << digits < V::FEWEST_ROWS { V::FEWEST_ROWS } else { 1 << digits };
+        Self { digits, piece_rows, pieces: 1 << (arity - digits) }
+    }
+
+    const fn exists<V: Vectors>(arity: usize) -> bool {
+        arity <= MOST_DIGITS && Self::new::<V>(arity).pieces <= MOST_PIECES
+    }
 }
 
-/// A sum of tables of one size, as far as that decides its cost.
-#[derive(Clone, Copy)]
-pub struct Extent {
-    pub bits: usize,
-    pub tables: usize,
-    pub arity: usize,
-    pub value_bytes: usize,
+struct Permuted<V> {
+    vectors: V,
+    in_pairs: bool,
+    tables: ByteTables,
 }
 
-/// `None` where this kernel does not apply.
-pub fn costs<V: Vectors>(_: V, extent: Extent, single: f64) -> Option<Costs> {
-    let Extent { bits, tables, arity, value_bytes } = extent;
-    let (_, piece_rows, pieces) = (V::PERMUTES && takes::<V>(arity)).then(|| shape::<V>(arity))?;
-    // Against a permutation for each byte of each piece, `gathered` has one load for each lane.
-    (value_bytes * pieces <= V::LANES).then(|| {
-        let uncached = if tables > 128 { (pieces * piece_rows).div_ceil(128) } else { 0 };
-        let table = 0.7 + 0.15 * arity as f64 + 0.25 * (value_bytes * (pieces + uncached)) as f64;
-        let batch = 80.0 + 0.6 * bits as f64 + tables as f64 * table;
-        // The second batch of a pair is spared the loads of the tables: on a Zen 5, nearly half of
-        // its time where a table has 512 bytes.
-        let loaded = if V::PAIRS { value_bytes * piece_rows } else { 0 };
-        Costs::new(single, batch, 0.0, V::LANES)
-            .with_second_batch_at(1.0 - 0.45 * loaded as f64 / 512.0)
-    })
-}
-
-/// The bytes of the values: by table, then by byte, then by piece, then by row.
-pub struct ByteTables {
+struct ByteTables {
+    reads: Groups,
+    /// The bytes of the values: by table, then by byte, then by piece, then by row.
     bytes: Buffer<u8>,
-    arity: usize,
+    /// The bytes that the greatest value has.
     value_bytes: usize,
 }
 
+/// Returns `None` if the tables are too long for these vectors.
+pub fn kernel<V: Vectors>(vectors: V, sum: &TableSum<u32>) -> Option<Box<dyn Kernel>> {
+    if !Layout::exists::<V>(sum.arity()) {
+        return None;
+    }
+    let in_pairs = V::PAIRS && sum.reads.bound() <= MOST_PAIRED_POSITIONS && is_enabled("pairs");
+    Some(Box::new(Permuted { vectors, in_pairs, tables: ByteTables::new(vectors, sum) }))
+}
+
+impl<V: Vectors> Kernel for Permuted<V> {
+    fn lanes(&self) -> usize {
+        if self.in_pairs { 2 * V::LANES } else { V::LANES }
+    }
+
+    fn evaluate(&self, words: usize, genomes: &[u64], keys: &mut [Key]) {
+        let mut paired = 0;
+        // The constant spares the other instruction sets the compiling of pairs.
+        if V::PAIRS && self.in_pairs {
+            let pairs = keys.len().div_ceil(V::LANES) / 2;
+            paired = keys.len().min(pairs * 2 * V::LANES);
+            self.tables.evaluate(Pairs(self.vectors), words, genomes, &mut keys[..paired]);
+        }
+        self.tables.evaluate(self.vectors, words, &genomes[paired * words..], &mut keys[paired..]);
+    }
+}
+
 impl ByteTables {
-    /// `values` holds the tables end to end, each of 2^`arity` rows.
-    pub fn new<V: Vectors>(vectors: V, values: &[u32], arity: usize) -> Self {
-        assert!(arity > 0 && takes::<V>(arity));
-        let (digits, piece_rows, pieces) = shape::<V>(arity);
-        let value_bytes = value_bytes(values);
+    fn new<V: Vectors>(vectors: V, sum: &TableSum<u32>) -> Self {
+        let Layout { digits, piece_rows, pieces } = Layout::new::<V>(sum.arity());
+        let value_bytes =
+            1 + sum.values.iter().fold(1, |all, value| all | value).ilog2() as usize / 8;
         let table_bytes = value_bytes * pieces * piece_rows;
         let mut bytes: Buffer<u8> =
-            Buffer::zeroed(((values.len() >> arity) * table_bytes).next_multiple_of(64));
-        let tables = bytes.chunks_exact_mut(table_bytes).zip(values.chunks_exact(1 << arity));
+            Buffer::zeroed((sum.reads.len() * table_bytes).next_multiple_of(64));
+        let tables =
+            bytes.chunks_exact_mut(table_bytes).zip(sum.values.chunks_exact(1 << sum.arity()));
         vectors.run(
             #[inline(always)]
             || {
@@ -101,39 +116,16 @@ impl ByteTables {
                 }
             },
         );
-        Self { bytes, arity, value_bytes }
+        Self { reads: sum.reads.clone(), bytes, value_bytes }
     }
 
-    /// Gives each genome its sum as its key. `vectors` must be those that laid the tables out.
-    pub fn evaluate<V: Vectors>(
-        &self,
-        vectors: V,
-        reads: &Groups,
-        genomes: &[u64],
-        keys: &mut [Key],
-    ) {
-        if !V::PAIRS || reads.bound() > MOST_PAIRED_POSITIONS || keys.len() <= V::LANES {
-            return self.in_batches(vectors, reads, genomes, keys);
-        }
-        let (words, batches) = (genomes.len() / keys.len(), keys.len().div_ceil(V::LANES));
-        let paired = keys.len().min(batches / 2 * 2 * V::LANES);
-        let (genomes, keys) = (genomes.split_at(paired * words), keys.split_at_mut(paired));
-        self.in_batches(Twice(vectors), reads, genomes.0, keys.0);
-        self.in_batches(vectors, reads, genomes.1, keys.1);
-    }
-
+    /// Gives each key its genome's sum. `vectors` must look up tables as those of `new` did.
     #[inline(always)]
-    fn in_batches<V: Vectors>(
-        &self,
-        vectors: V,
-        reads: &Groups,
-        genomes: &[u64],
-        keys: &mut [Key],
-    ) {
+    fn evaluate<V: Vectors>(&self, vectors: V, words: usize, genomes: &[u64], keys: &mut [Key]) {
         if keys.is_empty() {
             return;
         }
-        let kernel = match self.arity {
+        let kernel = match self.reads.get(0).len() {
             1 => evaluate::<V, 1>,
             2 => evaluate::<V, 2>,
             3 => evaluate::<V, 3>,
@@ -141,17 +133,12 @@ impl ByteTables {
             5 => evaluate::<V, 5>,
             6 => evaluate::<V, 6>,
             7 => evaluate::<V, 7>,
-            8 if const { takes::<V>(8) } => evaluate::<V, 8>,
-            9 if const { takes::<V>(9) } => evaluate::<V, 9>,
-            _ => unreachable!("`new` takes no other"),
+            8 if const { Layout::exists::<V>(8) } => evaluate::<V, 8>,
+            9 if const { Layout::exists::<V>(9) } => evaluate::<V, 9>,
+            _ => unreachable!("no longer table has a layout"),
         };
-        kernel(vectors, self, reads, genomes, keys);
+        kernel(vectors, self, words, genomes, keys);
     }
-}
-
-/// The bytes that the greatest of these has.
-pub fn value_bytes(values: &[u32]) -> usize {
-    1 + values.iter().fold(1, |all, value| all | value).ilog2() as usize / 8
 }
 
 /// Cuts a table into its pieces. Bit i of a piece's number says whether it has left-over digit i.
@@ -172,28 +159,28 @@ fn normal_form(values: &[u32], rows: usize, form: &mut [u32]) {
 
 fn evaluate<V: Vectors, const ARITY: usize>(
     vectors: V,
-    ByteTables { bytes, value_bytes, .. }: &ByteTables,
-    reads: &Groups,
+    ByteTables { reads, bytes, value_bytes }: &ByteTables,
+    words: usize,
     genomes: &[u64],
     keys: &mut [Key],
 ) {
     for_each_batch(
         vectors,
         reads.bound(),
+        words,
         genomes,
         keys,
         #[inline(always)]
         |planes, keys| {
-            let (_, piece_rows, pieces) = const { shape::<V>(ARITY) };
+            let Layout { piece_rows, pieces, .. } = const { Layout::new::<V>(ARITY) };
             let table_bytes = value_bytes * pieces * piece_rows;
-            // SAFETY: only items of `reads` come here, and there is a plane for each below its bound.
-            let plane = |position: u32| unsafe { *planes.get_unchecked(position as usize) };
             keys.fill(0);
-            let reads = reads.items().as_chunks::<ARITY>().0.chunks(TABLES_IN_16_BITS);
-            for (reads, bytes) in reads.zip(bytes.chunks(TABLES_IN_16_BITS * table_bytes)) {
+            for first in (0..reads.len()).step_by(TABLES_IN_16_BITS) {
+                let range = first..reads.len().min(first + TABLES_IN_16_BITS);
+                let tables = bytes[first * table_bytes..].chunks_exact(table_bytes);
                 let mut totals = [Totals::new(vectors); 4];
-                for (reads, table) in reads.iter().zip(bytes.chunks_exact(table_bytes)) {
-                    add_table(vectors, reads, table, plane, &mut totals);
+                for (planes, table) in reads.select::<_, ARITY>(range, planes).zip(tables) {
+                    add_table(vectors, planes, table, &mut totals);
                 }
                 add_totals(&totals, keys);
             }
@@ -201,18 +188,22 @@ fn evaluate<V: Vectors, const ARITY: usize>(
     );
 }
 
+/// Adds one table's values to the totals of each of their bytes. `planes` are those of its digits.
 #[inline(always)]
 fn add_table<V: Vectors, const ARITY: usize>(
     vectors: V,
-    reads: &[u32; ARITY],
+    planes: [&V::Bytes; ARITY],
     table: &[u8],
-    plane: impl Fn(u32) -> V::Bytes + Copy,
     totals: &mut [Totals<V>; 4],
 ) {
-    let (digits, piece_rows, pieces) = const { shape::<V>(ARITY) };
-    let mut piece_row = [rows(vectors, &reads[..digits], plane); MOST_PIECES];
+    let Layout { digits, piece_rows, pieces } = const { Layout::new::<V>(ARITY) };
+    let mut rows = vectors.splat(0);
+    for (digit, &&plane) in planes[..digits].iter().enumerate() {
+        rows = vectors.or(rows, vectors.and(plane, vectors.splat(1 << digit)));
+    }
+    let mut piece_row = [rows; MOST_PIECES];
     for piece in 1..pieces {
-        let lowest = plane(reads[digits + piece.trailing_zeros() as usize]);
+        let lowest = *planes[digits + piece.trailing_zeros() as usize];
         piece_row[piece] = vectors.or(piece_row[piece & (piece - 1)], lowest);
     }
     for (byte, totals) in totals.iter_mut().enumerate() {
@@ -249,8 +240,7 @@ impl<V: Vectors> Totals<V> {
 
 #[inline(always)]
 fn add_totals<V: Vectors>(totals: &[Totals<V>; 4], keys: &mut [Key]) {
-    // In pairs, so there is room for the lanes of `Twice`.
-    let mut lanes = [[[0u16; 2]; MOST_LANES]; 4];
+    let mut lanes = [[[0u16; 2]; MOST_LANES / 2]; 4];
     for (lanes, totals) in lanes.iter_mut().zip(totals) {
         let both: &[[u8; 2]] = cast_slice(bytemuck::bytes_of(&totals.both));
         let odd: &[[u8; 2]] = cast_slice(bytemuck::bytes_of(&totals.odd));

@@ -1,9 +1,9 @@
 //! Shares the terms out among few small sets of positions, so that each set can be one table.
 //!
-//! The fewest sets are hard to find. This grows each from one term, by the position that brings the
-//! most other terms nearest to lying within it.
+//! The fewest sets are hard to find. This greedy method starts each set from one term. The terms that
+//! read its positions then vote for the other positions that they read, and the winner joins it.
 
-use crate::problems::groups::Groups;
+use crate::kernels::Groups;
 
 /// The terms that are looked at for each position of a set. It bounds the time on dense problems.
 const MOST_CANDIDATES: usize = 128;
@@ -20,7 +20,9 @@ pub fn cover(literals: &Groups, size: usize) -> impl Iterator<Item = Set> {
     let mut readers = vec![Vec::new(); positions];
     for (term, literals) in (0..).zip(literals.iter()) {
         assert!(literals.len() <= size);
-        literals.iter().for_each(|literal| readers[*literal as usize / 2].push(term));
+        for literal in literals {
+            readers[*literal as usize / 2].push(term);
+        }
     }
     let mut cover = Cover {
         literals,
@@ -30,6 +32,7 @@ pub fn cover(literals: &Groups, size: usize) -> impl Iterator<Item = Set> {
         covered_from: literals.len(),
         is_chosen: vec![false; positions],
         votes: vec![0; positions],
+        nominees: Vec::new(),
         candidates: Vec::new(),
     };
     std::iter::from_fn(move || cover.next_set())
@@ -46,6 +49,8 @@ struct Cover<'a> {
     /// By position, for the set that is growing.
     is_chosen: Vec<bool>,
     votes: Vec<u32>,
+    /// The positions that have votes.
+    nominees: Vec<u32>,
     /// The terms that may yet join that set.
     candidates: Vec<u32>,
 }
@@ -61,11 +66,16 @@ impl Cover<'_> {
             while let Some(position) = { self.lacking(seed).next() } {
                 self.choose(position, &mut set);
             }
-            while let Some(position) = self.admit_and_vote(&mut set) {
+            while set.positions.len() < self.size
+                && let Some(position) = self.winner()
+            {
                 self.choose(position, &mut set);
             }
+            self.admit_candidates(&mut set);
         }
-        set.positions.iter().for_each(|&position| self.is_chosen[position as usize] = false);
+        for &position in &set.positions {
+            self.is_chosen[position as usize] = false;
+        }
         (!set.terms.is_empty()).then_some(set)
     }
 
@@ -80,39 +90,50 @@ impl Cover<'_> {
         lacking(self.literals.get(term as usize), &self.is_chosen)
     }
 
-    /// Adds a position to the set, and the last of its uncovered readers to the candidates.
+    /// Adds a position to the set. The last of its uncovered readers become candidates, and vote.
     fn choose(&mut self, position: usize, set: &mut Set) {
-        self.is_chosen[position] = true;
+        let Self { literals, is_covered, is_chosen, votes, nominees, candidates, .. } = self;
+        (is_chosen[position], votes[position]) = (true, 0);
         set.positions.push(position as u32);
-        let (readers, start) = (&mut self.readers[position], self.candidates.len());
+        let (readers, start) = (&mut self.readers[position], candidates.len());
         let last_first = std::iter::from_fn(|| readers.pop());
-        let uncovered = last_first.filter(|&term| !self.is_covered[term as usize]);
-        self.candidates.extend(uncovered.take(MOST_CANDIDATES));
-        readers.extend(self.candidates[start..].iter().rev());
-    }
+        let uncovered = last_first.filter(|&term| !is_covered[term as usize]);
+        candidates.extend(uncovered.take(MOST_CANDIDATES));
+        readers.extend(candidates[start..].iter().rev());
 
-    /// Admits the candidates that lie within the set, and drops those that cannot. The rest vote for
-    /// the next position.
-    fn admit_and_vote(&mut self, set: &mut Set) -> Option<usize> {
-        let Self { literals, is_covered, is_chosen, votes, candidates, .. } = self;
-        let lacking = |term: u32| lacking(literals.get(term as usize), is_chosen);
-        let (room, mut winner) = (self.size - set.positions.len(), None);
-        candidates.retain(|&term| {
-            let count = lacking(term).count();
-            if count == 0 && !std::mem::replace(&mut is_covered[term as usize], true) {
-                set.terms.push(term);
-            }
-            let stays = (1..=room).contains(&count);
-            for position in lacking(term).filter(|_| stays) {
-                votes[position] += vote(count);
-                if winner.is_none_or(|winner: usize| votes[position] > votes[winner]) {
-                    winner = Some(position);
+        let room = self.size - set.positions.len();
+        for &term in &candidates[start..] {
+            let lacking = || lacking(literals.get(term as usize), is_chosen);
+            let count = lacking().count();
+            if count <= room {
+                for position in lacking() {
+                    if votes[position] == 0 {
+                        nominees.push(position as u32);
+                    }
+                    votes[position] += vote(count);
                 }
             }
-            stays
-        });
-        candidates.iter().flat_map(|&term| lacking(term)).for_each(|position| votes[position] = 0);
-        winner
+        }
+    }
+
+    /// The position with the most votes, if any has a vote.
+    fn winner(&self) -> Option<usize> {
+        let nominees = self.nominees.iter().map(|&position| position as usize);
+        nominees.rev().max_by_key(|&at| self.votes[at]).filter(|&at| self.votes[at] > 0)
+    }
+
+    /// Gives the set the candidates that lie within it, and ends the vote.
+    fn admit_candidates(&mut self, set: &mut Set) {
+        for term in self.candidates.drain(..) {
+            let mut lacking = lacking(self.literals.get(term as usize), &self.is_chosen);
+            if lacking.next().is_none() && !self.is_covered[term as usize] {
+                self.is_covered[term as usize] = true;
+                set.terms.push(term);
+            }
+        }
+        for position in self.nominees.drain(..) {
+            self.votes[position as usize] = 0;
+        }
     }
 }
 

@@ -5,23 +5,15 @@ use bytemuck::{Pod, cast_slice_mut};
 /// The genomes that the batch kernels evaluate at once.
 pub const LANES: usize = 64;
 
-/// Fills the planes of so many batches side by side, for one word of the genomes after another.
-/// Lanes past the last genome hold anything.
+/// Fills the planes of a batch of genomes, 64 planes for each word. Lanes past the last genome hold
+/// anything.
 #[inline(always)]
-pub fn transpose<const BATCHES: usize>(
-    words: usize,
-    genomes: &[u64],
-    planes: &mut [[u64; BATCHES]],
-) {
-    let mut square = [0; 64];
-    for (word, planes) in planes.as_chunks_mut::<64>().0.iter_mut().enumerate() {
-        for (batch, genomes) in (0..BATCHES).zip(genomes.chunks(LANES * words)) {
-            for (line, genome) in square.iter_mut().zip(genomes.chunks_exact(words)) {
-                *line = genome[word];
-            }
-            transpose_squares(&mut square);
-            planes.iter_mut().zip(square).for_each(|(plane, line)| plane[batch] = line);
+pub fn transpose(words: usize, genomes: &[u64], planes: &mut [u64]) {
+    for (word, square) in planes.as_chunks_mut::<64>().0.iter_mut().enumerate() {
+        for (line, genome) in square.iter_mut().zip(genomes.chunks_exact(words)) {
+            *line = genome[word];
         }
+        transpose_squares(square);
     }
 }
 
@@ -37,8 +29,8 @@ pub fn transpose_squares<Line: Pod>(lines: &mut [Line]) {
     swap_corners::<1, _>(lines);
 }
 
-/// In each square of 2 `SIDE` bits a side, if the lines hold any, swaps the two corners that lie
-/// off the diagonal.
+/// Cuts the lines into squares of 2 `SIDE` bits a side, and in each swaps the two quarters that lie
+/// off the diagonal. With fewer than 2 `SIDE` lines it does nothing.
 #[inline(always)]
 fn swap_corners<const SIDE: usize, Line: Pod>(lines: &mut [Line]) {
     let low_halves = u64::MAX / ((1 << SIDE) + 1);

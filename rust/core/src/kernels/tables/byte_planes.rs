@@ -1,21 +1,21 @@
 //! Transposes genomes into planes: a byte for each lane, 255 where its genome has a one, else 0.
 
-use super::vectors::{MOST_LANES, Vectors};
-use crate::problems::scratch::with_scratch;
+use crate::kernels::scratch::with_scratch;
+use crate::kernels::vectors::{MOST_LANES, Vectors};
 use crate::support::key::Key;
 use bytemuck::{cast_slice, cast_slice_mut, pod_read_unaligned};
 
-/// Lets `kernel` write the keys of each batch from its planes, of which there are at least
-/// `positions`. It must be `#[inline(always)]`. Lanes past the last genome hold anything.
+/// Calls `kernel` for each batch, with the planes of at least `positions` positions and the keys to
+/// write. `kernel` must be `#[inline(always)]`. Lanes past the last genome hold anything.
 #[inline(always)]
 pub fn for_each_batch<V: Vectors>(
     vectors: V,
     positions: usize,
+    words: usize,
     genomes: &[u64],
     keys: &mut [Key],
     kernel: impl Fn(&[V::Bytes], &mut [Key]),
 ) {
-    let words = genomes.len() / keys.len();
     with_scratch(positions.next_multiple_of(8), |planes| {
         vectors.run(
             #[inline(always)]
@@ -32,8 +32,7 @@ pub fn for_each_batch<V: Vectors>(
 
 #[inline(always)]
 fn transpose<V: Vectors>(vectors: V, words: usize, genomes: &[u64], planes: &mut [V::Bytes]) {
-    // `Twice` has the most lanes.
-    let [mut column, mut even, mut odd] = [[0; 2 * MOST_LANES]; 3];
+    let [mut column, mut even, mut odd] = [[0; MOST_LANES]; 3];
     let (column, even, odd) =
         (&mut column[..V::LANES], &mut even[..V::LANES], &mut odd[..V::LANES]);
     for (word, planes) in planes.chunks_mut(64).enumerate() {
@@ -68,16 +67,4 @@ fn deal(from: &[u64], to: &mut [u64]) {
     for ((even, odd), &pair) in even.iter_mut().zip(odd).zip(cast_slice::<u64, u16>(from)) {
         (*even, *odd) = (pair as u8, (pair >> 8) as u8);
     }
-}
-
-/// The row in each lane, from the planes of up to 8 digits.
-#[inline(always)]
-pub fn rows<V: Vectors>(vectors: V, reads: &[u32], plane: impl Fn(u32) -> V::Bytes) -> V::Bytes {
-    let mut rows = vectors.splat(0);
-    // A loop of fixed length is unrolled, which makes each digit's weight a constant.
-    for digit in 0..8 {
-        let Some(&position) = reads.get(digit) else { break };
-        rows = vectors.or(rows, vectors.and(plane(position), vectors.splat(1 << digit)));
-    }
-    rows
 }

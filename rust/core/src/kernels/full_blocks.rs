@@ -17,9 +17,9 @@ impl BlockEdges {
         Self(edge(0).into_iter().zip(edge(block - 1)).map(Into::into).collect())
     }
 
-    /// The count, holding its constants where a loop can keep them in registers.
+    /// The function that counts. It holds its constants by value, so a loop keeps them in registers.
     #[inline(always)]
-    pub fn counter(&self, width: impl Width) -> impl Fn(&[u64]) -> Counts {
+    pub(crate) fn counter(&self, width: impl Width) -> impl Fn(&[u64]) -> Counts {
         let edges = &self.0[..width.words()];
         #[inline(always)]
         move |genome| {

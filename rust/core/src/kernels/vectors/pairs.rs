@@ -1,9 +1,9 @@
 //! Two vectors side by side, so that twice the lanes share each load of a table.
 
-use super::vectors::Vectors;
+use super::Vectors;
 
 #[derive(Clone, Copy)]
-pub struct Twice<V>(pub V);
+pub struct Pairs<V>(pub V);
 
 /// Writes each method of [`Vectors`] as the same operation on both halves.
 macro_rules! on_both {
@@ -15,10 +15,10 @@ macro_rules! on_both {
     )*};
 }
 
-impl<V: Vectors> Vectors for Twice<V> {
+impl<V: Vectors> Vectors for Pairs<V> {
     type Bytes = [V::Bytes; 2];
-    const TABLE_ROWS: (usize, usize) = V::TABLE_ROWS;
-    const PERMUTES: bool = V::PERMUTES;
+    const FEWEST_ROWS: usize = V::FEWEST_ROWS;
+    const MOST_ROWS: usize = V::MOST_ROWS;
 
     #[inline(always)]
     fn run(self, kernel: impl FnOnce()) {

@@ -10,8 +10,8 @@ use std::array::from_fn;
 const COLUMNS: usize = 8;
 type Row = [u64; COLUMNS];
 
-/// The masks that [`Counter::add`] takes at a time fill whole pairs of rows.
-pub const PAIR: usize = 2 * COLUMNS;
+/// [`Counter::add`] pads its masks to a multiple of this, since it takes two rows at a time.
+pub const PADDING: usize = 2 * COLUMNS;
 const MOST_DIGITS: usize = 32;
 
 pub struct Counter {
@@ -20,21 +20,21 @@ pub struct Counter {
     used: usize,
 }
 
-/// How many masks are left of so many once they are counted.
-pub fn counted_masks(masks: usize) -> usize {
-    1 + masks.ilog2() as usize
-}
-
 impl Counter {
     /// A counter for at most so many masks in all.
     #[inline(always)]
     pub fn new(masks: usize) -> Self {
-        Self { digits: [[0; COLUMNS]; MOST_DIGITS], used: counted_masks(masks) }
+        Self { digits: [[0; COLUMNS]; MOST_DIGITS], used: 1 + masks.ilog2() as usize }
     }
 
-    /// Counts the first `count` masks, and overwrites them. The rest must fill up a [`PAIR`].
+    /// The binary digits of the greatest count.
+    pub fn digits(&self) -> usize {
+        self.used
+    }
+
+    /// Counts the first `count` masks, and overwrites them. The slice must have room for the [`PADDING`].
     pub fn add(&mut self, isa: Isa, masks: &mut [u64], count: usize) {
-        masks[count..count.next_multiple_of(PAIR)].fill(0);
+        masks[count..count.next_multiple_of(PADDING)].fill(0);
         isa.run_on(
             self,
             #[inline(always)]
@@ -44,7 +44,7 @@ impl Counter {
 
     #[inline(always)]
     fn carry(&mut self, masks: &mut [u64], count: usize) {
-        let (rows, mut pairs) = (masks.as_chunks_mut::<COLUMNS>().0, count.div_ceil(PAIR));
+        let (rows, mut pairs) = (masks.as_chunks_mut::<COLUMNS>().0, count.div_ceil(PADDING));
         for digit in &mut self.digits[..self.used] {
             let (rows, mut sum) = (&mut rows[..2 * pairs], *digit);
             for pair in 0..pairs {
@@ -58,8 +58,8 @@ impl Counter {
         }
     }
 
-    /// A mask for each digit of the counts, and the weights that give the same totals as all the
-    /// masks that were counted at `weight`.
+    /// A mask for each binary digit of the counts, and what that digit is worth if each counted
+    /// mask weighs `weight`.
     #[inline(always)]
     pub fn weighted(&self, weight: f64) -> ([u64; MOST_DIGITS], [f64; MOST_DIGITS]) {
         let (mut masks, mut carries) = ([0; MOST_DIGITS], [0; COLUMNS]);
@@ -90,7 +90,7 @@ mod tests {
             let mut counter = Counter::new(all.len());
             for part in &parts {
                 let mut masks: Vec<u64> = part.iter().map(|mask| mask | 1).collect();
-                masks.resize(part.len().next_multiple_of(PAIR), !0);
+                masks.resize(part.len().next_multiple_of(PADDING), !0);
                 counter.add(fastest(), &mut masks, part.len());
             }
             let (masks, weights) = counter.weighted(3.0);
