@@ -20,10 +20,17 @@ def compare(
     view: SearchOutputOptions,
     replicates: options.Replicates = 1000,
     seed: options.Seed = None,
-    diversity: Annotated[bool, Option("--diversity", help="Record diversity too.")] = False,
+    measure: Annotated[
+        list[str] | None,
+        options.axis("Trace diversity, distinct, fixed, fitness_sd or module:function."),
+    ] = None,
+    diversity: Annotated[
+        bool, Option("--diversity", help="Short for --measure diversity.")
+    ] = False,
     improvements: Annotated[bool, Option("--improvements", help="Record each new best.")] = False,
     threads: options.Threads = None,
     out: options.Out = None,
+    vouch: options.Vouch = False,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Rank strategies on a problem, by default the paper's eight on nk:n=64,k=6.
@@ -37,12 +44,13 @@ def compare(
         **budget.keywords(),
         replicates=replicates,
         seed=seed,
+        measures=measure or (),
         diversity=diversity,
         improvements=improvements or view.needs_improvements,
     )
     ranking.check(plan)
     view.check(plan, ranking)
-    results = running.execute(plan, out, scheduler, threads=threads)
+    results = running.execute(plan, out, scheduler, threads=threads, vouch=vouch)
     from ssga_fast.cli import output
 
     output.searches(results, ranking, view)

@@ -78,13 +78,18 @@ def _plot_path(path: Path | None) -> Path | None:
     return path
 
 
-Populations = Annotated[list[int] | None, whole("The population, N.", "500", "N...")]
+Populations = Annotated[
+    list[int] | None, whole("The population, N, or each island's.", "500", "N...")
+]
 Replacements = Annotated[
     list[str] | None,
     axis("Such as oldest, crowding:size=5 or module:function; or all.", "paper, its eight"),
 ]
 Selections = Annotated[
     list[str] | None, axis("Such as 4, linear-rank or module:function; or all.", "tournament")
+]
+Graphs = Annotated[
+    list[str] | None, axis("For cellular or islands: ring:size=8, torus:rows=9,columns=9, ...")
 ]
 Replicates = Annotated[int, whole("Runs of each configuration.")]
 Seed = Annotated[int | None, whole("Fixes the results.", "drawn", "N")]

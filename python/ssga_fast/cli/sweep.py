@@ -21,6 +21,7 @@ def sweep(
     dry_run: Annotated[bool, Option("--dry-run", help="Only count the work.")] = False,
     shard: Annotated[str, Option(help="Do part I of N, counting from 1.", metavar="I/N")] = "1/1",
     threads: options.Threads = None,
+    vouch: options.Vouch = False,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Run or resume a study."""
@@ -32,7 +33,7 @@ def sweep(
     if dry_run:
         _print_counts("This is a dry run.", plan.work(part), view.format)
         return
-    results = running.execute(plan, out, scheduler, threads=threads, shard=part)
+    results = running.execute(plan, out, scheduler, threads=threads, vouch=vouch, shard=part)
     from ssga_fast.cli import output
 
     if part[1] > 1:

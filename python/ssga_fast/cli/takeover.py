@@ -7,16 +7,23 @@ from typer import Option
 
 from ssga_fast.algorithms import Takeover
 from ssga_fast.cli import options, running
+from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.catalogue import AxisValue, Combinations, choices
 from ssga_fast.cli.options import axis, whole
 from ssga_fast.cli.views import OutputOptions
 from ssga_fast.execution import arguments
+
+_OF_ALGORITHM = ("algorithm", "graph", "population", "replacement", "selection")
 
 
 @dataclass(frozen=True)
 class TakeoverOptions:
     heading: ClassVar[str] = "Takeovers"
 
+    algorithm: Annotated[
+        list[str] | None, axis("Run this whole algorithm, such as generational:elites=1.")
+    ] = None
+    graph: options.Graphs = None
     population: options.Populations = None
     replacement: Annotated[
         list[str] | None,
@@ -35,13 +42,17 @@ class TakeoverOptions:
     ] = None
 
     def values(self) -> list[Takeover]:
-        given: dict[str, list[Any]] = {"population": [500], "replacement": ["paper"]}
-        given |= options.given(**vars(self))
+        given = options.given(**vars(self))
+        if self.algorithm or self.graph:
+            # These options then describe the algorithm, as they do in `compare`.
+            own: dict[str, Any] = {name: given.pop(name, None) for name in _OF_ALGORITHM}
+            given["algorithm"] = AlgorithmOptions(**own).values()
+        else:
+            given = {"population": [500], "replacement": ["paper"]} | given
         axes = {name: choices(name, values) for name, values in given.items()}
-        if "all" in given["replacement"]:
-            axes["replacement"].append(
-                AxisValue("replacement", "generational", from_catalogue=True)
-            )
+        if "all" in given.get("replacement", []):
+            generational = AxisValue("replacement", "generational", from_catalogue=True)
+            axes["replacement"].append(generational)
         combinations = Combinations[Takeover]()
         combinations.add(
             list(axes.values()),
@@ -58,6 +69,7 @@ def takeover(
     seed: options.Seed = None,
     threads: options.Threads = None,
     out: options.Out = None,
+    vouch: options.Vouch = False,
     scheduler: options.Scheduler = None,
 ) -> None:
     """Simulate takeover by a best member, beside its model.
@@ -66,7 +78,7 @@ def takeover(
     """
     plan = arguments.simulations(takeovers.values(), replicates=replicates, seed=seed)
     view.check(plan)
-    results = running.execute(plan, out, scheduler, threads=threads)
+    results = running.execute(plan, out, scheduler, threads=threads, vouch=vouch)
     from ssga_fast.cli import output
 
     methods = ["exact", "branching"]

@@ -10,7 +10,7 @@ from ssga_fast.analysis import metrics
 from ssga_fast.cli import options
 from ssga_fast.cli.options import Form
 from ssga_fast.execution.plan import Plan
-from ssga_fast.records import RANKING_METRICS, Description
+from ssga_fast.records import RANKING_METRICS, Description, final_column
 
 if TYPE_CHECKING:
     from ssga_fast.plots.canvas import Appearance
@@ -59,12 +59,8 @@ class RankingOptions:
             check.choice("test", self.test, ("wilcoxon", "nemenyi"))
 
 
-def _measures_of(plan: Plan) -> list[str]:
-    return ["diversity"] if plan.configurations[0].recording.diversity else []
-
-
 def _check_metric(metric: str, plan: Plan) -> None:
-    of_measures = [f"final_{name}" for name in _measures_of(plan)]
+    of_measures = list(map(final_column, plan.configurations[0].recording.measures))
     if metrics.is_measure(metric) and not of_measures:
         raise ValueError(f"unknown metric {metric!r}; the final value of a measure needs --measure")
     check.choice("metric", metric, [*RANKING_METRICS, "time", *of_measures])

@@ -14,7 +14,8 @@ from ssga_fast.plots import styles, ticks
 from ssga_fast.plots.canvas import Canvas
 from ssga_fast.plots.lines import Entries, Line, LinePainter
 from ssga_fast.plots.metrics import ranks_of
-from ssga_fast.plots.options import FITNESS_CURVES, Top
+from ssga_fast.plots.options import Top
+from ssga_fast.records import FITNESS_CURVES
 
 #: A measure of the user's own goes by its name.
 _TITLES = {

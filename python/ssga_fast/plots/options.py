@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from ssga_fast import check, limits
 from ssga_fast.analysis.contests import Columns
+from ssga_fast.records import BUILT_IN_MEASURES, FITNESS_CURVES
 from ssga_fast.values import Form
 
 #: Each kind of plot, and the options that only some kinds take.
@@ -20,9 +21,6 @@ KINDS = {
 }
 #: The kinds that need `improvements=True`.
 OF_IMPROVEMENTS = ("fixed-target", "ecdf")
-#: What every trace holds. Measures are traced only if they were asked for.
-FITNESS_CURVES = ("best", "current_best", "current_mean")
-BUILT_IN_MEASURES = ("diversity",)
 MOST_PANELS = 48
 
 #: How many of the best algorithms to name, or the text forms of those to name, the best first.

@@ -16,9 +16,9 @@ from ssga_fast.labels import problem_labels
 from ssga_fast.plots import curves, distributions, heatmaps, ranks, scaling, sweeps, targets
 from ssga_fast.plots.canvas import Appearance, Canvas, Surface, Title
 from ssga_fast.plots.lines import Entries, LegendEntry, entries_of
-from ssga_fast.plots.options import FITNESS_CURVES, Options, Top, require_few_panels
+from ssga_fast.plots.options import Options, Top, require_few_panels
 from ssga_fast.plots.sweeps import Point
-from ssga_fast.records import Record
+from ssga_fast.records import FITNESS_CURVES, Record
 
 
 class Plot(NamedTuple):
@@ -57,11 +57,11 @@ def draw(dataset: Dataset, ax: Surface, options: Options, **appearance: Unpack[A
 
 def measures_of(records: Sequence[Record]) -> list[str]:
     """The measures that any of the records has."""
-    return ["diversity"] if any(record.has(diversity=True) for record in records) else []
+    return list(dict.fromkeys(name for record in records for name in record.measures))
 
 
 def have_improvements(records: Sequence[Record]) -> bool:
-    return all(record.has(improvements=True) for record in records)
+    return all(record.recording.improvements for record in records)
 
 
 def samples_of(contests: Iterable[Contest]) -> list[Sample]:
@@ -166,7 +166,7 @@ def _having_traced(
         for key, sample in contest.samples.items():
             for record in sample.records:
                 record.require_whole("traced")
-            if all(needed <= {*FITNESS_CURVES, *measures_of([r])} for r in sample.records):
+            if all(needed.issubset(record.traced) for record in sample.records):
                 samples[key] = sample
             else:
                 left_out.append(entries[key].label)
