@@ -8,8 +8,8 @@ import typer
 
 from ssga_fast.documents.text import plain_lines
 from ssga_fast.execution.errors import users_traceback
-from ssga_fast.foreign import raised_by_user
 from ssga_fast.problems.files import FORMATS
+from ssga_fast.user_code import raised_by_user
 
 USER_CODE_FAILED, MISTAKE, INTERRUPTED = 1, 2, 130
 _MISTAKES = (ValueError, TypeError, OSError, MemoryError, RuntimeError)

@@ -10,9 +10,9 @@ from typer import Option
 
 from ssga_fast.cli import options
 from ssga_fast.cli.options import axis, each_in_ranges, parse_whole
-from ssga_fast.foreign import import_function, names_a_function
 from ssga_fast.problems import Function, Problem, Space, as_problem, read_problem
 from ssga_fast.problems.parsing import names_a_file
+from ssga_fast.user_code import import_function, names_a_function
 from ssga_fast.values.signatures import check_names
 
 DEFAULT_PROBLEM = "nk:n=64,k=6"
@@ -118,6 +118,7 @@ class ProblemOptions:
             repair=import_function(self.repair, Path.cwd()) if self.repair else None,
             every=self.every,
             noisy=self.noisy,
+            depends_on=[path.expanduser() for path in self.depends_on or []],
         )
 
 
