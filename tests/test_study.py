@@ -95,7 +95,11 @@ def test_files_and_functions_are_found_beside_the_study(cli, tmp_path):
         ("[10, 20]", "[]", "the axis population is empty"),
         ("size = [2, 3]", "size = 2.5", "[[algorithm]] 1: replacement: size must be an integer"),
         ('"worst"', '"wurst"', "replacement: unknown replacement 'wurst'"),
-        ('kind = "steady-state"', "", "kind is missing; choose from cellular, generational, steady-state"),
+        (
+            'kind = "steady-state"',
+            "",
+            "kind is missing; choose from cellular, generational, steady-state",
+        ),
         (
             'kind = "nk"',
             "",
@@ -272,3 +276,50 @@ def test_each_problem_table_may_set_its_budget_and_target(cli, tmp_path):
     spent = runs.groupby("problem", observed=True).evaluations.max().to_dict()
     assert spent.pop("onemax:n=8,generations=1000,target=optimum") < 1000
     assert list(spent.values()) == [200, 200, 128, 288]
+
+
+def test_a_study_nests_algorithms_and_graphs(tmp_path):
+    (study := tmp_path / "study.toml").write_text("""
+seed = 1
+generations = 3
+measures = ["distinct", "fixed"]
+problem = "onemax:n=12"
+
+[[algorithm]]
+kind = "islands"
+algorithm = { kind = "steady-state", population = 6, replacement = ["worst", "oldest"] }
+graph = ["star:size=3", { kind = "ring", size = [2, 4] }]
+selection = 3
+
+[[algorithm]]
+kind = "cellular"
+graph = { edges = [[0, 1], [1, 2], [2, 3]], directed = true }
+
+[[algorithm]]
+kind = "steady-state"
+asynchronous = ["none", 2, { workers = 4, spread = 0 }]
+""")
+    islands = sg.grid(sg.SteadyState, population=6, replacement=["worst", "oldest"])
+    graphs = [sg.Star(3), sg.Ring(2), sg.Ring(4)]
+    algorithms = [
+        *sg.grid(sg.Islands, algorithm=islands, graph=graphs, selection=3),
+        sg.Cellular(sg.Graph([(0, 1), (1, 2), (2, 3)], directed=True)),
+        *sg.grid(sg.SteadyState, asynchronous=[None, 2, sg.Asynchronous(4, spread=0)]),
+    ]
+    called = sg.run(
+        algorithms, "onemax:n=12", generations=3, seed=1, measures=["distinct", "fixed"]
+    )
+    assert_same(api.execute(read_study(study)), called)
+
+
+def test_a_study_of_takeovers_takes_whole_algorithms(tmp_path):
+    (study := tmp_path / "study.toml").write_text("""
+seed = 1
+replicates = 5
+[[takeover]]
+algorithm = ["generational:population=8", { kind = "cellular", graph = "ring:size=8" }]
+""")
+    algorithms = [sg.Generational(8), sg.Cellular(sg.Ring(8))]
+    called = sg.simulate(sg.grid(sg.Takeover, algorithm=algorithms), replicates=5, seed=1)
+    assert_same(api.execute(read_study(study), out=tmp_path / "out"), called)
+    assert_same(sg.load(tmp_path / "out"), called)

@@ -13,7 +13,6 @@ from ssga_fast.execution import arguments, measures, stopping
 from ssga_fast.execution.plan import Plan
 from ssga_fast.execution.stopping import OWN_KEYS, OwnRule
 from ssga_fast.foreign import import_function
-from ssga_fast.operators import CustomReplacement, CustomSelection
 from ssga_fast.problems import Function, Problem, Space, read_problem
 from ssga_fast.problems.parsing import names_a_file
 from ssga_fast.values import Value, grid
@@ -28,7 +27,6 @@ _FUNCTION_KEYS = (
     *("function", "n", "space", "minimize", "vectorized", "name", "args", "optimum", "dtype"),
     *("repair", "every", "noisy"),
 )
-_CUSTOM_RULES = {"replacement": CustomReplacement, "selection": CustomSelection}
 #: What a table without a kind is, in families that have several.
 _USUAL_KINDS = {"selection": "tournament", "mutation": "bit-flip"}
 
@@ -140,10 +138,9 @@ def _operators(family: Any, entry: Any, folder: Path) -> list[Any]:
             return [custom._from_text(entry, folder)]
         # Only the algorithm or takeover knows whether it takes these words.
         return [entry if is_none(entry) or entry == "generational" else family.parse(entry)]
-    if "function" in entry and family.family in _CUSTOM_RULES:
+    if "function" in entry and (custom := family.custom_member()):
         options = {key: value for key, value in entry.items() if key != "function"}
-        rule = _CUSTOM_RULES[family.family]
-        return grid(rule, fn=_imported(entry["function"], folder), **options)
+        return grid(custom, fn=_imported(entry["function"], folder), **options)
     return _values(family, entry, folder)
 
 

@@ -1,5 +1,7 @@
 """Budgets, targets and stagnation, for a whole call and by problem."""
 
+import math
+
 import numpy as np
 import pytest
 import ssga_fast as sg
@@ -83,3 +85,11 @@ def test_a_senseless_rule_is_refused(options, message):
     with pytest.raises((ValueError, TypeError)) as caught:
         run(**options)
     assert message in str(caught.value)
+
+
+@pytest.mark.parametrize("direction", [0, math.inf])
+def test_a_budget_does_not_depend_on_the_last_bit_of_the_systems_pow(direction, monkeypatch):
+    exact = math.pow
+    monkeypatch.setattr(math, "pow", lambda *both: math.nextafter(exact(*both), direction))
+    # 9^1.5 is 27, so the budget is 13.5 before it is rounded up.
+    assert list(spent(run(sg.OneMax(9), evaluations="0.5*n^1.5")).values()) == [14]

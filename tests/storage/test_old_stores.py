@@ -5,11 +5,11 @@ import shutil
 from pathlib import Path
 
 import every_kind
+import helpers
 import numpy as np
 import pandas as pd
 import pytest
 import ssga_fast as sg
-from helpers import assert_same
 from ssga_fast import storage
 
 FIXTURES = Path(__file__).parent.parent / "stores"
@@ -37,6 +37,16 @@ ALGORITHMS = [
 def digest(*tables):
     text = "".join(table.to_csv(float_format=float.hex, lineterminator="\n") for table in tables)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def assert_same(ours, theirs):
+    """Formats 1 and 2 traced diversity, but lack its final value in each run."""
+    if "final_diversity" not in ours.runs:
+        return helpers.assert_same(ours, theirs)
+    runs = (results.runs.drop(columns="final_diversity") for results in (ours, theirs))
+    pd.testing.assert_frame_equal(*runs, check_exact=True)
+    pd.testing.assert_frame_equal(ours.trace, theirs.trace, check_exact=True)
+    return np.testing.assert_array_equal(ours.genomes, theirs.genomes)
 
 
 def copy_of(name, tmp_path):

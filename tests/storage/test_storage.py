@@ -278,3 +278,19 @@ def test_processes_that_start_together_agree_on_one_seed(tmp_path):
     assert [worker.returncode for worker in workers] == [0, 0, 0]
     loaded = sg.load(tmp_path / "new")
     assert_same(loaded, unbroken(loaded.provenance["seed"]))
+
+
+def test_a_fitness_that_changes_the_working_directory_does_not_move_the_store(
+    tmp_path, monkeypatch
+):
+    (elsewhere := tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path)
+
+    def wandering(bits):
+        os.chdir(elsewhere)
+        return bits.sum()
+
+    problem = sg.Function(wandering, 8)
+    results = sg.run(sg.SteadyState(4), problem, generations=2, replicates=3, out="study")
+    assert_same(sg.load(tmp_path / "study"), results)
+    assert not any(elsewhere.iterdir())

@@ -43,7 +43,7 @@ def run(algorithms="steady-state", problems="onemax:n=8", **options):
         ("SteadyState(mutation=True)", TypeError, "mutation must be BitFlip"),
         ("SteadyState(selection=2.5)", TypeError, "size must be an integer"),
         ("SteadyState(crossover='0.9')", ValueError, "write one-point:probability=0.9$"),
-        ("SteadyState(crossover='9')", ValueError, "uniform, or none$"),
+        ("SteadyState(crossover='9')", ValueError, "uniform, or module:function, or none$"),
         ("SteadyState(replacement=len)", TypeError, r"CustomReplacement\(fn\)"),
         ("SteadyState(selection='boltzmann')", ValueError, "boltzmann needs temperature"),
         ("SteadyState(selection='(roulette')", ValueError, "unknown selection"),
@@ -203,3 +203,9 @@ def test_roulette_is_refused_on_a_file_that_can_score_below_zero(tmp_path):
     (tmp_path / "graph.txt").write_text("3 2\n1 2 5\n2 3 -1\n")
     with pytest.raises(ValueError, match=r"can score below 0.*window"):
         run(sg.SteadyState(selection="roulette"), sg.Changing(tmp_path / "graph.txt", 50))
+
+
+@pytest.mark.parametrize("slot", ["selection", "crossover", "mutation", "replacement"])
+def test_a_bare_function_is_told_its_wrapper(slot):
+    with pytest.raises(TypeError, match=rf"use Custom{slot.title()}\(fn\)"):
+        sg.SteadyState(**{slot: lambda step: 0})

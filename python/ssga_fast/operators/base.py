@@ -38,12 +38,17 @@ class Operator(Value):
 
     @classmethod
     def custom_class(cls, form: str) -> Any:
-        """The family's class for a user's rules, if it has one and this is `module:function`."""
+        """`custom_member` if this text is a `module:function`, and otherwise `None`."""
         if not _RULE.fullmatch(form):
             return None
         with suppress(ValueError):
             cls.named(form.partition(":")[0])
             return None  # A built-in kind, with a mistake in its parameters.
+        return cls.custom_member()
+
+    @classmethod
+    def custom_member(cls) -> Any:
+        """The family's class for operators that the user writes, or `None` if it has none."""
         members = (cls, *cls.__subclasses__())
         return next((one for one in members if vars(one).get("kind") == "custom"), None)
 

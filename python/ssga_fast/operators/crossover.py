@@ -11,7 +11,8 @@ class Crossover(Operator):
     """Happens with `probability`. Otherwise the children copy their parents."""
 
     family = "crossover"
-    _other_forms = ("none",)
+    _other_forms = ("module:function", "none")
+    _instead_of_subclassing = "to bring a crossover of your own, use CustomCrossover(fn)"
     probability: float = 0.95
 
     def __post_init__(self) -> None:

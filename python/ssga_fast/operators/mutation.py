@@ -20,7 +20,8 @@ class Mutation(Operator):
     """Flips some of a child's bits. A bare rate below 1, or `c/n`, stands for `BitFlip`."""
 
     family = "mutation"
-    _other_forms = ("a rate such as 0.01 or 2/n", "none")
+    _other_forms = ("a rate such as 0.01 or 2/n", "module:function", "none")
+    _instead_of_subclassing = "to bring a mutation of your own, use CustomMutation(fn)"
 
     @classmethod
     def _parse_built_in(cls, given: object) -> Self:

@@ -1,6 +1,7 @@
 """What ends a replicate."""
 
 import decimal
+import math
 import re
 from typing import Any, NamedTuple, Self
 
@@ -50,11 +51,11 @@ class PowerLaw(NamedTuple):
         """The budget for genomes of `n` bits, rounded half up."""
         # The C library's `pow` differs between systems in its last bit. Decimals do not.
         context = decimal.Context(prec=40, rounding=decimal.ROUND_HALF_EVEN, traps=[])
-        factor, power = (context.create_decimal(repr(number)) for number in self)
-        budget = context.multiply(factor, context.power(n, power))
-        if not 0.5 <= float(budget) <= limits.EVALUATIONS:
+        power = context.power(n, context.create_decimal_from_float(self.power))
+        budget = self.factor * float(power)
+        if not 0.5 <= budget <= limits.EVALUATIONS:
             raise ValueError(
-                f"evaluations={str(self)!r} is {float(budget):g} for n={n:,}; "
+                f"evaluations={str(self)!r} is {budget:g} for n={n:,}; "
                 f"a budget must be from 1 to {limits.EVALUATIONS:,}"
             )
-        return int(budget.to_integral_value(decimal.ROUND_HALF_UP, context))
+        return math.floor(budget + 0.5)
