@@ -7,8 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from ssga_fast.algorithms import old_labels
-from ssga_fast.algorithms.old_labels import short_labels as short_labels
 from ssga_fast.values import Form, text
 
 #: Parameters that mean the same in every kind of algorithm, and so are compared across kinds.
@@ -61,13 +59,11 @@ def algorithm_labels(forms: Sequence[Form]) -> list[str]:
     return _distinct(labels, forms)
 
 
-def problem_labels(forms: Sequence[Any]) -> list[str]:
+def problem_labels(forms: Sequence[Form]) -> list[str]:
     """For each problem, what differs from the others, as in `n=32, k=2`.
 
     Problems of several kinds keep their full labels.
     """
-    if forms and not isinstance(forms[0], Form):
-        return old_labels.problem_labels(forms)
     settings = [_problem_settings(form) for form in forms]
     if len({each.kind for each in settings}) > 1:
         return [form.label for form in forms]

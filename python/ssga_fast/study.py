@@ -12,9 +12,9 @@ from ssga_fast.algorithms import NESTED, SLOTS, Algorithm, Graph, Takeover
 from ssga_fast.execution import arguments, measures, stopping
 from ssga_fast.execution.plan import Plan
 from ssga_fast.execution.stopping import OWN_KEYS, OwnRule
-from ssga_fast.foreign import import_function
 from ssga_fast.problems import Function, Problem, Space, read_problem
 from ssga_fast.problems.parsing import names_a_file
+from ssga_fast.user_code import import_function
 from ssga_fast.values import Value, grid
 from ssga_fast.values.text import is_none
 
@@ -135,7 +135,7 @@ def _values(family: type[Value], entry: Any, folder: Path) -> list[Any]:
 def _operators(family: Any, entry: Any, folder: Path) -> list[Any]:
     if not isinstance(entry, dict):
         if isinstance(entry, str) and (custom := family.custom_class(entry)):
-            return [custom._from_text(entry, folder)]
+            return [custom.from_text(entry, folder)]
         # Only the algorithm or takeover knows whether it takes these words.
         return [entry if is_none(entry) or entry == "generational" else family.parse(entry)]
     if "function" in entry and (custom := family.custom_member()):

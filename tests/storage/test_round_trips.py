@@ -56,7 +56,7 @@ def test_changing_and_noisy_problems_resume_beside_fixed_ones(tmp_path, computed
     descriptions = [record.description for record in loaded.dataset.records[::2]]
     metrics = [each.default_metric for each in descriptions]
     assert metrics == ["best", "offline", "best", "offline", "offline"]
-    assert [each.goal for each in descriptions] == [12, None, None, None, None]
+    assert [each.problem.goal for each in descriptions] == [12, None, None, None, None]
 
 
 def test_a_changing_problem_takes_no_target():

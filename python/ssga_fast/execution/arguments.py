@@ -48,7 +48,7 @@ def searches(
     the problems, in order, sets for itself.
     """
     shared, by_problem = stopping.shared_and_own(evaluations, generations, target, stagnation)
-    settings = Settings(seed_or_drawn(seed), *shared)
+    settings = Settings(seed_or_drawn(seed), shared)
     measured = checked_measures(measures, check.flag("diversity", diversity))
     own_measures = [measure for measure in measured if not isinstance(measure, str)]
     recording = Recording(improvements=check.flag("improvements", improvements))
@@ -163,9 +163,9 @@ class _Fingerprints:
 
     def __call__(self, code: Any) -> str:
         if id(code) not in self._by_identity:
-            self._by_identity[id(code)] = code, code._fingerprint()
+            self._by_identity[id(code)] = code, code.identify().text
         _, fingerprint = self._by_identity[id(code)]
-        if self._by_key.setdefault(code._code_key, fingerprint) != fingerprint:
+        if self._by_key.setdefault(code.code_key, fingerprint) != fingerprint:
             raise ValueError(
                 f"two different functions are both named {code.name!r}; "
                 f"give each {type(code).__name__} its own name="

@@ -153,7 +153,7 @@ class SearchConfiguration(Configuration):
             most=MOST_REPLICATES,
             job_bytes=job_bytes + self._problem_bytes,
             needs_gil=not getattr(self.landscape, "native", True)
-            or any(rule._needs_gil for rule in rules),
+            or any(rule.needs_gil for rule in rules),
             may_end_early=self.stopping.target is not None or self.stopping.stagnation is not None,
         )
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from ssga_fast.foreign import raised_by_user
+from ssga_fast.user_code import raised_by_user
 
 _PACKAGE = Path(__file__).parent.parent
 

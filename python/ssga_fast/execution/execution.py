@@ -1,8 +1,8 @@
 """Carries out a plan: resumes it, computes what is missing, and stores that as it comes."""
 
 import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -16,6 +16,7 @@ from ssga_fast.execution.rerun import Rerunner, retrace
 from ssga_fast.execution.scheduler import schedule
 from ssga_fast.records import BUILT_IN_MEASURES, Block, Origin, Record, Recording, Request, coalesce
 from ssga_fast.records.describing import code_in_use, own_code
+from ssga_fast.user_code import own_changes
 
 if TYPE_CHECKING:
     from ssga_fast.storage import Store
@@ -66,9 +67,10 @@ class Execution:
         ]
         self._found: list[list[Block]] = []
         with self._withdrawn_on_error():
-            for code, fingerprint in self._code:
-                if self._store and not vouch:
-                    self._store.verify(code, fingerprint, rerun)
+            if self._store:
+                with self._running_own_code():
+                    for code, fingerprint in self._code:
+                        self._store.verify(code, fingerprint, rerun, vouch)
             self._tasks = [self._resume(index) for index in range(len(plan.configurations))]
             if costs := [task.configuration.cost for task in self._tasks if task.stretches]:
                 self._threads = threads_that_fit(max(cost.job_bytes for cost in costs))
@@ -79,12 +81,12 @@ class Execution:
         try:
             with self._withdrawn_on_error():
                 if backlog := Backlog(self._tasks):
-                    self._compute(backlog)
+                    with self._running_own_code():
+                        self._compute(backlog)
                 self._flush()
         finally:
             # Ctrl-C may have come during the write above.
             self._flush()
-            self._note_moved_code()
 
     def records(self) -> list[Record]:
         found = zip(self._plan.descriptions, self._found, strict=True)
@@ -134,15 +136,13 @@ class Execution:
         if self._recording.improvements:
             self._guard.add(delivery.blocks, self._uncollected[task])
 
-    def _note_moved_code(self) -> None:
-        """A function that counts its calls, or keeps a cache, is still the same function."""
-        moved = {}
-        for code, before in self._code:
-            if (after := code._fingerprint()) != before:
-                moved[before] = after
-                if self._store:
-                    self._store.authorship.note_moved(code._code_key, before, after)
-        self.origin = replace(self.origin, moved=moved)
+    @contextmanager
+    def _running_own_code(self) -> Iterator[None]:
+        """A function that counts its calls, or keeps a cache, is still the same function after."""
+        with ExitStack() as stack:
+            for code, fingerprint in self._code:
+                stack.enter_context(own_changes(code, fingerprint))
+            yield
 
     def _tick(self) -> None:
         if self._store:

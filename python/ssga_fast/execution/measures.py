@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from ssga_fast import check, foreign, limits
+from ssga_fast import check, limits, user_code
 from ssga_fast.records import BUILT_IN_MEASURES, FITNESS_CURVES
 
 #: The name of a built-in measure, or a function of the user's.
@@ -48,7 +48,7 @@ def _measure(given: object, folder: Path) -> Measure:
         if ":" not in given:
             check.choice("measure", given, [*BUILT_IN_MEASURES, "module:function"])
             return str(given)
-        given = foreign.import_function(given, folder)
+        given = user_code.import_function(given, folder)
     from ssga_fast.operators.custom import CustomMeasure
 
     if not (callable(given) or isinstance(given, CustomMeasure)):

@@ -86,21 +86,3 @@ def rule_for(
     """What ends a replicate on one problem, under these arguments of `run`."""
     shared, own = shared_and_own(evaluations, generations, target, stagnation)
     return on_problem(problem, shared, own.get(problem, {}))
-
-
-class StoppingRules:  # On its way out: use `rule_for`.
-    def __init__(self, *arguments: Any) -> None:
-        self._arguments = arguments
-
-    def settings(self, _: int) -> Any:
-        return self
-
-    def stopping(self, _: int) -> None:
-        return None
-
-    def on(self, problem: Problem, _: object) -> Stopping:
-        return rule_for(problem, *self._arguments)
-
-
-def PosedProblem(problem: Problem) -> Problem:
-    return problem

@@ -68,7 +68,7 @@ def _in_lanes(takeover: Takeover) -> bool:
 
 
 def needs_gil(takeover: Takeover) -> bool:
-    return any(rule._needs_gil for rule in custom_rules(takeover))
+    return any(rule.needs_gil for rule in custom_rules(takeover))
 
 
 def job_sizes(takeover: Takeover) -> tuple[int, int]:

@@ -26,7 +26,7 @@ class Operator(Value):
         if isinstance(given, cls):
             return given
         if isinstance(given, str) and (custom := cls.custom_class(given.strip())):
-            return cast(Self, custom._from_text(given.strip()))
+            return cast(Self, custom.from_text(given.strip()))
         if isinstance(given, str):
             return cast(Self, _parse_built_in(cast(Any, cls), given))
         return cls._parse_built_in(given)

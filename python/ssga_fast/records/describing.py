@@ -9,6 +9,7 @@ from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.problems import DataProblem, Problem
 from ssga_fast.records.description import Description, ProblemDescription
 from ssga_fast.records.stopping import Stopping
+from ssga_fast.user_code import UserCode
 from ssga_fast.values import Value, text
 
 #: Every part of a store repeats the text of a long parameter, up to this many characters of it.
@@ -24,13 +25,13 @@ def digest(*identities: object) -> str:
 
 
 def is_own_code(value: object) -> bool:
-    """Whether this is a function or an operator of the user's."""
-    return isinstance(value, Value) and hasattr(value, "_code_key")
+    """Whether this is a function, an operator or a measure of the user's."""
+    return isinstance(value, UserCode)
 
 
 def own_code(values: Iterable[Any]) -> dict[str, Any]:
     """The user's functions and operators within these values, each under its key in stores."""
-    return {part._code_key: part for part in _parts(values) if is_own_code(part)}
+    return {part.code_key: part for part in _parts(values) if is_own_code(part)}
 
 
 def _parts(values: Iterable[Any]) -> Iterator[Any]:

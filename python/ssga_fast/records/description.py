@@ -156,13 +156,3 @@ class Description:
         """The problem of a search. It raises as `value` does."""
         problem = self.values[1] if self.values else rebuild(self.problem.own_form, {})
         return cast(Problem, problem)
-
-    # These names are on their way out: use `problem`.
-    n = property(lambda self: self.posed.n if self.posed else 0)
-    minimize = property(lambda self: self.posed.minimize if self.posed else False)
-    every = property(lambda self: self.posed and self.posed.every)
-    noisy = property(lambda self: self.posed.noisy if self.posed else False)
-    goal = property(lambda self: self.posed and self.posed.goal)
-    stopping = property(lambda self: self.posed.stopping if self.posed else Stopping())
-    problem_id = property(lambda self: self.posed.id if self.posed else "")
-    problem_names = property(lambda self: self.posed.names if self.posed else ())

@@ -1,7 +1,7 @@
 """What was asked for, and what produced some results."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -27,11 +27,7 @@ class Settings:
     """
 
     seed: int
-    #: A number, or a formula such as `50*n^2`.
-    evaluations: int | str | None = None
-    generations: int | None = None
-    target: float | str | None = None
-    stagnation: int | None = None
+    rule: Stopping = field(default_factory=Stopping)
     call: str = "run"
 
     @property
@@ -41,13 +37,6 @@ class Settings:
     @property
     def is_takeover(self) -> bool:
         return self.schema is TAKEOVER
-
-    @property
-    def rule(self) -> Stopping:
-        return Stopping(self.evaluations, self.generations, self.target, self.stagnation)
-
-    def stopping(self, n: int) -> Stopping:
-        return self.rule.at(n)
 
 
 class Request(NamedTuple):
@@ -68,8 +57,6 @@ class Origin:
     package_version: str = _core.VERSION
     #: A store uses this to check that the user's code still gives what it holds.
     rerun: Rerun | None = None
-    #: For code that changed its own state during the call, its fingerprint before and after.
-    moved: Mapping[str, str] = field(default_factory=dict)
 
     def __getstate__(self) -> dict[str, Any]:
         # Results must pickle even where their functions do not.

@@ -26,7 +26,6 @@ STOPPED = tuple(_core.STOPPED)
 FITNESS_CURVES = ("best", "current_best", "current_mean")
 #: The measures of a population that the engine has, beside which the user may bring others.
 BUILT_IN_MEASURES = ("diversity", "distinct", "fixed", "fitness_sd")
-MEASURES = (*FITNESS_CURVES, "diversity")  # On its way out: use `Record.traced`.
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ import shutil
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-from ssga_fast.records import Record, Request, Settings
+from ssga_fast.records import Record, Request, Settings, Stopping
 from ssga_fast.storage import parts
 
 FORMAT_VERSION = 3
@@ -32,13 +32,14 @@ def _digest(content: bytes) -> str:
 def header_of(settings: Settings, stream_version: int) -> dict[str, Any]:
     """What all the results in one folder must share."""
     versions = {"format_version": FORMAT_VERSION, "stream_version": stream_version}
-    return {**versions, "call": settings.call, **asdict(settings)}
+    return {**versions, "call": settings.call, "seed": settings.seed, **settings.rule._asdict()}
 
 
 def settings_of(header: dict[str, Any]) -> Settings:
     # Format 1 has no stagnation.
     stored: dict[str, Any] = {"stagnation": None} | header
-    return Settings(**{field.name: stored[field.name] for field in fields(Settings)})
+    rule = Stopping(*(stored[name] for name in Stopping._fields))
+    return Settings(stored["seed"], rule, stored["call"])
 
 
 def refuse_other(
@@ -170,11 +171,12 @@ class Folder:
         requests = list(map(_request_of, metadata.get("requests", ())))
         return Part(digest, header, records, requests, metadata["package_version"])
 
-    def write_part(self, records: list[Record], metadata: dict[str, Any]) -> str:
-        """Returns its digest."""
+    def write_part(self, records: list[Record], metadata: dict[str, Any]) -> tuple[Path, str]:
+        """Returns the new part's path and digest."""
         digest = _digest(content := parts.encode(records, metadata))
-        self._write(self._parts / f"part-{secrets.token_hex(4)}-{digest}.parquet", content)
-        return digest
+        path = self._parts / f"part-{secrets.token_hex(4)}-{digest}.parquet"
+        self._write(path, content)
+        return path, digest
 
     def read_requests(self) -> list[Request]:
         """What each call asked for, the largest first."""

@@ -15,7 +15,7 @@ from ssga_fast.records import Block, Origin, Record, Recording, coalesce, final_
 from ssga_fast.records.namesakes import with_distinct_labels
 from ssga_fast.records.origin import JOURNAL
 from ssga_fast.records.record import by_configuration
-from ssga_fast.storage.authorship import Authorship
+from ssga_fast.storage.code_versions import CodeVersions
 from ssga_fast.storage.folder import Folder, settings_of
 
 
@@ -37,7 +37,7 @@ def read(directory: str | os.PathLike[str]) -> tuple[list[Record], Origin]:
     pieces = [record for part in parts for record in part.records]
     settings = settings_of(header)
     stored = by_configuration(pieces if settings.is_takeover else _with_goals(pieces))
-    shared_code = Authorship(folder, parts).shared_fingerprints()
+    shared_code = CodeVersions(folder, parts).shared_fingerprints()
 
     # The parts repeat the requests, so that they can be copied alone.
     noted = [*folder.read_requests(), *(request for part in parts for request in part.requests)]

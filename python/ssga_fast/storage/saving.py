@@ -9,6 +9,7 @@ from ssga_fast.labels import plural
 from ssga_fast.records import Description, Origin, Record
 from ssga_fast.records.describing import code_in_use, own_code
 from ssga_fast.storage.store import Store
+from ssga_fast.user_code import own_changes
 
 
 def save(directory: str | os.PathLike[str], records: list[Record], origin: Origin) -> None:
@@ -30,9 +31,6 @@ def save(directory: str | os.PathLike[str], records: list[Record], origin: Origi
         store.add(record.description, new)
         store.flush_if_due()
     store.flush()
-    for key, description in users.items():
-        if (before := description.fingerprints[key]) and before in origin.moved:
-            store.authorship.note_moved(key, before, origin.moved[before])
     if left_out := sum(map(len, records)) - sum(map(len, finished)):
         warnings.warn(
             f"saved {plural(sum(map(len, finished)), 'finished replicate')}, and left out "
@@ -47,14 +45,10 @@ def _refuse_other_code(
 ) -> None:
     fingerprint, code = description.fingerprints[key], own_code(description.values).get(key)
     # Only the very code that gave these results can show that it gives the stored ones too.
-    if (
-        code
-        and fingerprint
-        and origin.rerun
-        and code._fingerprint() in (fingerprint, origin.moved.get(fingerprint))
-    ):
-        store.verify(code, fingerprint, origin.rerun)
-    elif store.authorship.is_other_code(key, fingerprint):
+    if code and fingerprint and origin.rerun and code.identify().text == fingerprint:
+        with own_changes(code, fingerprint):
+            store.verify(code, fingerprint, origin.rerun)
+    elif store.versions.is_other_code(key, fingerprint):
         raise ValueError(
             f"{directory} holds other results than those of {description.title}, from another "
             "version of your code; use another folder"

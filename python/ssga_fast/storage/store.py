@@ -5,11 +5,11 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from pathlib import Path
 
 from ssga_fast.records import Block, Description, Origin, Record, Rerun
 from ssga_fast.storage import verification
-from ssga_fast.storage.authorship import Authorship
+from ssga_fast.storage.code_versions import CodeVersions
 from ssga_fast.storage.folder import (
     Folder,
     Note,
@@ -18,6 +18,7 @@ from ssga_fast.storage.folder import (
     request_as_json,
     settings_of,
 )
+from ssga_fast.user_code import UserCode
 
 #: Finished work waits this long, or until it is this large, so that parts are few.
 FLUSH_SECONDS = 10.0
@@ -47,7 +48,8 @@ class Store:
         refuse_other(self._header, wanted, directory, hint)
         self.settings = settings_of(self._header)
         self._waiting: dict[str, Record] = {}
-        self._waiting_bytes, self._flushed_at, self._parts_written = 0, time.monotonic(), 0
+        self._waiting_bytes, self._flushed_at = 0, time.monotonic()
+        self._parts_written: list[Path] = []
 
         # The folder must know what it lacks even if this process is killed at once. But a finished
         # study can be read from one that cannot be written.
@@ -59,16 +61,11 @@ class Store:
         for part in parts:
             for record in part.records:
                 self._stored[record.description.id].append(record)
-        self.authorship = Authorship(self._folder, parts)
+        self.versions = CodeVersions(self._folder, parts)
 
-    def verify(self, code: Any, fingerprint: str, rerun: Rerun) -> None:
-        """Makes sure that a function or rule of the user's still gives what the folder holds."""
-        key = code._code_key
-        suspect = self.authorship.records(key, fingerprint, trusted=False)
-        trusted = self.authorship.records(key, fingerprint, trusted=True)
-        if suspect or trusted:
-            verification.verify(code, suspect, trusted, rerun, self._folder.path)
-            self.authorship.note_verified(key, fingerprint)
+    def verify(self, code: UserCode, fingerprint: str, rerun: Rerun, vouch: bool = False) -> None:
+        """Makes sure that code of the user's still gives what the folder holds, unless `vouch`."""
+        verification.check_code(code, fingerprint, self.versions, rerun, self._folder.path, vouch)
 
     def blocks(self, description: Description) -> list[Block]:
         """What the folder held of a configuration when it was opened. These may overlap."""
@@ -104,6 +101,12 @@ class Store:
                 record.blocks.append(block)
                 self._waiting_bytes += block.nbytes
 
+    def discard_own_work(self) -> None:
+        """Takes back all that was added since the folder was opened, as it proved to be wrong."""
+        self._waiting, self._waiting_bytes = {}, 0
+        while self._parts_written:
+            self._parts_written.pop().unlink(missing_ok=True)
+
     def flush_if_due(self) -> None:
         if self._waiting_bytes > FLUSH_BYTES or time.monotonic() > self._flushed_at + FLUSH_SECONDS:
             self.flush()
@@ -111,7 +114,7 @@ class Store:
     def flush(self) -> None:
         if not self._waiting:
             return
-        number = self._parts_written
+        number = len(self._parts_written)
         requests = [
             request_as_json(request)
             for request in self._origin.requests
@@ -119,8 +122,8 @@ class Store:
         ]
         metadata = {"package_version": self._origin.package_version, "requests": requests}
         records = [record.coalesced() for record in self._waiting.values()]
-        digest = self._folder.write_part(records, self._header | metadata)
+        path, digest = self._folder.write_part(records, self._header | metadata)
         # Only that the part holds such results matters later, so their blocks are let go.
-        self.authorship.add(digest, (Record(record.description, []) for record in records))
+        self.versions.add(digest, (Record(record.description, []) for record in records))
         self._waiting, self._waiting_bytes, self._flushed_at = {}, 0, time.monotonic()
-        self._parts_written += 1
+        self._parts_written.append(path)

@@ -36,7 +36,6 @@ class Value:
         # The engine goes by kind and parameters, so it would run a subclass as its parent.
         if cls.__module__.partition(".")[0] != __name__.partition(".")[0]:
             cls.__new__ = _refuse_subclass  # type: ignore[assignment,method-assign]
-        _adopt_old_overrides(cls)
 
     def _set(self, **fields: object) -> None:
         self.__dict__.update(fields)
@@ -49,9 +48,6 @@ class Value:
     @property
     def chosen(self) -> dict[str, Any]:
         """The parameters that differ from their defaults."""
-        return Value._chosen(self)
-
-    def _chosen(self) -> dict[str, Any]:
         defaults = defaults_of(type(self))
         return {
             name: value
@@ -122,10 +118,6 @@ class Value:
     @property
     def _description(self) -> dict[str, Any]:
         return self.identity
-
-    @property
-    def _columns(self) -> dict[str, Any]:
-        return self.form.columns
 
     @classmethod
     def parse(cls, given: object) -> Self:
@@ -208,33 +200,6 @@ class Value:
                 first(**{(name := next(iter(defaults_of(first)))): number})
                 return f"; for that number, write {first.kind}:{name}={kind}"
         return ""
-
-    _read, _members, _kinds, _named = read, members, kinds, named
-
-
-def _adopt_old_overrides(cls: Any) -> None:
-    """Gives a form to the classes that still override the members that came before it."""
-    own = vars(cls)
-    if "_description" in own:
-        cls.identity = property(lambda self: self._description, doc="Its identity.")
-    if "_chosen" in own:
-        cls.chosen = property(lambda self: self._chosen(), doc="What its label writes.")
-    if "label" in own and cls.__name__ == "Function":
-        cls.head = property(lambda self: self.name, doc="Its name.")
-        cls.cells = property(lambda self: self._columns, doc="Its columns.")
-        cls.chosen = property(
-            lambda self: {"every": self.every} if self.every else {}, doc="Shown."
-        )
-    if "label" in own and cls.__name__ == "DataProblem":
-        cls.head = property(lambda self: self.label, doc="Its name.")
-        cls.chosen = property(lambda self: {}, doc="Nothing.")
-    if "label" in own and cls.__name__ == "CustomRule":
-        cls.head = property(lambda self: self.label.partition(":")[0], doc="Its name.")
-    if "_columns" in own and cls.__name__ == "Trap":
-        cls.derived = property(
-            lambda self: {k: v for k, v in self._shape().items() if k not in self.chosen},
-            doc="Its shape.",
-        )
 
 
 def _plain(parameter: object) -> Any:

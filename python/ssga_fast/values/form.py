@@ -202,7 +202,7 @@ class Form:
             name: value.as_json() if isinstance(value, Form) else value
             for name, value in self.parameters.items()
         }
-        chosen = {
+        chosen: dict[str, Any] = {
             name: {} if isinstance(value, Form) else value for name, value in self.chosen.items()
         }
         names = {"family": self.family, "kind": self.kind, "head": self.head}
@@ -216,7 +216,7 @@ class Form:
             name: cls.from_json(value) if isinstance(value, dict) else value
             for name, value in stored["parameters"].items()
         }
-        chosen = {
+        chosen: dict[str, Any] = {
             name: parameters[name] if isinstance(value, dict) else value
             for name, value in stored["chosen"].items()
         }
