@@ -25,6 +25,7 @@ nav:
       - topics/racing.md
       - topics/optimize.md
       - topics/takeover.md
+      - topics/branching.md
       - topics/second-chance.md
   - Reference:
       - reference/api.md

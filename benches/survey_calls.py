@@ -13,6 +13,7 @@ import pandas as pd
 import ssga_fast as sg
 from matplotlib.figure import Figure
 from scipy import stats
+from ssga_fast.results import results_of
 from survey_engine import oldest, ones, random, running
 
 folders = map("folder-{}".format, itertools.count())
@@ -49,7 +50,7 @@ def warm_up():
 
 def afresh(results):
     """The same results, without what they have worked out."""
-    return type(results)(results._records, results._origin)
+    return results_of(results.dataset.records, results.dataset.origin)
 
 
 def _views(name, results):
@@ -139,7 +140,8 @@ def dask():
 
     algorithms = sg.grid(sg.SteadyState, population=range(10, 210))
     local = running(algorithms, sg.NK(40, 3), 2000, replicates=20)
-    with Client(processes=False, dashboard_address="127.0.0.1:0", threads_per_worker=2) as client:
+    loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    with Client(processes=False, threads_per_worker=2, **loopback) as client:
         parts = [local, lambda: client.gather(client.map(abs, range(20), pure=False))]
         yield "Dask, 200 configurations", partial(local, executor=client), parts
 

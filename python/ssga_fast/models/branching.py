@@ -175,12 +175,12 @@ class BranchingModel:
         """Given takeover, its probability by each count of cells."""
         # Where the curve is flat, rounding must not make it wobble.
         rising = np.maximum.accumulate(self._shifted(np.diff(self._ending, prepend=0)))
-        return np.clip(rising / rising[-1], 0, 1)
+        return np.asarray(np.clip(rising / rising[-1], 0, 1))
 
     @cached_property
     def _steps(self) -> Floats:
         """The steps in each count of cells."""
-        return np.arange(len(self._cdf)) * (self._population / self._cells)
+        return np.arange(len(self._cdf), dtype=np.float64) * (self._population / self._cells)
 
     @property
     def probability(self) -> float:

@@ -79,7 +79,7 @@ def _obstacle_to_linear(takeover: Takeover) -> str | None:
 
 def _obstacle(takeover: Takeover, method: Method) -> str | None:
     """Why this method cannot model this takeover, if it cannot."""
-    if getattr(takeover, "algorithm", None) is not None:
+    if takeover.algorithm is not None:
         return "the takeover of a whole algorithm has no model; use simulate()"
     if rules := custom_rules(takeover):
         return f"the custom rule {rules[0]} has no model; use simulate()"

@@ -98,6 +98,7 @@ def p_select(takeover: Takeover) -> Floats:
         mixed = x[1:-1]
         outsiders = (1 - mixed) * _outsider_weight(selection, takeover.advantage, mixed)
         return np.concatenate([[0], mixed / (mixed + outsiders), [1]])
+    assert selection is not None
     return p_first_ranks(rank_probabilities(selection, takeover.population))
 
 

@@ -51,8 +51,6 @@ FORMATS: dict[str, type[DataProblem]] = {
 #: A file with one of these suffixes is no graph, even if it has nothing on its diagonal.
 QUBO_SUFFIXES = (".qubo", ".bqp", ".sparse")
 
-FileProblem = DataProblem
-
 
 def read_problem(
     path: str | os.PathLike[str],
