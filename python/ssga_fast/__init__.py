@@ -14,6 +14,7 @@ from ssga_fast.algorithms import (
     Torus,
 )
 from ssga_fast.api import load, run, simulate
+from ssga_fast.genealogies import Genealogy, genealogy
 from ssga_fast.models import Pressure, pressure
 from ssga_fast.operators import (
     ALL_REPLACEMENTS,
@@ -95,6 +96,7 @@ __all__ = [
     "FlipExactly",
     "Found",
     "Function",
+    "Genealogy",
     "Generational",
     "Graph",
     "HeavyTailed",
@@ -142,6 +144,7 @@ __all__ = [
     "TwoPointCrossover",
     "UniformCrossover",
     "__version__",
+    "genealogy",
     "grid",
     "load",
     "model",
