@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 import ssga_fast as sg
@@ -113,16 +115,34 @@ def test_a_races_ranking_has_the_notes_and_warnings_of_its_results():
         _ = raced.winner
 
 
-@pytest.mark.parametrize(
+each_call = pytest.mark.parametrize(
     "call",
     [
         lambda problem, **options: sg.race(PAIR, problem, replicates=8, **options),
         lambda problem, **options: sg.smallest_population(
-            PAIR[1], problem, 0.5, target=7, replicates=8, **options
+            PAIR[1], problem, 0.9, target=8, replicates=8, **options
         ),
     ],
     ids=["race", "smallest_population"],
 )
+
+
+@each_call
+def test_every_round_is_stored_though_the_fitness_changes_directory(call, tmp_path, monkeypatch):
+    (tmp_path / "elsewhere").mkdir()
+    monkeypatch.chdir(tmp_path)
+
+    def wandering(batch, folder):
+        os.chdir(folder)
+        return batch.sum(axis=1)
+
+    problem = sg.Function(wandering, 8, vectorized=True, args=[str(tmp_path / "elsewhere")])
+    call(problem, evaluations=40, seed=1, out="study")
+    assert len(list((tmp_path / "study").rglob("*.parquet"))) > 1
+    assert not list((tmp_path / "elsewhere").iterdir())
+
+
+@each_call
 def test_a_changed_function_resumes_only_if_it_is_vouched_for(call, tmp_path):
     def problem(bonus):
         return sg.Function(lambda batch: batch.sum(axis=1) + bonus, 8, vectorized=True)

@@ -71,6 +71,16 @@ def test_a_store_may_hold_a_measure_for_only_some_algorithms(tmp_path):
         stored.compare("final_fixed")
 
 
+def test_a_stored_rows_genealogy_ends_with_its_measures(results, tmp_path):
+    results.save(tmp_path)
+    stored = sg.load(tmp_path).select(replacement="deterministic-crowding", replicate=range(5, 9))
+    for row in 2, stored.runs.iloc[2]:
+        genealogy = stored.genealogy(row)
+        last = genealogy.genomes[genealogy.population().index]
+        assert len(np.unique(last, axis=0)) == stored.runs.final_distinct[2]
+        assert (last == last[0]).all(axis=0).mean() == stored.runs.final_fixed[2]
+
+
 def test_only_asynchronous_algorithms_have_a_time_and_less_is_better(timed):
     times = by_algorithm(timed, "time")
     assert np.isnan(times[0]).all()

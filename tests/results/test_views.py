@@ -61,6 +61,7 @@ def test_select_takes_whatever_a_column_of_runs_gives(results):
         for cell in runs[name].iloc[[0, -1]]:
             matching = runs[name].isna() if pd.isna(cell) else runs[name] == cell
             assert len(results.select(**{name: cell}).runs) == matching.sum(), name
+    assert len(results.select(asynchronous=None).runs) == len(runs)
     assert len(results.select(mutation_rate=0.1 + 0.2, problem=sg.OneMax(12)).runs) == 8
 
 

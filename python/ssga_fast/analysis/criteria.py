@@ -48,16 +48,17 @@ class Criterion:
             return statistics.mean(totals)
         return float(totals.sum() / counts.sum()) if counts.any() else -math.inf
 
-    def test(self, ahead: Floats, behind: Floats) -> Floats:
+    def test(self, ahead: Floats, behind: Floats, precise: significance.Rows) -> Floats:
         """For each pair, the two-sided p of its difference, or 1 if `behind` is the better.
 
-        Both arrays go by pair, then total or count, then shared unit.
+        Both arrays go by pair, then total or count, then shared unit. A pair that need not be
+        `precise` may get a quicker test, which errs on the safe side.
         """
         totals, counts = (ahead[:, 0], behind[:, 0]), (ahead[:, 1], behind[:, 1])
         with np.errstate(all="ignore"):
             ours, theirs = (np.divide(*side.sum(axis=2).T) for side in (ahead, behind))
         is_behind = (ours < theirs) | (np.isnan(ours) & ~counts[0].any(axis=1))
-        return np.where(is_behind, 1.0, significance.equal_ratios(totals, counts))
+        return np.where(is_behind, 1.0, significance.equal_ratios(totals, counts, precise))
 
 
 class Median(Criterion):
@@ -68,7 +69,7 @@ class Median(Criterion):
     def score(self, totals: Floats, counts: Floats) -> float:
         return statistics.median(totals)
 
-    def test(self, ahead: Floats, behind: Floats) -> Floats:
+    def test(self, ahead: Floats, behind: Floats, precise: significance.Rows) -> Floats:
         p_values, lead = significance.signed_rank(statistics.differences(ahead[:, 0], behind[:, 0]))
         return np.where(lead < 0, 1.0, p_values)
 

@@ -26,6 +26,8 @@ _FLAGS = ("solved", "taken_over", "unfinished")
 
 
 class Filtered(NamedTuple):
+    """What `select` found."""
+
     records: list[Record]
     #: The columns that picked rows, and not whole configurations.
     outcomes: list[str]
@@ -65,11 +67,11 @@ def canonical(name: str, given: object) -> str | None:
 
 
 def _values(given: Any) -> list[Any]:
-    """One value or several, as plain Python values. Every kind of missing is `None`."""
+    """One value or several, as plain Python values. A NaN becomes `pd.NA`."""
     several = isinstance(given, Iterable) and not isinstance(given, str | bytes | Value)
     values = list(given) if several and getattr(given, "ndim", 1) > 0 else [given]
     plain = [v.tolist() if isinstance(v, np.generic | np.ndarray) else v for v in values]
-    return [None if v is pd.NA or (isinstance(v, float) and math.isnan(v)) else v for v in plain]
+    return [pd.NA if isinstance(v, float) and math.isnan(v) else v for v in plain]
 
 
 def _texts(present: Iterable[object]) -> list[str]:
@@ -83,8 +85,11 @@ def _listed(present: Iterable[object]) -> str:
 
 def _cells(name: str, value: Any, present: dict[Any, None], records: Sequence[Record]) -> list[Any]:
     """The cells of a parameter's column that a value stands for."""
+    # A cell is "none" where an option is off, and missing where an algorithm has no such option.
+    if value is pd.NA:
+        return [None]
     if value is None:
-        return ["none"] if "none" in present else [None]
+        return ["none", None]
     if isinstance(value, str) and value in present:
         return [value]
     if name in _FAMILIES or isinstance(value, Value):
@@ -122,6 +127,8 @@ def _wrong_type(name: str, value: object, is_flag: bool, hint: str = "") -> Type
 
 
 def _outcome(name: str, value: object) -> object:
+    """Checks a value that is wanted of an outcome. Every kind of missing becomes `None`."""
+    value = None if value is pd.NA else value
     if name == "stopped":
         return check.choice(name, value, STOPPED)
     if name in _FLAGS and value not in (True, False, None):
@@ -132,6 +139,7 @@ def _outcome(name: str, value: object) -> object:
 
 
 def _rows(records: list[Record], name: str, values: list[Any]) -> list[Record]:
+    """The records, cut to the rows whose outcome `name` is among the values."""
     column = pd.Series(frames.outcome(records, name))
     kept = column.isin([value for value in values if value is not None]).to_numpy(bool)
     kept = kept | (column.isna().to_numpy() & (None in values))

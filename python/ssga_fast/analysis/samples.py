@@ -15,6 +15,9 @@ from ssga_fast.analysis.statistics import Estimate
 from ssga_fast.labels import algorithm_labels
 from ssga_fast.records import Description, ProblemDescription, Record
 
+#: A comparison is fair if no budget is more than this many times another.
+FAIR_BUDGETS = 1.05
+
 
 @dataclass(frozen=True, eq=False)
 class Sample:
@@ -155,6 +158,6 @@ def named(samples: dict[str, Sample]) -> dict[str, Sample]:
 
 
 def budgets_match(*samples: Sample) -> bool:
-    """Whether the budgets are within 5% of each other, which makes a comparison fair."""
+    """Whether the budgets are close enough for a fair comparison."""
     budgets = [sample.budget for sample in samples]
-    return max(budgets) <= 1.05 * min(budgets)
+    return max(budgets) <= FAIR_BUDGETS * min(budgets)

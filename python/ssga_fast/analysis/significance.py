@@ -10,6 +10,9 @@ from scipy import special
 
 from ssga_fast.analysis.statistics import LEVEL, Floats
 
+#: A flag for each row, or one for all.
+Rows = NDArray[np.bool_] | bool
+
 #: Up to this many untied pairs, the signed-rank test is exact.
 EXACT_PAIRS = 100
 #: Up to this many, the permutation test tries every way to give signs.
@@ -78,13 +81,14 @@ def _subset_sum_cdf(terms: bytes) -> Floats:
     return np.asarray(ways[zero:].cumsum() / 2.0 ** len(terms))
 
 
-def sign_flip(shifts: Floats) -> Floats:
+def sign_flip(shifts: Floats, precise: Rows = True) -> Floats:
     """For each row of paired differences, the p of Fisher's permutation test of their mean.
 
     It is the chance that random signs give a sum as far from zero. The paired t-test approximates
     that, but errs too often where most differences are alike in size, so that the sum moves in
     steps. So wherever the t-test's p could matter, the chance is counted. For too many pairs to
-    count, the t-test's continuity correction is widened to such a step.
+    count, the t-test's continuity correction is widened to such a step, which errs on the safe
+    side. So it is for the rows that need not be `precise`, since counting is ten times as slow.
     """
     count, untied = shifts.shape[1], np.count_nonzero(shifts, axis=1)
     # Scaled, so that no square overflows.
@@ -102,7 +106,7 @@ def sign_flip(shifts: Floats) -> Floats:
     is_doubtful = _is_doubtful(p_values) & (untied > ENUMERATED_PAIRS)
     typical_size = (sizes * squares).sum(axis=1) / variance
     p_values[is_doubtful] = t_test(typical_size)[is_doubtful]
-    for row in np.flatnonzero(is_doubtful & (untied <= COUNTED_PAIRS)):
+    for row in np.flatnonzero(is_doubtful & precise & (untied <= COUNTED_PAIRS)):
         p_values[row] = _counted_on_grid(shifts[row][sizes[row] > 0])
     for row in np.flatnonzero(untied <= ENUMERATED_PAIRS):
         sums = _signs(int(untied[row])) @ sizes[row][sizes[row] > 0]
@@ -131,20 +135,23 @@ def _signs(count: int) -> Floats:
     return 1.0 - 2.0 * (np.arange(2**count)[:, None] >> np.arange(count) & 1)
 
 
-def equal_ratios(totals: tuple[Floats, Floats], counts: tuple[Floats, Floats]) -> Floats:
+def equal_ratios(
+    totals: tuple[Floats, Floats], counts: tuple[Floats, Floats], precise: Rows
+) -> Floats:
     """The p that two paired samples have the same sum of `totals` over sum of `counts`.
 
     Expected evaluations are such a ratio, and so is a mean, whose counts are all 1.
     """
     if counts[0].min() == counts[1].min() == 1:
-        return sign_flip(totals[0] - totals[1])
+        return sign_flip(totals[0] - totals[1], precise)
     sums = [count.sum(axis=1, keepdims=True) for count in counts]
     both = sums[0] + sums[1]
     shared = (totals[0] + totals[1]).sum(axis=1, keepdims=True) / np.where(both, both, math.inf)
     first, second = (total - shared * count for total, count in zip(totals, counts, strict=True))
     # The first test holds its level where the samples are alike, however rare the counts. The
     # second is the delta method, which holds it where only their ratios are alike.
-    alike, delta = sign_flip(first - second), sign_flip(first * sums[1] - second * sums[0])
+    alike = sign_flip(first - second, precise)
+    delta = sign_flip(first * sums[1] - second * sums[0], precise)
     return np.where(alike > delta, alike, delta)
 
 

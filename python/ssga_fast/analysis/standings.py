@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from ssga_fast.analysis import pairing, shared_luck, significance
 from ssga_fast.analysis.criteria import Criterion, criteria_for, ranks_of
-from ssga_fast.analysis.samples import Sample, budgets_match
+from ssga_fast.analysis.samples import FAIR_BUDGETS, Sample
 from ssga_fast.analysis.statistics import LEVEL, Floats
 
 #: Past this many algorithms only the pairs with the first are tested, and the rest count as p = 1.
@@ -184,9 +184,13 @@ class Standings:
                 at = places[batch]
                 shared[at] = first.shape[-1]
                 if first.shape[-1] > 1:
-                    least[at] = np.minimum(least[at], criterion.test(first, second))
+                    # Only the first's nearest rivals are worth the slower test. The pairs that
+                    # do not hold the first serve only in Holm's correction.
+                    precise = at < min(len(self.samples) - 1, ALL_PAIRS)
+                    least[at] = np.minimum(least[at], criterion.test(first, second, precise))
         counts = chosen.sum(axis=0)
         p_values = np.where(is_tied, 1.0, np.minimum(least * counts, 1.0))
-        is_fair = [budgets_match(self.samples[a], self.samples[b]) for a, b in pairs.tolist()]
-        p_values[(shared < 2) | ~np.array(is_fair, bool)] = math.nan
+        budgets = np.array([sample.budget for sample in self.samples], float)[pairs]
+        is_fair = budgets.max(axis=1) <= FAIR_BUDGETS * budgets.min(axis=1)
+        p_values[(shared < 2) | ~is_fair] = math.nan
         return _Tests(p_values, shared, counts)

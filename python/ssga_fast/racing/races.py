@@ -14,7 +14,7 @@ from ssga_fast.documents.text import warn
 from ssga_fast.execution import arguments
 from ssga_fast.labels import algorithm_labels, plural
 from ssga_fast.problems import Problem, as_problem
-from ssga_fast.racing.rounds import Rounds, inside
+from ssga_fast.racing.rounds import Rounds
 from ssga_fast.records import RANKING_METRICS, Record
 from ssga_fast.results import Results
 
@@ -92,16 +92,17 @@ def race(
         check.choice("metric", metric, [*RANKING_METRICS, "time"])
     rule = {"evaluations": evaluations, "generations": generations, "target": target}
     resources = {"threads": threads, "executor": executor, "progress": progress, "vouch": vouch}
-    rounds = Rounds(problems, seed, stagnation=stagnation, **rule, **resources)
+    rounds = Rounds(problems, seed, out, stagnation=stagnation, **rule, **resources)
 
     from ssga_fast.racing.elimination import Field
 
     alive, done = entrants, 0
+    # The last to be dropped come first, and within a round the better.
     dropped: list[tuple[Algorithm, Fate]] = []
     schedule = list(_schedule(replicates, len(entrants)))
     for total, room in schedule:
         wanted = range(FIRST_RACED + done, FIRST_RACED + total)
-        rounds.add(rounds.run(alive, wanted, inside(out, "rounds")))
+        rounds.add(rounds.run(alive, wanted, "rounds"))
         field = Field([r for each in alive for r in rounds.records[each.label].values()], metric)
         beaten = field.beaten(looks=len(schedule))
         kept = set([at for at in field.order if not beaten[at]][: max(room, finalists)])
@@ -114,7 +115,7 @@ def race(
         if len(alive) == 1:
             break
 
-    final = rounds.run(alive, range(replicates), inside(out, "final"))
+    final = rounds.run(alive, range(replicates), "final")
     order = Field(final.dataset.finished, metric).order
     return Race(final, [alive[at] for at in order], metric, dropped, rounds.records)
 

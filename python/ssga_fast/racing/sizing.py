@@ -94,7 +94,7 @@ def smallest_population(
     )
     rule = {"evaluations": evaluations, "generations": generations, "target": target}
     resources = {"threads": threads, "executor": executor, "progress": progress, "vouch": vouch}
-    rounds = Rounds(problem, seed, stagnation=stagnation, **rule, **resources)
+    rounds = Rounds(problem, seed, out, stagnation=stagnation, **rule, **resources)
     samples: dict[int, Sample] = {}
 
     def measure(size: int) -> Trial:
@@ -102,7 +102,7 @@ def smallest_population(
         sized, done = _with_population(template, size), 0
         while True:
             total = min(max(2 * done, FIRST_REPLICATES), replicates)
-            rounds.add(rounds.run([sized], range(done, total), out))
+            rounds.add(rounds.run([sized], range(done, total)))
             sample = samples[size] = Sample(list(rounds.records[sized.label].values()), False)
             solved, done = int(sample.solved.sum()), total
             can_pass = (solved + replicates - done) / replicates >= success

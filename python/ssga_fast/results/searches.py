@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+    from ssga_fast.genealogies import Genealogy
+
 
 class Results(Comparing):
     """Every replicate of every algorithm on every problem, as `run` and `load` return them.
@@ -156,6 +158,27 @@ class Results(Comparing):
         from ssga_fast.analysis import frames
 
         return frames.improvements(self.dataset.records)
+
+    def genealogy(self, row: "int | pd.Series") -> "Genealogy":
+        """Every individual of one run, with its parents. The run is replayed for this.
+
+        Args:
+            row: A position in `runs`, or one of its rows.
+
+        Raises:
+            ValueError: If the run cannot be replayed. Where stored results lack your code, the
+                message gives the call of `genealogy` that would replay it.
+
+        Examples:
+            >>> import ssga_fast as sg
+            >>> results = sg.run(sg.SteadyState(10), sg.OneMax(20), evaluations=50, replicates=3)
+            >>> individuals = results.genealogy(2).table
+            >>> len(individuals), bool(individuals.fitness.max() == results.runs.best[2])
+            (50, True)
+        """
+        from ssga_fast.genealogies import genealogy_of_row
+
+        return genealogy_of_row(self.dataset, row)
 
     def plot(
         self,
