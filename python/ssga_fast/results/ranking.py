@@ -70,8 +70,11 @@ class Ranking(Printable):
         return self.dataset.caveats + notes.gathered(each)
 
     def document(self) -> Document:
-        body: list[str | Grid] = [*self.grids, *rest(len(self.comparison.standings), "problem")]
-        return Document(self.dataset.headline, body, self.notes, self.warnings)
+        standings = self.comparison.standings
+        body: list[str | Grid] = [*self.grids, *rest(len(standings), "problem")]
+        # A table that marks contenders must also say if its tests could not have marked fewer.
+        weak = notes.gathered({contest: notes.of_power(s) for contest, s in standings.items()})
+        return Document(self.dataset.headline, body, self.notes, self.warnings + weak)
 
 
 def success_columns(table: pd.DataFrame) -> dict[str, list[numbers.Cell]]:
