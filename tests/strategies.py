@@ -27,6 +27,7 @@ takeover_replacements = st.one_of(
 )
 replacements = st.one_of(
     takeover_replacements,
+    st.builds(sg.ReplaceWorst, flags, st.just("random")),
     st.sampled_from([sg.ReplaceParent(), sg.DeterministicCrowding()]),
     st.builds(sg.Crowding, sizes),
     st.builds(sg.RestrictedTournament, sizes),
@@ -66,6 +67,40 @@ algorithms = st.builds(
     sampling=st.sampled_from(["independent", "universal"]),
     **_shared,
 )
+_few = st.integers(1, 5)
+graphs = st.one_of(
+    st.builds(sg.Ring, st.integers(1, 9), _few, flags),
+    st.builds(sg.Torus, _few, _few, st.integers(1, 3), flags),
+    st.builds(sg.Complete, _few),
+    st.builds(sg.Star, _few),
+)
+cellular = st.builds(
+    sg.Cellular,
+    graphs,
+    update=st.sampled_from(["synchronous", "line-sweep", "fixed-sweep", "new-sweep", "uniform"]),
+    unless_worse=flags,
+    **{name: _shared[name] for name in ("selection", "crossover", "mutation", "density")},
+)
+islands = st.builds(
+    sg.Islands,
+    algorithms,
+    graphs,
+    every=st.integers(1, 3),
+    migrants=st.integers(1, 12),
+    selection=st.none() | selections,
+    replacement=replacements.filter(
+        lambda rule: rule.kind not in ("conservative", "parent", "deterministic-crowding")
+    ),
+)
+asynchronous = st.builds(
+    sg.SteadyState,
+    replacement=replacements,
+    unique=flags,
+    asynchronous=st.builds(
+        sg.Asynchronous, st.integers(1, 12), st.floats(0, 2), st.floats(0.1, 99)
+    ),
+    **{name: values for name, values in _shared.items() if name != "hypermutation"},
+)
 takeovers = st.builds(
     sg.Takeover,
     st.integers(5, 99),
@@ -91,4 +126,7 @@ _quiet = landscapes | st.builds(
     sg.Changing, landscapes, sizes, bases, st.none() | st.integers(2, 9)
 )
 problems = _quiet | st.builds(sg.Noisy, _quiet, st.just(2) | bases, shares)
-values = st.one_of(selections, replacements, crossovers, mutations, algorithms, takeovers, problems)
+values = st.one_of(
+    *(selections, replacements, crossovers, mutations, graphs),
+    *(algorithms, cellular, islands, asynchronous, takeovers, problems),
+)

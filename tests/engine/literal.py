@@ -9,6 +9,7 @@ import math
 import statistics
 from dataclasses import dataclass, replace
 
+import numpy as np
 import ssga_fast as sg
 
 
@@ -35,6 +36,8 @@ def shared_by_ties(by_rank, fitness):
 
 def rank_weights(rule, size):
     ranks = range(1, size + 1)
+    if size == 1:
+        return [1]
     match rule:
         case sg.Tournament(size=k, p=p):
             wins = [i**k - (i - 1) ** k for i in ranks]
@@ -122,7 +125,7 @@ class Run:
         self.size, self.n = algorithm.population, world.n
         self.births = itertools.count()
         self.children_in_epoch = {}
-        self.reevaluated_in = 0
+        self.reevaluated_in = self.bred = 0
         genomes = [self.flips(algorithm.density) for _ in range(self.size)]
         self.members = [self.born(genome, world.evaluate(genome)) for genome in genomes]
         self.snapshot = list(self.members)
@@ -146,8 +149,8 @@ class Run:
         sign = -sign if self.rng.random() >= rule.p else sign
         return max(entrants, key=lambda slot: sign * members[slot].fitness)
 
-    def select(self, members, oldest=None):
-        rule, slots = self.algorithm.selection, range(self.size)
+    def select(self, members, oldest=None, rule=None):
+        rule, slots = rule or self.algorithm.selection, range(len(members))
         if isinstance(rule, sg.Tournament):
             return self.tournament(members, slots, rule, first=oldest)
         (picked,) = self.rng.choices(slots, chances(rule, [member.fitness for member in members]))
@@ -183,6 +186,9 @@ class Run:
         nth = self.children_in_epoch[epoch] = self.children_in_epoch.get(epoch, 0) + 1
         if hyper and epoch > 0 and nth <= hyper.generations * self.size:
             return genome ^ self.flips(hyper.rate)
+        return self.usual_mutation(genome)
+
+    def usual_mutation(self, genome):
         match self.algorithm.mutation:
             case sg.BitFlip(rate=rate):
                 return genome ^ self.flips(1 / self.n if rate is None else rate)
@@ -198,9 +204,9 @@ class Run:
         genome = self.mutate(crossed)
         return genome, self.world.evaluate(genome)
 
-    def victim(self, genome, parents):
-        """A slot, and whether a worse child is dropped."""
-        rule, members, slots = self.algorithm.replacement, self.members, range(self.size)
+    def victim(self, rule, genome, child_fitness, parents):
+        """A slot or None, and whether a worse child is dropped."""
+        members, slots = self.members, range(self.size)
         fitness = [member.fitness for member in members]
         is_sole = rule.elitist and fitness.count(max(fitness)) == 1
         elite = fitness.index(max(fitness)) if is_sole else None
@@ -210,6 +216,11 @@ class Run:
             return min(candidates, key=lambda slot: (members[slot].genome ^ genome).bit_count())
 
         match rule:
+            case sg.ReplaceWorst(ties="random"):
+                least = [slot for slot in slots if fitness[slot] == min(fitness)]
+                if rule.unless_worse and child_fitness == min(fitness):
+                    least.append(None)
+                return self.rng.choice(least), rule.unless_worse
             case sg.ReplaceWorst():
                 return self.worst_first()[0], rule.unless_worse
             case sg.ReplaceRandom():
@@ -229,11 +240,13 @@ class Run:
             members[elite] = replace(members[elite], born=next(self.births))
         return self.by_age()[0], False
 
-    def insert(self, genome, fitness, parents):
-        if self.algorithm.unique and any(member.genome == genome for member in self.members):
+    def insert(self, genome, fitness, parents, rule=None):
+        is_unique = isinstance(self.algorithm, sg.SteadyState) and self.algorithm.unique
+        if is_unique and any(member.genome == genome for member in self.members):
             return
-        slot, unless_worse = self.victim(genome, parents)
-        if not (unless_worse and fitness < self.members[slot].fitness):
+        rule = rule or self.algorithm.replacement
+        slot, unless_worse = self.victim(rule, genome, fitness, parents)
+        if slot is not None and not (unless_worse and fitness < self.members[slot].fitness):
             self.members[slot] = self.born(genome, fitness)
 
     def step(self, count):
@@ -284,34 +297,50 @@ class Run:
             for slot, member in enumerate(self.members[: min(self.size, self.left)]):
                 self.put(slot, member.genome, world.evaluate(member.genome))
 
+    @property
+    def children_a_generation(self):
+        if isinstance(self.algorithm, sg.SteadyState):
+            return self.size
+        return self.algorithm.offspring or self.size - self.algorithm.elites
+
     def evolve(self, generations=math.inf):
-        algorithm, bred = self.algorithm, 0
-        is_steady = isinstance(algorithm, sg.SteadyState)
-        length = self.size if is_steady else algorithm.offspring or self.size - algorithm.elites
-        while (room := min(self.left, generations * length - bred)) >= (1 if is_steady else length):
-            count = min(algorithm.offspring, room) if is_steady else length
+        """Goes on until this generation has ended, or the budget."""
+        is_steady = isinstance(self.algorithm, sg.SteadyState)
+        length = self.children_a_generation
+        least = 1 if is_steady else length
+        while (room := min(self.left, generations * length - self.bred)) >= least:
+            count = min(self.algorithm.offspring, room) if is_steady else length
             (self.step if is_steady else self.generation)(count)
-            bred += count
-            if bred % length == 0:
-                self.between(bred // length)
+            self.bred += count
+            if self.bred % length == 0:
+                self.between(self.bred // length)
         return self
 
     def outcome(self):
-        world = self.world
-        true = [world.truth(member.genome, world.spent) for member in self.members]
-        pairs = list(itertools.combinations(self.members, 2))
-        distance = sum((one.genome ^ other.genome).bit_count() for one, other in pairs)
-        found = {
-            "best": max(world.scores),
-            "final_best": max(true),
-            "final_mean": statistics.fmean(true),
-            "evaluations": world.spent,
-            "diversity": distance / (self.n * len(pairs)),
-        }
-        if world.noise or world.change:
-            returned = max(self.members, key=lambda member: (member.fitness, member.born))
-            found["best"] = world.truth(returned.genome, world.spent)
-            found["best_observed"] = returned.fitness
-            found["online"] = statistics.fmean(world.scores)
-            found["offline"] = statistics.fmean(world.records)
-        return found
+        return outcome(self.world, sorted(self.members, key=lambda member: member.born))
+
+
+def outcome(world, members):
+    """What a run reports, given its last population from the oldest to the youngest."""
+    true = [world.truth(member.genome, world.spent) for member in members]
+    genomes = [member.genome for member in members]
+    distances = [(one ^ other).bit_count() for one, other in itertools.combinations(genomes, 2)]
+    found = {
+        "best": max(world.scores),
+        "final_best": max(true),
+        "final_mean": statistics.fmean(true),
+        "evaluations": world.spent,
+        "diversity": statistics.fmean(distances) / world.n,
+        "distinct": len(set(genomes)),
+        "fixed": statistics.fmean(
+            len({genome >> at & 1 for genome in genomes}) == 1 for at in range(world.n)
+        ),
+        "fitness_sd": float(np.std(true)),
+    }
+    if world.noise or world.change:
+        returned = max(reversed(members), key=lambda member: member.fitness)
+        found["best"] = world.truth(returned.genome, world.spent)
+        found["best_observed"] = returned.fitness
+        found["online"] = statistics.fmean(world.scores)
+        found["offline"] = statistics.fmean(world.records)
+    return found

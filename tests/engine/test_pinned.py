@@ -30,7 +30,7 @@ def test_a_seed_gives_the_bits_of_this_stream_version(case):
 
 
 def settings():
-    """Each case under each driver. The instruction sets take turns, so that a case meets them all."""
+    """Each case under each driver. The instruction sets take turns, so a case meets them all."""
     instruction_sets = _core.instruction_sets()
     for index, case in enumerate(CASES):
         for turn, driver in enumerate(_core.drivers(), index):

@@ -4,6 +4,7 @@ import functools
 import hashlib
 import multiprocessing
 import os
+from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -91,7 +92,9 @@ def test_a_replicate_needs_none_before_it(usual, replicates):
 
 def test_recording_changes_nothing(usual):
     recorded = run(diversity=True, improvements=True)
-    pd.testing.assert_frame_equal(recorded.runs, usual.runs, check_exact=True)
+    pd.testing.assert_frame_equal(
+        recorded.runs.drop(columns="final_diversity"), usual.runs, check_exact=True
+    )
     pd.testing.assert_frame_equal(
         recorded.trace[usual.trace.columns], usual.trace, check_exact=True
     )
@@ -174,6 +177,16 @@ RESPONSES = [
         for make in (sg.SteadyState, sg.Generational)
     ),
 ]
+STRUCTURES = [
+    sg.SteadyState(12, replacement="worst:unless_worse=true,ties=random"),
+    sg.SteadyState(12, replacement="conservative", asynchronous=sg.Asynchronous(5, 0.7, 30)),
+    sg.SteadyState(12, "truncation", unique=True, second_chance="second-chance", asynchronous=20),
+    sg.Cellular(sg.Torus(3, 5)),
+    sg.Cellular(sg.Ring(11, 2), "boltzmann:temperature=0.7", update="new-sweep"),
+    sg.Cellular(sg.Star(9), "exponential-rank", update="uniform", unless_worse=False),
+    sg.Islands(sg.SteadyState(6, replacement="random"), sg.Ring(3), 1, 2, "linear-rank", "rank"),
+    sg.Islands(sg.Generational(7, second_chance="second-chance"), sg.Star(4), every=2),
+]
 OBSERVED = {
     "fixed": (SCHEMES, [sg.Trap(64), sg.NK(150, 3)]),
     "noisy": (
@@ -184,6 +197,7 @@ OBSERVED = {
         SCHEMES[::3] + RESPONSES,
         [sg.Changing(sg.Trap(64), 25), sg.Noisy(sg.Changing(sg.NK(150, 3), 17, cycle=3), sd=0.01)],
     ),
+    "structured": (STRUCTURES, [sg.Trap(64), sg.NK(150, 3), sg.Noisy(sg.NK(64, 6), 0.02, 0.3)]),
 }
 
 
@@ -194,6 +208,7 @@ def catalogue(request):
     return call, call()
 
 
+@pytest.mark.parametrize("catalogue", ["fixed", "noisy", "changing"], indirect=True)
 def test_every_scheme_has_the_streams_of_this_stream_version(catalogue):
     """If a change alters these, raise STREAM_VERSION and say so in the changelog."""
     rows = catalogue[1].runs[["replicate", "best", "final_mean"]].to_numpy(float)
@@ -209,12 +224,25 @@ def test_every_scheme_repeats_on_any_threads_and_instruction_set(catalogue, name
     assert_same(call(threads=1 if name == "portable" else 5), expected)
 
 
+@pytest.mark.parametrize("catalogue", ["structured"], indirect=True)
+def test_structures_and_their_takeovers_repeat_in_other_processes(catalogue):
+    call, expected = catalogue
+    takeovers = [sg.Takeover(algorithm=one) for one in STRUCTURES if "unique" not in str(one)]
+    options = {"replicates": 200, "seed": 7}
+    with ProcessPoolExecutor(2, multiprocessing.get_context("spawn")) as pool:
+        assert_same(call(executor=pool), expected)
+        elsewhere = sg.simulate(takeovers, executor=pool, **options)
+    assert_same(elsewhere, sg.simulate(takeovers, threads=1, **options))
+
+
 @pytest.mark.parametrize("replicates", [range(65, 66), range(3, 6), range(20, 50)])
 def test_every_scheme_repeats_however_replicates_are_grouped(catalogue, replicates):
     call, expected = catalogue
     part = call(replicates=replicates, diversity=True, improvements=True).runs
     pd.testing.assert_frame_equal(
-        part, expected.select(replicate=replicates).runs, check_exact=True
+        part.drop(columns="final_diversity"),
+        expected.select(replicate=replicates).runs,
+        check_exact=True,
     )
 
 
