@@ -39,6 +39,16 @@ LONG = {
     "maxcut": (LONG_GA, GRAPH, 30),
 }
 SEARCHES |= LONG
+SEARCHES |= {
+    "islands-nk": (
+        sg.Islands(PAPER_GA, sg.Ring(8, directed=True), every=10, migrants=2),
+        sg.NK(64, 6, instance="per-replicate"),
+        30,
+    ),
+    "cellular-trap": (sg.Cellular(sg.Torus(32, 32)), sg.Trap(64), 20),
+}
+#: Every peer is meant to take at least twice our time, and on these workloads more.
+LEAST_RATIOS = {"islands-nk": 20}
 
 
 def ours(workload, round):
@@ -79,11 +89,15 @@ def compare(workload, rounds):
         error = np.hypot(sem(reference), reference.std() / len(values) ** 0.5)
         same = abs(values.mean() - reference.mean()) <= 5 * error
         agreed &= same
+        ratio = fastest[name] / fastest["ssga-fast"]
+        verdict = "same" if same else "DIFFERENT"
+        if name in PEERS and ratio < LEAST_RATIOS.get(workload, 2):
+            verdict += "  MISSED"
         library = f"{name} {version(name) if name in PEERS else sg.__version__}"
         print(
             f"{workload:<21}{library:<18}{1e9 * fastest[name]:>10,.2f}"
-            f"{fastest[name] / fastest['ssga-fast']:>9,.1f}{values.mean():>11.5g}"
-            f"{sem(values):>9.2g}  {'same' if same else 'DIFFERENT'}",
+            f"{ratio:>9,.1f}{values.mean():>11.5g}"
+            f"{sem(values):>9.2g}  {verdict}",
             flush=True,
         )
     return agreed
@@ -92,9 +106,10 @@ def compare(workload, rounds):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--rounds", type=int, default=4, help="the first one warms up (default 4)")
-    rounds = parser.parse_args().rounds
+    parser.add_argument("workloads", nargs="*", default=["takeover-oldest", *SEARCHES])
+    arguments = parser.parse_args()
     print(
         f"{'workload':<21}{'library':<18}{'ns a unit':>10}{'ratio':>9}{'outcome':>11}{'error':>9}"
     )
-    agreed = [compare(workload, rounds) for workload in ["takeover-oldest", *SEARCHES]]
+    agreed = [compare(workload, arguments.rounds) for workload in arguments.workloads]
     sys.exit(not all(agreed))

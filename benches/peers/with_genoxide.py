@@ -21,12 +21,24 @@ def steady(seed):
     return lambda: (ga.run(problem, generations=20_000).best_fitness, 20_000)
 
 
+def generational_ga(n, rate, seed):
+    operators = {"select": gx.Tournament(4), "mutation": gx.BitFlip(rate=rate), **CROSSING}
+    scheme = gx.Generational(0)
+    return gx.Ga(gx.Binary(n), seed=seed, population_size=128, scheme=scheme, **operators)
+
+
 def generational(fitness, n, seed):
     rate, generations = (0.05, 100) if n == 64 else (1 / n, 30)
-    operators = {"select": gx.Tournament(4), "mutation": gx.BitFlip(rate=rate), **CROSSING}
-    ga = gx.Ga(gx.Binary(n), seed=seed, population_size=128, scheme=gx.Generational(0), **operators)
+    ga = generational_ga(n, rate, seed)
     options = {"generations": generations, "batch": fitness is cuts}
     return lambda: (ga.run(fitness, **options).best_fitness, 128 * generations)
+
+
+def islands(seed):
+    each = [generational_ga(64, 0.05, 8 * seed + island) for island in range(8)]
+    model = gx.Islands(each, topology="ring", interval=10, migrants=2, seed=seed)
+    landscape = NkLandscape(64, 6, seed=seed)
+    return lambda: (model.run(landscape, generations=30).best_fitness, 8 * 128 * 30)
 
 
 def cuts(batch):
@@ -39,5 +51,6 @@ WORKLOADS = {
     "generational-nk": lambda seed: generational(NkLandscape(64, 6, seed=seed), 64, seed),
     "onemax1000": lambda seed: generational(OneMax(1000), 1000, seed),
     "nk1000": lambda seed: generational(NkLandscape(1000, 4, seed=seed), 1000, seed),
+    "islands-nk": islands,
     "maxcut": lambda seed: generational(cuts, 800, seed),
 }

@@ -157,6 +157,46 @@ def prepare_nk(seed):
     return lambda: on_nk(seed, packed, tables)
 
 
+def torus_neighbourhoods(side):
+    """For each cell: itself and its four neighbours."""
+    cells = np.arange(side**2, dtype=np.uint16).reshape(side, side)
+    shifted = [np.roll(cells, shift, axis) for shift in (1, -1) for axis in (0, 1)]
+    return np.stack([cells, *shifted], axis=-1).reshape(-1, 5)
+
+
+@inline
+def local_duel(state, fitness, neighbourhoods, cell):
+    state, word = draw(state)
+    first, second = two_below(word, 5)
+    one, other = neighbourhoods[cell, first], neighbourhoods[cell, second]
+    return state, other if fitness[other] > fitness[one] else one
+
+
+@kernel
+def cellular(seed, neighbourhoods):
+    size = len(neighbourhoods)
+    state, genomes = first_population(seed, size)
+    fitness = np.array([trap(genome) for genome in genomes])
+    next_genomes, next_fitness = genomes.copy(), fitness.copy()
+    skip, scale = 0, 1 / np.log1p(-1 / 64)
+    for _ in range(20):
+        for cell in range(size):
+            state, first = local_duel(state, fitness, neighbourhoods, cell)
+            state, second = local_duel(state, fitness, neighbourhoods, cell)
+            state, swap = swapped(state, genomes[first], genomes[second])
+            state, skip, mask = flips(state, skip, scale)
+            child = genomes[first] ^ swap ^ mask
+            score = trap(child)
+            next_genomes[cell] = child if score >= fitness[cell] else genomes[cell]
+            next_fitness[cell] = max(score, fitness[cell])
+        genomes, next_genomes = next_genomes, genomes
+        fitness, next_fitness = next_fitness, fitness
+    return fitness.max(), 20 * size
+
+
+TORUS = torus_neighbourhoods(32)
+
+
 @kernel
 def takeover(seed):
     state, ring = draw(uint64(seed))[1], np.zeros(500, np.uint8)
@@ -176,4 +216,5 @@ WORKLOADS = {
     "steady-worst-trap": lambda seed: lambda: steady(seed, True),
     "generational-onemax": lambda seed: lambda: on_onemax(seed, 0, 0),
     "generational-nk": prepare_nk,
+    "cellular-trap": lambda seed: lambda: cellular(seed, TORUS),
 }
