@@ -9,6 +9,12 @@ def ones(bits):
 def broken(bits):
     raise EOFError("no more")
 
+def stuck(bits):
+    import os, time
+    if bits[0] and bits[1] and not os.path.exists("mended"):
+        time.sleep(600)
+    return bits.sum()
+
 def bowl(x, kind):
     return abs(x - 7) + (kind == "a")
 """
@@ -50,24 +56,6 @@ def test_optimize_reports_failures_by_its_status(cli, tmp_path):
         assert (ended.returncode, cause in ended.stderr) == (2, True)
 
 
-def test_race_and_smallest_population_print_what_the_calls_find(cli):
-    shared = "--problem onemax:n=12 --evaluations 150 --replicates 32 --seed 1"
-    options = {"evaluations": 150, "replicates": 32, "seed": 1}
-    entrants = sg.grid(sg.SteadyState, population=20, replacement=list(sg.REPLACEMENTS))
-    raced = sg.race(entrants, sg.OneMax(12), **options)
-    assert cli(f"race {shared} --population 20").stdout.strip() == str(raced)
-    sized = sg.smallest_population(sg.SteadyState(mutation=None), sg.OneMax(12), 0.4, **options)
-    ended = cli(f"smallest-population {shared} --mutation none --success 0.4")
-    assert ended.stdout.strip() == str(sized)
-
-
-def test_help_shows_the_defaults_that_a_command_really_has(cli):
-    for command in "optimize", "smallest-population":
-        text = " ".join(cli(f"{command} --help").stdout.split())
-        assert "[default: worst]" in text
-        assert "The population, N. [default: 500]" not in text
-
-
 def test_the_top_genomes_show_an_option_of_none(cli, tmp_path):
     (tmp_path / "optional.py").write_text(
         "import ssga_fast as sg\n"
@@ -77,5 +65,17 @@ def test_the_top_genomes_show_an_option_of_none(cli, tmp_path):
     assert {tuple(row.split()[-2:]) for row in rows} == {("0.3333333", "None"), ("0.3333333", "5")}
 
 
-def test_smallest_population_does_not_ignore_a_population(cli):
-    assert "--largest bounds it" in cli("smallest-population --population 50").stderr
+def test_help_shows_the_defaults_that_optimize_really_has(cli):
+    text = " ".join(cli("optimize --help").stdout.split())
+    assert "[default: worst]" in text
+    assert "The population, N. [default: 500]" not in text
+
+
+def test_optimize_runs_asynchronously_past_hung_calls_and_retries_them(cli, tmp_path):
+    (tmp_path / "hanging_here.py").write_text(FITNESS)
+    command = "optimize hanging_here:stuck --n 3 --calls 8 --out run --asynchronous"
+    ended = cli(f"{command} --workers 2 --timeout 0.5 --on-error worst")
+    assert "2 calls failed" in ended.stdout
+    assert "Best fitness: 2" in ended.stdout
+    (tmp_path / "mended").touch()
+    assert "Best genome: 111" in cli(f"{command} --retry").stdout

@@ -158,3 +158,24 @@ def test_a_second_writer_is_refused_until_the_first_is_gone(tmp_path):
     gc.collect()
     step(second, 4)
     assert second.result.calls == 12
+
+
+@pytest.mark.parametrize("noisy", [False, True])
+def test_values_that_were_asked_for_can_be_told_by_their_encoding(noisy):
+    space = sg.Space(
+        depth=sg.Integer(1, 5),
+        kind=sg.Choice([1, 1.0, np.arange(2)]),
+        trees=sg.Integer(1, 40, log=True),
+        rate=sg.Real(1, 1.001, log=True, bits=52),
+    )
+    search, other_codes = sg.Search(SMALL, n=space, noisy=noisy, seed=1), 0
+    for _ in range(10):
+        asked = search.ask(4)
+        encoded = [space.encode(**space.decode(genome)) for genome in asked]
+        other_codes += (asked != encoded).any(axis=1).sum()
+        with pytest.raises(ValueError, match="nothing was recorded"):
+            search.tell(encoded + encoded, [0] * 8)
+        search.tell(encoded[::-1], [space.decode(genome)["depth"] for genome in asked[::-1]])
+    history = search.result.history
+    assert other_codes > 10
+    assert (len(history), history.fitness.tolist()) == (40, history.depth.tolist())

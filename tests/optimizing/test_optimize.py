@@ -1,15 +1,13 @@
 import math
-import os
-import shutil
 import threading
 import time
-from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
-from functools import partial
-from pathlib import Path
+import warnings
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
 import ssga_fast as sg
+from searches import calls_of
 
 LANDSCAPE = sg.NK(20, 3)
 SMALL = sg.SteadyState(10)
@@ -49,6 +47,7 @@ def test_with_batches_of_one_it_is_replicate_zero_without_its_repeats(algorithm,
     firsts = [seen.index(genome) + 1 for genome in distinct]
     seen.clear()
     found = sg.optimize(problem, algorithm, calls=len(distinct), batch=1, seed=5)
+    assert seen.pop() == found.best_genome.tobytes()
     assert seen == distinct == [genome.tobytes() for genome in found.genomes]
     assert found.history.evaluation.tolist() == firsts
     assert found.best == run.runs.best[0]
@@ -68,11 +67,14 @@ def test_larger_limits_go_on_as_one_run_without_repeating_a_call(algorithm, tmp_
     sg.optimize(problem, algorithm, calls=0, out=tmp_path)
     sg.optimize(problem, algorithm, calls=13, batch=4, out=tmp_path)
     for limit in 13, 5, 14, 101:
+        repeats = len(calls) - len(set(calls))
         found = sg.optimize(problem, algorithm, calls=limit, out=tmp_path)
         assert (found.calls, found.stopped) == (max(limit, 13), "calls")
-    assert len(calls) == len(set(calls)) == 101
+        # Two probes, and a new best once more.
+        assert len(calls) - len(set(calls)) - repeats in (2, 3)
+    assert len(set(calls)) == 101
     unbroken = sg.optimize(problem, algorithm, calls=101, batch=4, seed=found.seed)
-    assert found.history.equals(unbroken.history)
+    assert calls_of(found) == calls_of(unbroken)
     assert found.population.equals(unbroken.population)
 
 
@@ -121,123 +123,11 @@ def test_no_set_of_parameters_is_evaluated_twice_and_results_show_them():
 
     space = sg.Space(depth=sg.Integer(1, 5), fitness=sg.Choice([1, None, "x"]))
     found = sg.optimize(sg.Function(score, space), SMALL, calls=100, seed=1)
+    assert seen.pop() == (5, None)
     assert len(seen) == len(set(seen)) == 15
     assert found.best_parameters == {"depth": 5, "fitness": None}
     assert list(zip(found.history.depth, found.history.parameter_fitness, strict=True)) == seen
     assert "depth = 5" in str(found)
-
-
-def test_a_changed_function_or_args_is_refused_until_vouched_for(tmp_path):
-    def go(fn, weights, **options):
-        problem = sg.Function(fn, 3, args=(np.array(weights),), name="f")
-        return sg.optimize(problem, SMALL, out=tmp_path, **options)
-
-    with pytest.raises(ZeroDivisionError):
-        go(lambda bits, w: 1 / 0, [1, 2, 3], calls=2)
-    go(lambda bits, w: bits @ w, [1, 2, 3], calls=2)
-    before = (tmp_path / "journal.csv").read_bytes()
-    for fn, weights in (lambda bits, w: bits @ w, [1, 2, 4]), (np.dot, [1, 2, 3]):
-        with pytest.raises(ValueError, match="vouch=True"):
-            go(fn, weights, calls=4)
-    assert (tmp_path / "journal.csv").read_bytes() == before
-    assert go(np.dot, [1, 2, 3], calls=4, vouch=True).calls == 4
-    assert go(np.dot, [1, 2, 3], calls=6).calls == 6
-
-
-FOLDER = "data"
-
-
-@pytest.mark.parametrize(
-    "read",
-    [
-        lambda: np.loadtxt("data/weights.txt"),
-        lambda: np.loadtxt(f"{FOLDER}/weights.txt"),
-        lambda: np.array((Path(FOLDER) / "weights.txt").read_text().split(), float),
-        partial(lambda path: np.loadtxt(path), Path("data", "weights.txt")),
-        partial(np.loadtxt, "data/weights.txt"),
-    ],
-    ids=["text", "formatted", "joined", "path", "library"],
-)
-def test_a_changed_data_file_is_refused_until_vouched_for(read, tmp_path, monkeypatch):
-    def go(weights, calls, **options):
-        Path("data/weights.txt").write_text(weights)
-        problem = sg.Function(lambda bits: bits @ read(), 4)
-        return sg.optimize(problem, SMALL, calls=calls, out="run", **options).calls
-
-    monkeypatch.chdir(tmp_path)
-    Path("data").mkdir()
-    assert (go("1 2 3 4", 2), go("1 2 3 4", 3)) == (2, 3)
-    with pytest.raises(ValueError, match=r"the file 'data/weights.txt' has changed.*vouch=True"):
-        go("1 2 3 5", 4)
-    assert (go("1 2 3 4\n", 3, vouch=True), go("1 2 3 4\n", 5)) == (3, 5)
-
-
-@pytest.mark.parametrize(
-    "spoil", [Path.unlink, lambda path: path.write_text("")], ids=["gone", "empty"]
-)
-def test_a_data_file_is_followed_through_folders_until_it_is_lost(spoil, tmp_path, monkeypatch):
-    def scale(bits):
-        path = Path("~/data").expanduser() / "latest" / "scale.txt"
-        return bits.sum() * float((path.exists() and path.read_text()) or 1)
-
-    monkeypatch.setenv("HOME", str(tmp_path))
-    (tmp_path / "data/latest").mkdir(parents=True)
-    (tmp_path / "data/latest/scale.txt").write_text("2")
-    sg.optimize(sg.Function(scale, 20), calls=3, out=tmp_path / "run")
-    spoil(tmp_path / "data/latest/scale.txt")
-    with pytest.raises(ValueError, match=r"the file .* has changed"):
-        sg.optimize(sg.Function(scale, 20), calls=6, out=tmp_path / "run")
-
-
-def test_a_file_that_is_written_late_is_no_data_file_after_a_kill(tmp_path):
-    best = tmp_path / "best.txt"
-
-    def keeping(bits):
-        time.sleep(0.03)
-        if bits.sum() > int(best.read_text()):
-            best.write_text(str(bits.sum()))
-        return bits.sum()
-
-    def copy_as_if_killed(found):
-        if found.calls == 8:
-            shutil.copytree(tmp_path / "run", tmp_path / "killed")
-        elif found.calls == 4:
-            best.write_text("0")
-
-    best.write_text("99")
-    problem = sg.Function(keeping, 20)
-    sg.optimize(problem, calls=9, seed=1, out=tmp_path / "run", callback=copy_as_if_killed)
-    assert sg.optimize(problem, calls=10, out=tmp_path / "killed").calls == 10
-
-
-def test_a_file_that_the_function_writes_is_no_data_file(tmp_path):
-    log = tmp_path / "log"
-    log.write_text("start\n")
-
-    def logged(bits):
-        with log.open("a") as file:
-            print(bits.sum(), file=file)
-        return bits.sum()
-
-    for limit in 3, 6, 9:
-        sg.optimize(sg.Function(logged, 20), calls=limit, out=tmp_path)
-    assert len(log.read_text().split()) == 10
-    assert "\nfiles," not in (tmp_path / "journal.csv").read_text()
-
-
-def test_another_built_in_problem_is_refused(tmp_path):
-    sg.optimize(LANDSCAPE, calls=3, out=tmp_path)
-    with pytest.raises(ValueError, match="is not the fitness"):
-        sg.optimize(sg.NK(20, 3, instance=1), calls=6, out=tmp_path)
-
-
-def test_a_function_that_fills_a_cache_is_still_itself(tmp_path):
-    cache = {}
-    problem = sg.Function(lambda bits: cache.setdefault(bits.tobytes(), bits.sum()), 20)
-    for limit in 5, 10:
-        assert sg.optimize(problem, calls=limit, out=tmp_path).calls == len(cache) == limit
-    cache.clear()
-    assert sg.optimize(problem, calls=15, out=tmp_path).calls == 15
 
 
 def flaky(bits):
@@ -260,7 +150,7 @@ def test_failures_can_be_scored_as_the_worst_and_are_counted(minimize, tmp_path)
     assert set(found.history.fitness[failed]) == {math.inf if minimize else -math.inf}
     assert len(found.top(60)) == 60 - found.errors
     again = sg.optimize(sg.Function(flaky, 20, minimize), SMALL, out=tmp_path, **options)
-    assert again.history.equals(found.history)
+    assert calls_of(again) == calls_of(found)
     batched = sg.optimize(sg.Function(flaky_batch, 20, minimize, True), SMALL, **options)
     assert batched.history.fitness.equals(found.history.fitness)
 
@@ -272,7 +162,7 @@ def test_when_nothing_is_finite_there_is_no_best():
     assert "ZeroDivisionError" in str(found)
 
 
-@pytest.mark.parametrize("kind", [KeyError, KeyboardInterrupt])
+@pytest.mark.parametrize("kind", [KeyError, KeyboardInterrupt, SystemExit])
 def test_an_exception_carries_what_was_found(kind):
     seen = []
 
@@ -286,7 +176,7 @@ def test_an_exception_carries_what_was_found(kind):
         sg.optimize(sg.Function(late, 20), SMALL, calls=100, batch=4)
     results = raised.value.results
     assert (results.calls, results.best) == (29, max(bits.sum() for bits in seen[:29]))
-    assert kind is KeyboardInterrupt or (raised.value.genome == seen[-1]).all()
+    assert kind is not KeyError or (raised.value.genome == seen[-1]).all()
 
 
 def test_a_noisy_function_is_asked_again_and_its_best_is_free_of_luck(tmp_path):
@@ -304,7 +194,7 @@ def test_a_noisy_function_is_asked_again_and_its_best_is_free_of_luck(tmp_path):
     assert found.best_observed == found.population.fitness[0] > truth + 4
     assert found.top(50).genome.is_unique
     again = sg.optimize(problem, SMALL, calls=600, out=tmp_path)
-    assert (again.best, len(calls)) == (found.best, 632)
+    assert (again.best, len(calls)) == (found.best, 632 + 16)
 
 
 def test_added_noise_has_its_size_and_is_fixed_by_the_seed(tmp_path):
@@ -314,76 +204,105 @@ def test_added_noise_has_its_size_and_is_fixed_by_the_seed(tmp_path):
     noise = found.history.fitness - found.genomes.sum(axis=1)
     assert np.square(noise).mean() == pytest.approx(2**2 + 0.5, rel=0.12)
     assert found.best == found.best_genome.sum()
-    assert found.history.equals(sg.optimize(problem, SMALL, calls=1500, batch=4, seed=1).history)
+    assert calls_of(found) == calls_of(sg.optimize(problem, SMALL, calls=1500, batch=4, seed=1))
 
 
-def test_neither_workers_nor_an_executor_change_the_result():
-    weights = np.arange(20.0)
+def test_a_function_that_is_noisy_without_saying_so_reports_a_fresh_score(tmp_path):
+    random, scores = np.random.default_rng(1), []
 
-    def closure(bits):
-        # Calls end out of order.
-        time.sleep(0.002 * bits[0])
-        return math.nan if bits[1] and bits[2] else bits @ weights
+    def lucky(bits):
+        scores.append(bits.sum() + 5 * random.standard_normal())
+        return scores[-1]
 
-    def history(**means):
-        options = {"calls": 50, "batch": 6, "seed": 1, "on_error": "worst"}
-        return sg.optimize(sg.Function(closure, 20), SMALL, **options, **means).history
-
-    alone = history()
-    assert history(workers=2).equals(alone)
-    for pool in ThreadPoolExecutor, ProcessPoolExecutor:
-        with pool(3) as executor:
-            assert history(executor=executor).equals(alone)
+    with pytest.warns(UserWarning, match="noisy or has changed.*noisy=True"):
+        found = sg.optimize(sg.Function(lucky, 20), SMALL, calls=200, seed=1, out=tmp_path)
+    assert (found.calls, len(scores)) == (200, 201)
+    assert (found.best, found.best_observed) == (scores[-1], max(scores[:-1]))
+    assert "noisy or has changed" in str(found)
+    assert sg.Search(SMALL, n=20, out=tmp_path).result.best == found.best
 
 
-def test_on_dask_the_calls_that_run_at_the_deadline_are_kept():
-    from distributed import Client
+def test_a_noisy_best_is_the_mean_of_the_calls_that_worked(tmp_path):
+    scores = []
+
+    def unreliable(bits):
+        scores.append(None if len(scores) % 8 == 3 else bits.sum() + math.sin(len(scores)))
+        if scores[-1] is None:
+            raise ConnectionError("down")
+        return scores[-1]
+
+    problem = sg.Function(unreliable, 8, noisy=True)
+    found = sg.optimize(problem, SMALL, calls=40, on_error="worst", seed=1, out=tmp_path)
+    assert found.best == pytest.approx(np.mean([each for each in scores[40:] if each is not None]))
+    assert (found.errors, found.best_errors) == (5, ["ConnectionError: down"] * 4)
+    assert "4 fresh calls on the best genome failed" in str(found)
+    assert sg.Search(SMALL, n=8, noisy=True, out=tmp_path).result.best == found.best
+
+
+def test_a_noisy_best_is_estimated_within_the_time_limit(monkeypatch):
+    clock = [0.0]
 
     def slow(bits):
-        return time.sleep(0.7) or LANDSCAPE.evaluate(bits)
+        clock[0] += 0.1
+        return bits.sum() + math.sin(clock[0] * 1000)
 
-    local = {"processes": False, "n_workers": 1, "threads_per_worker": 2, "dashboard_address": None}
-    with Client(**local) as client:
-        options = {"batch": 6, "seed": 1, "executor": client}
-        assert sg.optimize(sg.Function(slow, 20), SMALL, seconds=0.6, **options).calls == 2
-        history = sg.optimize(
-            sg.Function(LANDSCAPE.evaluate, 20), SMALL, calls=20, **options
-        ).history
-    assert history.equals(sg.optimize(LANDSCAPE, SMALL, calls=20, batch=6, seed=1).history)
-
-
-def test_a_worker_that_dies_loses_only_the_calls_in_flight(tmp_path):
-    fatal = sg.optimize(LANDSCAPE, SMALL, calls=21, batch=2, seed=1).genomes[-1]
-    armed = str(tmp_path / "armed")
-
-    def crashing(bits):
-        if (bits == fatal).all() and os.access(armed, os.F_OK):
-            os._exit(1)
-        return LANDSCAPE.evaluate(bits)
-
-    problem, options = sg.Function(crashing, 20), {"calls": 30, "seed": 1, "out": tmp_path}
-    (tmp_path / "armed").touch()
-    with pytest.raises(RuntimeError, match="a worker died") as raised:
-        sg.optimize(problem, SMALL, workers=2, on_error="worst", **options)
-    assert raised.value.results.calls in (20, 21)
-    (tmp_path / "armed").unlink()
-    unbroken = sg.optimize(LANDSCAPE, SMALL, calls=30, batch=2, seed=1)
-    assert sg.optimize(problem, SMALL, **options).history.equals(unbroken.history)
+    for name in "monotonic", "perf_counter":
+        monkeypatch.setattr(time, name, lambda: clock[0])
+    for seconds, fresh in (1, 5), (60, 32):
+        started = clock[0]
+        found = sg.optimize(sg.Function(slow, 20, noisy=True), SMALL, seconds=seconds, seed=1)
+        spent = round((clock[0] - started) / 0.1)
+        assert 10 * seconds - 1 <= spent <= 10 * seconds + 1
+        assert spent - found.calls == pytest.approx(fresh, abs=1)
+        assert found.history.seconds.tolist() == [0.1] * found.calls
 
 
-def test_calls_in_flight_beside_a_failure_are_kept():
-    first = sg.optimize(LANDSCAPE, SMALL, calls=1, seed=1).genomes[0]
-    together = threading.Barrier(3)
+def test_failed_calls_can_be_retried_and_then_count(tmp_path):
+    seen = []
 
-    def one_fails(bits):
-        together.wait(10)
-        if (bits == first).all():
-            raise KeyError("first")
-        return time.sleep(0.05) or 1.0
+    def ones(bits):
+        seen.append(bits.sum())
+        if bits.sum() > 4 and not (tmp_path / "mended").exists():
+            raise NameError("typo")
+        return bits.sum()
 
-    with ThreadPoolExecutor(3) as pool, pytest.raises(KeyError) as raised:
-        sg.optimize(sg.Function(one_fails, 20), SMALL, calls=9, seed=1, executor=pool)
-    assert (raised.value.results.calls, (raised.value.genome == first).all()) == (2, True)
+    def go(calls, **options):
+        problem = sg.Function(ones, 6)
+        return sg.optimize(problem, SMALL, calls=calls, on_error="worst", out=tmp_path, **options)
+
+    broken = go(64, seed=1)
+    assert (broken.best, broken.errors) == (4, 7)
+    assert go(64, retry=True).errors == 7
+    (tmp_path / "mended").touch()
+    assert go(64).errors == 7
+    seen.clear()
+    mended = go(64, retry=True, vouch=True)
+    assert sorted(seen) == [5] * 6 + [6, 6]
+    assert (mended.best, mended.errors, mended.calls) == (6, 0, 64)
+    assert mended.top(2).fitness.tolist() == [6, 5]
+    assert mended.population.equals(broken.population)
+    # The search now breeds only repeats, and those get the new scores.
+    assert go(65).population.fitness[0] == 6
+    assert calls_of(go(65)) == calls_of(mended)
+
+
+def test_a_function_that_always_fails_is_an_error_and_starts_afresh_once_mended(tmp_path):
+    options = {"calls": 50, "on_error": "worst", "out": tmp_path}
+    with pytest.raises(RuntimeError, match=r"first 20 calls all failed.*ZeroDivision") as raised:
+        sg.optimize(sg.Function(lambda bits: 1 / 0, 20), **options)
+    assert raised.value.results.calls == 20
+    assert isinstance(raised.value.__cause__, ZeroDivisionError)
+    found = sg.optimize(sg.Function(lambda bits: bits.sum(), 20), **options)
+    assert (found.calls, found.errors) == (50, 0)
+
+
+def test_the_history_of_many_parameters_gives_no_warning():
+    space = sg.Space(**{f"x{i}": sg.Integer(0, 3) for i in range(300)}, seconds=sg.Integer(7, 8))
+    found = sg.optimize(sg.Function(lambda **values: values["x9"], space), calls=3, seed=1)
+    with warnings.catch_warnings(action="error"):
+        history = found.history
+    assert history.x9.tolist() == history.fitness.tolist()
+    assert set(history.parameter_seconds) <= {7, 8}
 
 
 def test_the_bar_shows_the_calls_and_the_best(capsys):
@@ -399,6 +318,9 @@ def test_the_bar_shows_the_calls_and_the_best(capsys):
         (LANDSCAPE, {"seconds": -1}, "seconds must be"),
         (LANDSCAPE, {"batch": 0}, "batch must be"),
         (LANDSCAPE, {"workers": 2, "executor": ThreadPoolExecutor()}, "either workers or"),
+        (LANDSCAPE, {"timeout": 0}, "timeout must be above 0"),
+        (LANDSCAPE, {"timeout": 1, "executor": ThreadPoolExecutor()}, "cannot end a call"),
+        (LANDSCAPE, {"asynchronous": True, "algorithm": "generational"}, "needs a SteadyState"),
         (LANDSCAPE, {"on_error": "skip"}, "unknown on_error"),
         (LANDSCAPE, {"algorithm": sg.SteadyState(initial="01")}, "initial genomes have 2 bits"),
         (sg.Changing(LANDSCAPE, 100), {}, "changes"),

@@ -8,12 +8,13 @@ from typer import Argument, Exit, Option
 
 from ssga_fast import optimizing
 from ssga_fast.algorithms import SteadyState
-from ssga_fast.analysis.text import plain_lines
 from ssga_fast.cli import options
 from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.failures import INTERRUPTED
 from ssga_fast.cli.options import Form, only, whole
 from ssga_fast.cli.problems import ProblemOptions
+from ssga_fast.documents import Grid, numbers
+from ssga_fast.documents.text import plain_lines
 from ssga_fast.optimizing.api import DEFAULT_ALGORITHM
 from ssga_fast.results import Interrupted
 from ssga_fast.values import Value
@@ -40,12 +41,17 @@ def optimize(
         int | None, whole("Genomes to breed at once.", "as stored, or workers")
     ] = None,
     workers: Annotated[int | None, whole("Processes that make the calls.", "none")] = None,
+    asynchronous: Annotated[
+        bool, Option("--asynchronous", help="Give a worker its next genome once it is free.")
+    ] = False,
+    timeout: Annotated[
+        float | None, Option(help="End a call after this many seconds.", metavar="TIME")
+    ] = None,
     on_error: Annotated[
         str, Option(help="raise, or worst to score a failed call so.", metavar="WHAT")
     ] = "raise",
-    vouch: Annotated[
-        bool, Option("--vouch", help="The function has changed, and its scores have not.")
-    ] = False,
+    retry: Annotated[bool, Option("--retry", help="Call the stored failures again.")] = False,
+    vouch: options.Vouch = False,
     top: Annotated[int, whole("List this many of the best genomes.")] = 1,
     seed: options.Seed = None,
     out: options.Out = None,
@@ -55,7 +61,7 @@ def optimize(
 ) -> None:
     """Run one algorithm once, and print the best genome.
 
-    No genome is evaluated twice, and with --out the same command goes on where it stood. It needs
+    It remembers every score, and with --out the same command goes on where it stood. It needs
     one of --calls, --seconds, --stagnation and --target. With --algorithm, the algorithm's
     defaults are those of its class, and not those below.
     """
@@ -78,6 +84,9 @@ def optimize(
                 batch=batch,
                 workers=workers,
                 executor=client,
+                asynchronous=asynchronous,
+                timeout=timeout,
+                retry=retry,
                 on_error=on_error,  # type: ignore[arg-type]
                 seed=seed,
                 out=out,
@@ -106,14 +115,11 @@ def _defaults(algorithms: AlgorithmOptions) -> dict[str, list[Any]]:
 
 
 def _report(found: optimizing.Found, top: int, form: Form) -> None:
-    from ssga_fast.analysis import display
     from ssga_fast.cli import output
 
-    table = found.top(top)
-    # As text, no digit is rounded off, and an option of None is not taken for a missing one.
-    shown = table.map(str).assign(fitness=table.fitness.map(display.fitness))
-    sections = [display.to_text(shown)] if top > 1 and len(table) else []
-    if form is Form.table:
-        print(plain_lines("\n\n".join([str(found), *sections])))
-    else:
-        output.emit(form, table, str(found), [])
+    table, document = found.top(top), found.document()
+    if form is Form.table and top > 1 and len(table):
+        # As text, no digit is rounded off, and an option of None is not taken for a missing one.
+        shown = table.map(str).assign(fitness=table.fitness.map(numbers.fitness))
+        document = replace(document, body=[*document.body, Grid(shown, keys=0)])
+    output.show(form, document, table)

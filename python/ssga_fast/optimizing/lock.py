@@ -3,55 +3,52 @@
 import errno
 import gc
 import os
-import sys
 import weakref
 from pathlib import Path
 
-# Unlike `flock`, this lock does not pass to forked workers, which may outlive a killed run.
-# But it belongs to a whole process, so the holders within this one are listed here.
-_HELD: "weakref.WeakValueDictionary[Path, Lock]" = weakref.WeakValueDictionary()
+_NO_LOCKS = (errno.ENOLCK, errno.ENOSYS, errno.EOPNOTSUPP)
+#: The locks that are held, by process and folder. A forked process does not hold its parent's.
+_HELD: "weakref.WeakValueDictionary[tuple[int, Path], Lock]" = weakref.WeakValueDictionary()
 
 
 class Lock:
     """Holds a folder until `release`, or until this object is gone."""
 
     def __init__(self, folder: Path) -> None:
-        self._folder = folder.resolve()
+        from filelock import FileLock, Timeout
+
         if held_in_this_process(folder):
             gc.collect()  # The holder may be out of reach already.
-        if _HELD.setdefault(self._folder, self) is not self:
-            raise RuntimeError(f"another Search is writing to {folder}; close() that one first")
+        # The fallback is a marker file, which would stay behind after a kill.
+        self._lock = FileLock(folder / ".journal.lock", thread_local=False, fallback_to_soft=False)
         try:
-            descriptor = os.open(folder / ".journal.lock", os.O_WRONLY | os.O_CREAT, 0o666)
-            self._close = weakref.finalize(self, os.close, descriptor)
-            if not _try_lock(descriptor):
-                self._close()
-                raise RuntimeError(f"another process is writing to {folder}; wait, or stop it")
-        except BaseException:
-            del _HELD[self._folder]
-            raise
+            self._lock.acquire(blocking=False)
+        except Timeout:
+            if held_in_this_process(folder):
+                message = f"another Search is writing to {folder}; close() that one first"
+            else:
+                message = f"another process is writing to {folder}; wait, or stop it"
+            raise RuntimeError(message) from None
+        except OSError as error:
+            if error.errno not in _NO_LOCKS:
+                raise
+            raise OSError(
+                error.errno,
+                f"the file system of {folder} has no locks, so two runs could spoil one journal; "
+                "give out a folder on another disk, and copy it from there when the run has ended",
+            ) from None
+        self._key = _key(folder)
+        _HELD[self._key] = self
 
     def release(self) -> None:
-        self._close()
-        del _HELD[self._folder]
+        if _HELD.get(self._key) is self:
+            del _HELD[self._key]
+        self._lock.release()
 
 
 def held_in_this_process(folder: Path) -> bool:
-    return folder.resolve() in _HELD
+    return _key(folder) in _HELD
 
 
-def _try_lock(descriptor: int) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
-
-            fcntl.lockf(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError as error:
-        if error.errno in (errno.EACCES, errno.EAGAIN):
-            return False
-        raise
-    return True
+def _key(folder: Path) -> tuple[int, Path]:
+    return os.getpid(), folder.resolve()

@@ -1,119 +1,108 @@
-"""The loop of `optimize`, and the limits that end it."""
+"""The loop of `optimize`: it asks, calls and tells until a limit is met, and confirms the best."""
 
 import math
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from collections import deque
+from itertools import starmap
 
-import numpy as np
-
-from ssga_fast import check
-from ssga_fast.execution import stopping
+from ssga_fast import user_code
 from ssga_fast.genomes import as_text
 from ssga_fast.labels import plural
-from ssga_fast.optimizing.calls import LocalCaller, RemoteCaller, one_line
-from ssga_fast.optimizing.found import Found
-from ssga_fast.optimizing.identity import Identity
-from ssga_fast.optimizing.search import CALLS, Scored, Search, bits_of
-from ssga_fast.problems import Noisy, Problem
+from ssga_fast.optimizing.calling import Call
+from ssga_fast.optimizing.evaluator import Evaluator
+from ssga_fast.optimizing.journalled import CALLS, JournalledSearch, Scored
+from ssga_fast.optimizing.stopping import StopConditions
+from ssga_fast.problems import Function, Problem
 
 #: The further calls whose mean is a noisy function's best.
 ESTIMATES = 32
-
-
-@dataclass(frozen=True)
-class StopConditions:
-    """The limits of one call of `optimize`."""
-
-    calls: int
-    started: float
-    deadline: float
-    stagnation: int | None
-    target: float | None
-    callback: Callable[[Found], Any] | None
-
-    @classmethod
-    def checked(
-        cls,
-        problem: Problem,
-        started: float,
-        calls: object,
-        seconds: object,
-        stagnation: object,
-        target: Any,
-        callback: Any,
-    ) -> "StopConditions":
-        if all(limit is None for limit in (calls, seconds, stagnation, target, callback)):
-            raise TypeError("give a limit: calls, seconds, stagnation, target or callback")
-        if not (callback is None or callable(callback)):
-            raise TypeError(f"callback must be callable, not {check.quote(callback)}")
-        if target is not None:
-            target = stopping.checked({"target": target})["target"]
-            if problem.noisy:
-                raise ValueError(f"{problem} is noisy, so no call shows that it reached a target")
-            stopping.require_known_optimum(problem, target)
-        allowed = math.inf if seconds is None else check.real("seconds", seconds)
-        if allowed < 0:
-            raise ValueError(f"seconds must be 0 or more, not {allowed:g}")
-        return cls(
-            CALLS if calls is None else check.integer("calls", calls, 0, CALLS),
-            started,
-            started + allowed,
-            optional_count("stagnation", stagnation, CALLS),
-            problem.optimum if target == "optimum" else target,
-            callback,
-        )
+#: A function that fails in so many calls from the start is taken to be broken.
+HOPELESS = 20
 
 
 class Loop:
-    """Asks, calls and tells, until a limit is met. `tolerant` scores a failure as the worst."""
+    """One call of `optimize`.
+
+    `batch` is the count of each batched ask, or the most calls in flight in an asynchronous
+    search. There, `None` is as many as the pool has workers at the moment.
+    """
 
     def __init__(
         self,
-        search: Search,
-        caller: LocalCaller | RemoteCaller,
-        until: StopConditions,
-        tolerant: bool,
+        search: JournalledSearch,
+        evaluator: Evaluator,
         problem: Problem,
-        identity: Identity | None,
+        until: StopConditions,
+        batch: int | None,
     ) -> None:
-        self._search, self._caller, self._until = search, caller, until
-        self._tolerant, self._problem, self._identity = tolerant, problem, identity
-        self._engine = search._state().engine
-        # The bar's thread reads these copies, since the engine is not to be shared.
+        self._search, self._evaluator, self._problem = search, evaluator, problem
+        self._until, self._batch = until, batch
+        self._state = search.state()
+        self._engine = self._state.engine
+        # The progress bar's thread reads these copies, since the engine is not to be shared.
         self._calls, self._best = self._engine.calls, self._engine.best
+        self._best_at_start = self._best
+        #: The calls that the search waits for, and that the evaluator has not been given.
+        self._unsent = deque(starmap(Call, self._engine.waiting(0, CALLS)))
+        #: The share of the workers' time that went into calls, up to the end of the search.
+        self.busy: float | None = None
+        #: Whether an ask has come up short, which only a further score can change.
+        self._is_starved = False
 
-    def run(self, batch: int) -> str:
-        """Returns why it stopped."""
-        search, engine, until = self._search, self._engine, self._until
+    def retry_failed(self) -> None:
+        failed = self._state.failed.items()
+        self._evaluator.add(
+            sorted(Call(call, genome) for genome, calls in failed for call in calls)
+        )
+        for scored in self._evaluator.finish(self._until.deadline):
+            self._search.score("retry", scored)
+            self._best = self._engine.best
+        if self._evaluator.last_error:
+            self._refuse_if_hopeless()
+
+    def search(self) -> str:
+        """Returns why it stopped. The calls that have begun by then are finished and kept."""
+        evaluator, callback = self._evaluator, self._until.callback
+        evaluator.dispatcher.restart_clock()
         while not (stopped := self._limit_met()):
-            # A limit cuts the calls short and not the ask, so a larger one gives the same run.
-            genomes = search._ask(None if engine.untold else batch)[: until.calls - engine.calls]
-            if not genomes:
-                return "exhausted"
-            if isinstance(self._problem, Noisy):
-                self._call_with_noise(genomes, self._problem)
-            else:
-                self._call(genomes, until.deadline, self._tell)
-            if until.callback and not engine.untold and until.callback(search._found(None)):
-                return "callback"
+            self._feed()
+            if not evaluator.unfinished:
+                stopped = "exhausted"
+                break
+            if scored := evaluator.advance():
+                self._tell(scored)
+            if evaluator.failures:
+                break
+            if (
+                scored
+                and callback
+                and self._is_between_batches()
+                and callback(self._search.result())
+            ):
+                stopped = "callback"
+                break
+        evaluator.drop_queued()
+        for scored in evaluator.finish():
+            self._tell(scored)
+        self.busy = evaluator.dispatcher.busy_share
+        assert stopped is not None
         return stopped
 
-    def estimate_best(self) -> None:
-        """The best that was observed was also lucky, so only fresh calls are free of bias."""
-        if (best := self._search._found(None).best_genome) is None:
+    def confirm_best(self) -> None:
+        """Scores the best genome afresh. The best that was observed may also have been lucky."""
+        if (best := self._search.result().best_genome) is None:
             return
         genome = as_text(best)
-
-        def keep(scored: list[Scored]) -> None:
-            for _, fitness, _ in scored:
-                self._search._estimate(genome, fitness)
-
-        # Noise that we add ourselves can be left out, and then one call gives the truth.
-        wanted = ESTIMATES if self._problem.landscape.noisy else 1
-        if lacking := wanted - len(self._search._state().estimates.get(genome, ())):
-            self._call([genome] * lacking, math.inf, keep)
+        if self._problem.noisy:
+            self._estimate(genome)
+        elif isinstance(self._problem, Function) and self._best != self._best_at_start:
+            assert self._best is not None
+            self._evaluator.add([Call(0, genome)])
+            for (fresh,) in self._evaluator.finish():
+                if fresh.error or not user_code.same_score(
+                    self._problem, self._best[1], fresh.fitness
+                ):
+                    self._search.score("estimate", [fresh])
 
     def share_done(self) -> float:
         until = self._until
@@ -124,59 +113,80 @@ class Loop:
         best = "" if self._best is None else f", best {self._best[1]:.7g}"
         return plural(self._calls, "call") + best
 
-    def _limit_met(self) -> str | None:
-        engine, until = self._engine, self._until
-        # Within a batch, what has been told depends on which worker was quickest.
-        if not engine.untold or self._calls >= until.calls:
-            if until.target is not None and engine.has_reached(until.target):
-                return "target"
-            best_at = self._best[0] + 1 if self._best else 0
-            if until.stagnation and self._calls - best_at >= until.stagnation:
-                return "stagnation"
-        if self._calls >= until.calls:
-            return "calls"
-        return "seconds" if time.monotonic() >= until.deadline else None
+    def _feed(self) -> None:
+        """Gives the evaluator the next batch, or in an asynchronous search fills its free room."""
+        in_flight, unsent = self._evaluator.unfinished, self._unsent
+        if self._search.is_asynchronous:
+            width = self._batch or self._evaluator.dispatcher.pool.workers or 1
+            room = min(width, self._until.calls - self._calls) - in_flight
+            if (wanted := room - len(unsent)) > 0 and not self._is_starved:
+                unsent.extend(starmap(Call, self._search.ask(wanted)))
+                self._is_starved = len(unsent) < room
+        elif in_flight:
+            return
+        else:
+            # A limit cuts the calls short and not the ask, so a larger one gives the same run.
+            room = self._until.calls - self._calls
+            if not unsent:
+                unsent.extend(starmap(Call, self._search.ask(self._batch or 1)))
+        if room > 0:
+            self._evaluator.add([unsent.popleft() for _ in range(min(room, len(unsent)))])
 
     def _tell(self, scored: list[Scored]) -> None:
-        if self._identity:
-            self._identity.before_telling()
-        self._search._tell(scored)
+        self._search.score("tell", scored)
         self._calls, self._best = self._engine.calls, self._engine.best
+        self._is_starved = False
+        if self._best is None:
+            self._refuse_if_hopeless()
 
-    def _call(
-        self, genomes: list[str], deadline: float, keep: Callable[[list[Scored]], None]
-    ) -> None:
-        """Keeps every call that ends well, also those that were in flight when another failed."""
-        failures: dict[str, Exception] = {}
-        for calls in self._caller.each(genomes, deadline):
-            scored = []
-            for genome, outcome in calls:
-                if isinstance(outcome, float):
-                    scored.append((genome, outcome, ""))
-                elif self._tolerant:
-                    worst = math.inf if self._problem.minimize else -math.inf
-                    scored.append((genome, worst, one_line(outcome)))
-                else:
-                    failures[genome] = outcome
-                    self._caller.wind_down()
-            if scored:
-                keep(scored)
-        if failures:
-            first = min(failures, key=genomes.index)
-            vars(failures[first]).setdefault("genome", bits_of([first], len(first))[0])
-            raise failures[first]
+    def _refuse_if_hopeless(self) -> None:
+        errors = self._state.errors
+        if self._state.has_scores or not all(call in errors for call in range(HOPELESS)):
+            return
+        raise RuntimeError(
+            f"the first {HOPELESS} calls all failed, so the function seems to be broken. The first "
+            f"error: {errors[0]}. Once it is fixed, retry=True calls those genomes again"
+        ) from self._evaluator.last_error
 
-    def _call_with_noise(self, genomes: list[str], noisy: Noisy) -> None:
-        """One call at a time, so that the seed and the call's number fix its noise."""
-        for genome in genomes:
-            random = np.random.default_rng([self._search._seed, self._calls])
-            seen = bits_of([genome], noisy.n)[0]
-            seen[random.integers(noisy.n)] ^= random.random() < noisy.flip
-            scored: list[Scored] = []
-            self._call([as_text(seen)], self._until.deadline, scored.extend)
-            for _, fitness, error in scored:
-                self._tell([(genome, fitness + noisy.sd * random.standard_normal(), error)])
+    def _is_between_batches(self) -> bool:
+        """Within a batch, what has been told depends on which worker was quickest."""
+        return self._search.is_asynchronous or not self._engine.untold
 
+    def _limit_met(self) -> str | None:
+        engine, until = self._engine, self._until
+        is_spent = self._calls >= until.calls
+        if is_spent or self._is_between_batches():
+            if until.target is not None and engine.has_reached(until.target):
+                return "target"
+            if until.stagnation and self._calls - engine.improved_at >= until.stagnation:
+                return "stagnation"
+        if is_spent:
+            return "calls"
+        if (
+            until.deadline < math.inf
+            and time.monotonic() >= until.deadline - self._time_to_confirm()
+        ):
+            return "seconds"
+        return None
 
-def optional_count(name: str, given: object, most: int) -> int | None:
-    return None if given is None else check.integer(name, given, 1, most)
+    def _time_to_confirm(self) -> float:
+        """The seconds to keep for estimating a noisy function's best: at most half of all."""
+        dispatcher = self._evaluator.dispatcher
+        if not (self._problem.landscape.noisy and dispatcher.finished):
+            return 0.0
+        # One round more, for the calls that are still in flight.
+        rounds = math.ceil(ESTIMATES / (dispatcher.pool.workers or 1)) + 1
+        needed = rounds * dispatcher.busy_seconds / dispatcher.finished
+        return min(needed, (self._until.deadline - self._until.started) / 2)
+
+    def _estimate(self, genome: str) -> None:
+        """Makes the calls that the estimate lacks while there is time, and one in any case."""
+        # Noise that we add ourselves can be left out, and then one call gives the truth.
+        wanted = ESTIMATES if self._problem.landscape.noisy else 1
+        deadline, made = self._until.deadline, len(self._state.estimates.get(genome, ()))
+        if not made and time.monotonic() >= deadline:
+            wanted, deadline = 1, math.inf
+        calls = [Call(number, genome) for number in range(made, wanted)]
+        self._evaluator.add(calls, with_noise=False)
+        for scored in self._evaluator.finish(deadline):
+            self._search.score("estimate", scored)

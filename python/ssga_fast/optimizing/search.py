@@ -1,39 +1,26 @@
 """`Search`: one run that asks for each fitness, and keeps all that it is told."""
 
-import json
 import math
 import numbers
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ssga_fast import check, foreign, limits
+from ssga_fast import check
 from ssga_fast.algorithms import Algorithm, SteadyState
 from ssga_fast.api import StrPath
-from ssga_fast.execution import arguments, spec
 from ssga_fast.genomes import as_bits, as_text
-from ssga_fast.optimizing import lock
+from ssga_fast.optimizing.calling import bits_of
 from ssga_fast.optimizing.found import Found
-from ssga_fast.optimizing.journal import Journal, record
-from ssga_fast.optimizing.state import LARGEST_ASK, State, replay, start_record
-from ssga_fast.problems import Function
+from ssga_fast.optimizing.journalled import CALLS, JournalledSearch, Scored
+from ssga_fast.optimizing.settings import Settings
+from ssga_fast.optimizing.state import LARGEST_ASK
 from ssga_fast.problems.space import Space
-
-#: The most calls in one journal.
-CALLS = 10**8
-
-#: A call's genome and fitness, and what went wrong if it failed.
-Scored = tuple[str, float, str]
-
-
-def bits_of(genomes: list[str], n: int) -> NDArray[np.bool_]:
-    """A 2-D batch from digits that are known to be sound."""
-    return np.frombuffer("".join(genomes).encode(), np.uint8).reshape(-1, n) > ord("0")
 
 
 class Search:
@@ -51,6 +38,9 @@ class Search:
         noisy: Whether one genome may be scored differently each time.
         seed: Fixes the run. `None` draws one, or reuses that in `out`.
         out: A folder for the journal. Only one search at a time may write to it.
+        asynchronous: Whether each `ask` breeds new genomes, whatever is still untold, and each
+            `tell` inserts its genomes at once. It needs a `SteadyState`.
+        vouch: Says that the objects in a `Choice`, though changed, still mean what they meant.
 
     Examples:
         >>> import ssga_fast as sg
@@ -72,24 +62,16 @@ class Search:
         noisy: bool = False,
         seed: int | None = None,
         out: StrPath | None = None,
+        asynchronous: bool = False,
+        vouch: bool = False,
     ) -> None:
-        self._algorithm = Algorithm.parse(algorithm)
-        self._problem = Function(_told, n, minimize, name="search", repair=repair, noisy=noisy)
-        self._seed_given, self._seed = seed is not None, arguments.seed_or_drawn(seed)
-        self._algorithm.check_on(self._problem)
-        self._begin(self._seed)  # What the engine refuses must not leave a folder behind.
-        folder = None if out is None else Path(out).expanduser()
-        self._journal = Journal(folder)
-        self._current: State | None = None
-        #: The calls at which free memory is next looked at.
-        self._memory_checked_to = 0
-        # A notebook's cell that is run again makes this search before it drops the one before.
-        shared = folder is not None and lock.held_in_this_process(folder)
-        try:
-            self._state(writing=not shared)
-        except BaseException:
-            self.close()
-            raise
+        settings = Settings.checked(
+            algorithm, seed, n=n, minimize=minimize, repair=repair, noisy=noisy
+        )
+        self._problem = settings.problem
+        self._search = JournalledSearch(
+            settings, out, check.flag("asynchronous", asynchronous), check.flag("vouch", vouch)
+        )
 
     def ask(self, count: int | None = None) -> NDArray[np.bool_]:
         """Genomes whose fitness is wanted, as the rows of a bool array.
@@ -98,9 +80,12 @@ class Search:
         There are fewer than `count` where the first population or a generation ends, or when
         100,000 children in a row were repeats. Once none comes, the search has ended.
 
+        An `asynchronous` search breeds new genomes at every ask, and `waiting` lists the untold.
+        It has ended once none comes and none is waiting.
+
         Args:
             count: The most genomes to give. `None` gives all that are waiting, or else as many
-                as were last asked for, which at first is one.
+                as were last asked for, which at first is one. In an asynchronous search it is one.
 
         Examples:
             >>> import ssga_fast as sg
@@ -109,16 +94,26 @@ class Search:
         """
         if count is not None:
             count = check.integer("count", count, 1, LARGEST_ASK)
-        return bits_of(self._ask(count), self._problem.n)
+        state = self._search.state()
+        with self._keeping_results():
+            if self._search.is_asynchronous:
+                calls = self._search.ask(count or 1)
+            elif state.engine.untold:
+                calls = state.engine.waiting(0, count or CALLS)
+            else:
+                calls = self._search.ask(count or state.batch or 1)
+        return bits_of([genome for _, genome in calls], self._problem.n)
 
     def tell(self, genomes: ArrayLike, fitness: ArrayLike) -> None:
         """Records the fitness of genomes that were asked for, in any order and in any parts.
 
-        They enter the population in the order asked, once the last is told. A mistake, such as a
-        genome that was not asked for or a NaN, raises an error and changes nothing.
+        They enter the population in the order asked, once the last is told. In an `asynchronous`
+        search each enters at once. A mistake, such as a genome that was not asked for or a NaN,
+        raises an error and changes nothing.
 
         Args:
-            genomes: One genome or several, as bools, zeros and ones, or strings of those.
+            genomes: One genome or several, as bools, zeros and ones, or strings of those. With
+                a `Space`, `space.encode(**values)` will do for values that were asked for.
             fitness: A number for each. Tell `-inf`, or `inf` when minimising, for a failure.
 
         Examples:
@@ -132,17 +127,20 @@ class Search:
         if len(told) != len(values):
             counts = f"genomes: {len(told):,}, values: {len(values):,}"
             raise ValueError(f"tell needs one fitness for each genome ({counts})")
-        engine = self._state().engine
-        for genome, times in Counter(told).items():
-            if times > (wanted := engine.wanted(genome)):
-                why = "is given twice" if wanted else "was not asked for, or was told already"
-                raise ValueError(f"the genome {check.quote(genome)} {why}; nothing was recorded")
-        self._tell((genome, value, "") for genome, value in zip(told, values, strict=True))
+        told = self._as_asked(told)
+        with self._keeping_results():
+            self._search.score("tell", map(Scored, told, values))
+
+    @property
+    def waiting(self) -> NDArray[np.bool_]:
+        """The genomes that were asked for and are not yet told, in the order asked."""
+        calls = self._search.readable_state().engine.waiting(0, CALLS)
+        return bits_of([genome for _, genome in calls], self._problem.n)
 
     @property
     def result(self) -> Found:
         """What has been found so far. Later steps do not change it."""
-        return self._found(None)
+        return self._search.result()
 
     def close(self) -> None:
         """Lets another search write to the folder. So does the end of a `with` block.
@@ -152,7 +150,7 @@ class Search:
             >>> search = sg.Search(n=8)
             >>> search.close()
         """
-        self._journal.release()
+        self._search.close()
 
     def __enter__(self) -> Self:
         return self
@@ -161,104 +159,46 @@ class Search:
         self.close()
 
     def __repr__(self) -> str:
-        engine = self._state(writing=False).engine
-        return f"<Search: {engine.calls:,} told, {engine.untold:,} waiting, seed={self._seed}>"
-
-    def _ask(self, count: int | None) -> list[str]:
-        state = self._state()
+        state = self._search.readable_state()
         engine = state.engine
-        if not (engine.untold or engine.exhausted):
-            count = count or state.batch or 1
-            if engine.calls + count > self._memory_checked_to:
-                self._require_room(engine.calls, count)
-            records: list[str] = []
-            self._current = None
-            state.ask(count, self._repairer(records) if self._problem.repair else None)
-            self._commit(state, *records, f"ask,,,{count}\n")
-        return engine.waiting(count or LARGEST_ASK)
+        return f"<Search: {engine.calls:,} told, {engine.untold:,} waiting, seed={state.seed}>"
 
-    def _tell(self, calls: Iterable[Scored]) -> None:
-        state, records = self._state(), []
-        self._current = None
-        for call in calls:
-            state.tell(*call)
-            records.append(record("tell", *call))
-        self._commit(state, *records)
+    @contextmanager
+    def _keeping_results(self) -> Iterator[None]:
+        """Gives the result so far to an error from the journal's file."""
+        try:
+            yield
+        except OSError as error:
+            vars(error).setdefault("results", self._search.result("error"))
+            raise
 
-    def _estimate(self, genome: str, fitness: float) -> None:
-        state, self._current = self._state(), None
-        state.estimate(genome, fitness)
-        self._commit(state, record("estimate", genome, fitness))
+    def _as_asked(self, told: list[str]) -> list[str]:
+        """The waiting genomes that these stand for. It raises unless each has one."""
+        engine, space = self._search.state().engine, self._problem.space
+        times = Counter(told)
+        unmatched = [genome for genome in times if times[genome] > engine.wanted(genome)]
+        if not unmatched:
+            return told
+        if space:
+            # A value may have two codes, and `encode` cannot know which one was asked for.
+            def by_values(genome: str) -> str:
+                return space.coding.genome(space.coding.values(genome))
 
-    def _accept(self, problem: str) -> None:
-        state, self._current = self._state(), None
-        state.accept(problem)
-        self._commit(state, record("problem", detail=problem))
-
-    def _note_files(self, digests: dict[str, str]) -> None:
-        state, self._current = self._state(), None
-        state.files = digests
-        self._commit(state, record("files", detail=json.dumps(digests)))
-
-    def _commit(self, state: State, *records: str) -> None:
-        """Ends a step. One that fails on the way leaves no state, so the journal's is rebuilt."""
-        self._journal.append("".join(records))
-        self._current = state
-
-    def _state(self, writing: bool = True) -> State:
-        if writing and not self._journal.claimed:
-            self._current = None
-            self._journal.claim()
-        if self._current is None:
-            settings = self._settings(self._seed if self._seed_given else None)
-            state = replay(self._journal, settings, self._begin, self._problem.repair is not None)
-            if state is None and self._journal.claimed:
-                self._journal.append(start_record(self._settings(self._seed)))
-            self._current = state or self._begin(self._seed)
-        return self._current
-
-    def _settings(self, seed: int | None) -> dict[str, Any]:
-        problem = self._problem
-        return {
-            "algorithm": self._algorithm.label,
-            "n": problem.n,
-            "space": problem.space and str(problem.space),
-            "minimize": problem.minimize,
-            "noisy": problem.noisy,
-            "repair": problem.repair is not None,
-            "seed": seed,
-        }
-
-    def _begin(self, seed: int) -> State:
-        problem, self._seed = self._problem, seed
-        engine = spec.search(self._algorithm, problem, seed)
-        return State(engine, problem.space.coding.canonical if problem.space else None)
-
-    def _repairer(self, records: list[str]) -> Callable[[str], str]:
-        """Repairs are journalled, so that replay is quick and holds for a random repair too."""
-        repair, n = self._problem.repair, self._problem.n
-        assert repair is not None
-
-        def mend(genome: str) -> str:
-            mended = as_text(foreign.repaired(repair, bits_of([genome], n)[0]))
-            if mended != genome:
-                records.append(record("repair", genome, detail=mended))
-            return mended
-
-        return mend
-
-    def _require_room(self, calls: int, count: int) -> None:
-        """Rust would abort the interpreter on running out of memory."""
-        limits.refuse_above(CALLS, calls + count, "calls in a journal")
-        n = self._problem.n
-        self._memory_checked_to = min(2 * (calls + count), CALLS)
-        growth = (self._memory_checked_to - calls) * (100 + n // 2)
-        limits.require_memory(growth + 4 * count * n, f"asking for {count:,} more genomes")
-
-    def _found(self, stopped: str | None) -> Found:
-        return Found(
-            self._state(writing=False), self._algorithm, self._problem, self._seed, stopped
+            waiting: dict[str, list[str]] = {}
+            for _, genome in reversed(engine.waiting(0, CALLS)):
+                waiting.setdefault(by_values(genome), []).append(genome)
+            alike = [waiting.get(genome) or waiting.get(by_values(genome)) for genome in told]
+            matched = [genomes.pop() for genomes in alike if genomes]
+            if len(matched) == len(told):
+                return matched
+            unmatched = [
+                g for g, found in zip(told, alike, strict=True) if found is None
+            ] or unmatched
+        genome = unmatched[0]
+        why = (
+            "is given twice" if engine.wanted(genome) else "was not asked for, or was told already"
         )
+        raise ValueError(f"the genome {check.quote(genome)} {why}; nothing was recorded")
 
     def _digits(self, given: ArrayLike) -> list[str]:
         if isinstance(given, list | tuple) and not given:
@@ -283,8 +223,3 @@ class Search:
             worst = "inf" if self._problem.minimize else "-inf"
             raise ValueError(f"a fitness is nan; tell {worst} for a genome that failed")
         return float(value)
-
-
-def _told(bits: Any) -> float:
-    """Stands in for the fitness, of which a search knows only what it is told."""
-    raise TypeError("a Search has no fitness function")

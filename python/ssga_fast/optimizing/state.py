@@ -1,123 +1,128 @@
 """Where a search stands, and how replaying its journal brings it there."""
 
-import json
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import Any
+import math
+from array import array
+from collections import deque
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
-from ssga_fast import _core, check
-from ssga_fast.optimizing.journal import Journal, record
+from ssga_fast import check
+from ssga_fast.execution import spec
+from ssga_fast.optimizing.settings import Settings
 
-FORMAT_VERSION = 1
 #: The most genomes in one ask.
 LARGEST_ASK = 10**6
+MODES = ("batched", "asynchronous")
 
-#: A map from one genome to another, both as digits.
-Mend = Callable[[str], str]
+#: Maps a genome to the one that is kept in its place, both as digits.
+Repair = Callable[[str], str]
 
 
-@dataclass
+class Estimate(NamedTuple):
+    """A further score of a best genome. The algorithm never sees it."""
+
+    fitness: float
+    #: What went wrong, if the call failed.
+    error: str
+
+
 class State:
-    """All that follows from a journal's records. Each method takes the step of one event."""
+    """All that follows from a journal's records. A method is named after the record it applies."""
 
-    engine: _core.Search
-    #: Gives one genome for all that stand for the same parameters.
-    canonical: Mend | None
-    #: The count of the last ask.
-    batch: int | None = None
-    #: What went wrong in each call that failed, by the call's index.
-    errors: dict[int, str] = field(default_factory=dict)
-    #: Further scores of a noisy function's best, by genome. The algorithm never sees them.
-    estimates: dict[str, list[float]] = field(default_factory=dict)
-    #: The digests under which the fitness is known.
-    problems: set[str] = field(default_factory=set)
-    #: The digest of each data file that the fitness names, by its path.
-    files: dict[str, str] = field(default_factory=dict)
+    def __init__(self, settings: Settings, seed: int) -> None:
+        problem = settings.problem
+        self.settings, self.seed = settings, seed
+        self.engine = spec.search(settings.algorithm, problem, seed)
+        self.is_asynchronous = False
+        #: The count of the last batched ask.
+        self.batch: int | None = None
+        #: What went wrong in each call that has failed, by the call's index.
+        self.errors: dict[int, str] = {}
+        #: The calls in `errors`, by genome. Only a noisy search has several for one.
+        self.failed: dict[str, deque[int]] = {}
+        #: How long each call took, by its index. It is NaN, or past the end, where that is unknown.
+        self.seconds = array("d")
+        self.estimates: dict[str, list[Estimate]] = {}
+        #: The fingerprints under which the fitness is known, and those of a space's options.
+        self.problems: list[str] = []
+        self.options: list[str] = []
+        self._canonical = problem.space.coding.canonical if problem.space else None
 
-    def ask(self, count: int, repair: Mend | None) -> None:
-        self.batch = count
-        self.engine.ask(count, repair, self.canonical)
+    @property
+    def has_scores(self) -> bool:
+        """Whether any call has worked."""
+        return self.engine.calls > len(self.errors)
 
-    def tell(self, genome: str, fitness: float, error: str = "") -> None:
-        call = self.engine.tell(genome, fitness)
+    def mode(self, is_asynchronous: bool) -> None:
+        self.engine.set_asynchronous(is_asynchronous)
+        self.is_asynchronous = is_asynchronous
+
+    def ask(self, count: int, repair: Repair | None) -> None:
+        if not self.is_asynchronous:
+            self.batch = count
+        self.engine.ask(count, repair, self._canonical)
+
+    def tell(self, genome: str, fitness: float, error: str, seconds: float) -> None:
+        self._note(self.engine.tell(genome, fitness), genome, error, seconds)
+
+    def retry(self, genome: str, fitness: float, error: str, seconds: float) -> None:
+        if not self.failed.get(genome):
+            raise ValueError("no call of its genome has failed")
+        call = self.failed[genome].popleft()
+        self.engine.rescore(call, fitness)
+        del self.errors[call]
+        self._note(call, genome, error, seconds)
+
+    def estimate(self, genome: str, fitness: float, error: str, seconds: float) -> None:
+        # Format 1 has no seconds, and marked a failed estimate only by the worst possible score.
+        if math.isnan(seconds) and math.isinf(fitness) and self.errors:
+            error = error or "the journal does not say why"
+        self.estimates.setdefault(genome, []).append(Estimate(fitness, error))
+
+    def problem(self, fingerprint: str) -> None:
+        # Until it has scored something, an earlier function has no claim on the journal.
+        if not self.has_scores:
+            self.problems.clear()
+        self.problems.append(fingerprint)
+
+    def replay(self, records: Iterator[tuple[int, list[str]]], where: str) -> None:
+        """Applies the records that follow the start of the journal `where`."""
+        # Repairs come from the journal, so that replay is quick and holds for a random repair too.
+        repairs: dict[str, str] = {}
+        has_repair = self.settings.problem.repair is not None
+        repair = (lambda genome: repairs.pop(genome, genome)) if has_repair else None
+        scores = {"tell": self.tell, "retry": self.retry, "estimate": self.estimate}
+        seconds = math.nan
+        for number, fields in records:
+            try:
+                event, genome, fitness, detail = fields
+                if event == "seconds":
+                    seconds = float(detail)
+                elif event in scores:
+                    scores[event](genome, float(fitness), detail, seconds)
+                    seconds = math.nan
+                elif event == "ask":
+                    self.ask(check.integer("count", int(detail), 1, LARGEST_ASK), repair)
+                elif event == "repair":
+                    repairs[genome] = detail
+                elif event == "mode":
+                    self.mode(check.choice("mode", detail, MODES) == "asynchronous")
+                elif event == "problem":
+                    self.problem(detail)
+                elif event == "options":
+                    self.options.append(detail)
+                elif event != "files":  # Format 1 listed the data files that it had guessed.
+                    raise ValueError(f"{check.quote(event)} is no event")
+            except (ValueError, TypeError) as error:
+                raise ValueError(
+                    f"cannot replay line {number:,} of {where}: {error}. The file was edited or "
+                    "damaged, or a rule of your own has changed. The lines before it are sound"
+                ) from None
+
+    def _note(self, call: int, genome: str, error: str, seconds: float) -> None:
         if error:
             self.errors[call] = error
-
-    def estimate(self, genome: str, fitness: float) -> None:
-        self.estimates.setdefault(genome, []).append(fitness)
-
-    def accept(self, problem: str) -> None:
-        # Until it has scored something, an earlier function has no claim on the journal.
-        if not self.engine.calls:
-            self.problems.clear()
-        self.problems.add(problem)
-
-
-def start_record(settings: dict[str, Any]) -> str:
-    versions = {"format_version": FORMAT_VERSION, "stream_version": _core.STREAM_VERSION}
-    return record("start", detail=json.dumps(versions | settings))
-
-
-def replay(
-    journal: Journal,
-    settings: dict[str, Any],
-    begin: Callable[[int], State],
-    repairs: bool,
-) -> State | None:
-    """The state after a journal's records, or `None` if it has none.
-
-    Args:
-        settings: What the journal must have been started with. A seed of `None` takes any.
-        begin: Makes the state before any record, from the seed.
-        repairs: Whether genomes were repaired. Replay takes the repairs from the journal.
-    """
-    records = journal.records()
-    if (first := next(records, None)) is None:
-        return None
-    state = begin(_checked_start(journal.name, *first, settings))
-    repaired: dict[str, str] = {}
-    repair = (lambda genome: repaired.pop(genome, genome)) if repairs else None
-    for number, fields in records:
-        try:
-            event, genome, fitness, detail = fields
-            if event == "tell":
-                state.tell(genome, float(fitness), detail)
-            elif event == "ask":
-                state.ask(check.integer("count", int(detail), 1, LARGEST_ASK), repair)
-            elif event == "repair":
-                repaired[genome] = detail
-            elif event == "estimate":
-                state.estimate(genome, float(fitness))
-            elif event == "problem":
-                state.accept(detail)
-            elif event == "files":
-                state.files = dict(json.loads(detail))
-            else:
-                raise ValueError(f"{check.quote(event)} is no event")
-        except (ValueError, TypeError) as error:
-            raise ValueError(
-                f"cannot replay line {number:,} of {journal.name}: {error}. The file was edited or "
-                "damaged, or a rule of your own has changed. The lines before it are sound"
-            ) from None
-    return state
-
-
-def _checked_start(name: str, number: int, fields: list[str], settings: dict[str, Any]) -> int:
-    """The stored seed, once sure that the journal is of this search."""
-    try:
-        stored = json.loads(fields[3]) if fields[0] == "start" else {}
-        version, seed = int(stored["format_version"]), int(stored["seed"])
-    except (ValueError, LookupError, TypeError):
-        raise ValueError(f"line {number} of {name} is damaged: it must be the start") from None
-    if version > FORMAT_VERSION:
-        raise ValueError(
-            f"{name} has format version {version}, and this release of ssga_fast reads up to "
-            f"{FORMAT_VERSION}; upgrade it"
-        )
-    for key, wanted in ({"stream_version": _core.STREAM_VERSION} | settings).items():
-        if stored.get(key) != wanted and (key, wanted) != ("seed", None):
-            raise ValueError(
-                f"{name} holds a search with {key.replace('_', ' ')} {stored.get(key)!r}, not "
-                f"{wanted!r}; give the same to go on with it, or use another folder"
-            )
-    return seed
+            self.failed.setdefault(genome, deque()).append(call)
+        while len(self.seconds) <= call:
+            self.seconds.append(math.nan)
+        self.seconds[call] = seconds

@@ -17,14 +17,13 @@ def draw(
     fitness: NDArray[np.float64],
     best: NDArray[np.float64],
     noisy: bool,
-    width: Any,
-    labels: Any,
+    **look: Any,
 ) -> Any:
-    """Each call's fitness as a point, under a line for the best so far."""
+    """Each call's fitness as a point, under a line for the best so far. `look` is for the canvas."""
     finite = np.flatnonzero(np.isfinite(fitness))
     if len(finite) == 0:
         raise ValueError("no call has a finite fitness, so there is nothing to plot")
-    canvas = Canvas.on(ax, panels=1, width=width, labels=labels)
+    canvas = Canvas.on(ax, panels=1, **look)
     (axes,) = canvas.axes
     step = -(-len(finite) // MOST_POINTS)
     shown = finite[::step]

@@ -63,14 +63,15 @@ def private_copy(option: Any) -> Any:
         return option
 
 
-def option_text(option: object) -> str:
+def option_text(option: Any) -> str:
     """One option as the text form writes it."""
     if isinstance(option, str):
         text = quote(option, safe="")
         # Text such as "1" or "none" must not be read back as anything else.
         return text if _read(text) == option else f"%{ord(text[0]):02X}{text[1:]}"
-    if isinstance(option, Set):
-        option = "{" + ", ".join(sorted(map(repr, option))) + "}"
+    if type(option) in (set, frozenset) and option:
+        members = "{" + ", ".join(sorted(map(repr, option))) + "}"
+        option = members if type(option) is set else f"frozenset({members})"
     # An address would differ in the process that resumes a run.
     name = re.sub(r" at 0x[0-9a-fA-F]+", "", str(getattr(option, "__name__", option)))
     return quote(name, safe="+")

@@ -77,9 +77,6 @@ class Space:
             raise ValueError(f"decode takes one genome of {self.n} bits, not shape {bits.shape}")
         return self.coding.values(as_text(bits))
 
-    def _decode(self, digits: str) -> dict[str, Any]:
-        return self.coding.arguments(digits)
-
     def encode(self, /, **values: Any) -> NDArray[np.bool_]:
         """A genome for these values, such as for `initial=`. A real goes to its nearest step.
 

@@ -1,16 +1,15 @@
 //! A run that is stepped by `ask` and `tell`. Single genomes cross as digits, as in a journal.
 
+use crate::code::Code;
 use crate::experiment::Experiment;
 use crate::isa;
 use crate::job::Failure;
-use crate::rule::{Rule, rules};
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
-use ssga_core::drivers::cached::{Asker, CachedSearch};
-use ssga_core::drivers::search as core;
+use pyo3::types::PyDict;
+use ssga_core::drivers::memoised::{Asker, MemoisedSearch};
 use ssga_core::support::genome::{pack, unpack, words};
-use ssga_core::support::key::Scale;
 use ssga_core::support::tuning::Tuning;
 use ssga_core::support::watch::Halt;
 use std::sync::{Mutex, MutexGuard};
@@ -21,7 +20,7 @@ type Packed<'py> = Bound<'py, PyArray2<u8>>;
 /// Replicate 0 of an experiment. After an error in `ask` or `tell`, it cannot go on.
 #[pyclass(frozen, module = "ssga_fast._core")]
 pub struct Search {
-    cached: Mutex<CachedSearch>,
+    memoised: Mutex<MemoisedSearch>,
     bits: usize,
     noisy: bool,
     failure: Failure,
@@ -30,24 +29,22 @@ pub struct Search {
 #[pymethods]
 impl Search {
     #[new]
-    #[pyo3(signature = (experiment, minimize, selection=None, replacement=None))]
+    #[pyo3(signature = (experiment, minimize, **code))]
     fn new(
         experiment: &Experiment,
         minimize: bool,
-        selection: Option<Rule>,
-        replacement: Option<Rule>,
+        code: Option<&Bound<PyDict>>,
     ) -> PyResult<Self> {
         let (plan, failure) = (&experiment.0, Failure::default());
         let (bits, noisy) = (plan.experiment.bits, plan.experiment.noisy_function);
-        let rules = rules(selection.as_ref(), replacement.as_ref(), &failure);
-        let search =
-            core::Search::new(plan, 0, Scale::Float { minimize }, Tuning::new(isa()?), &rules);
-        Ok(Self {
-            cached: CachedSearch::new(search, words(bits), minimize, noisy).into(),
-            bits,
-            noisy,
-            failure,
-        })
+        let rules = Code::from_keywords(code)?.rules(&failure);
+        let memoised = MemoisedSearch::new(plan, minimize, Tuning::new(isa()?), &rules).into();
+        Ok(Self { memoised, bits, noisy, failure })
+    }
+
+    fn set_asynchronous(&self, is_asynchronous: bool) -> PyResult<()> {
+        let changed = self.memoised()?.set_asynchronous(is_asynchronous, self.failure.watch());
+        changed.map_err(|halt| self.explain(halt))
     }
 
     fn ask(
@@ -57,12 +54,12 @@ impl Search {
         repair: Option<Bound<PyAny>>,
         canonical: Option<Bound<PyAny>>,
     ) -> PyResult<()> {
-        let mut cached = self.cached()?;
-        if cached.untold() > 0 || cached.exhausted {
+        let mut memoised = self.memoised()?;
+        if !memoised.may_ask() {
             return Err(PyValueError::new_err("the ask before this one is not fully told"));
         }
         let mut asker = Callbacks { py, bits: self.bits, repair, canonical };
-        cached.ask(count, &mut asker, self.failure.watch()).map_err(|stop| match stop {
+        memoised.ask(count, &mut asker, self.failure.watch()).map_err(|stop| match stop {
             Stop::Halted(halt) => self.explain(halt),
             Stop::Raised(error) => error,
         })
@@ -73,51 +70,68 @@ impl Search {
         if fitness.is_nan() {
             return Err(PyValueError::new_err("the fitness is nan"));
         }
-        let told = self.cached()?.tell(&parse(genome, self.bits)?, fitness, self.failure.watch());
+        let told = self.memoised()?.tell(&parse(genome, self.bits)?, fitness, self.failure.watch());
         let call = told.map_err(|halt| self.explain(halt))?;
         call.ok_or_else(|| PyValueError::new_err("its genome was not asked for"))
     }
 
     fn wanted(&self, genome: &str) -> PyResult<usize> {
-        Ok(self.cached()?.wanted(&parse(genome, self.bits)?))
+        Ok(self.memoised()?.wanted(&parse(genome, self.bits)?))
     }
 
-    fn waiting(&self, count: usize) -> PyResult<Vec<String>> {
-        Ok(self.cached()?.waiting().take(count).map(|genome| digits(genome, self.bits)).collect())
+    /// Gives a call that was told a new fitness.
+    fn rescore(&self, call: usize, fitness: f64) -> PyResult<()> {
+        if fitness.is_nan() {
+            return Err(PyValueError::new_err("the fitness is nan"));
+        }
+        self.memoised()?.rescore(call, fitness);
+        Ok(())
+    }
+
+    /// The index and the genome of the first `count` untold calls, from the call `start` on.
+    fn waiting(&self, start: usize, count: usize) -> PyResult<Vec<(usize, String)>> {
+        let memoised = self.memoised()?;
+        let calls = memoised.untold().range(start..).take(count);
+        Ok(calls.map(|&call| (call, digits(memoised.genome(call), self.bits))).collect())
     }
 
     fn has_reached(&self, target: f64) -> PyResult<bool> {
-        let cached = self.cached()?;
-        Ok(cached.best.is_some_and(|best| cached.scale().reaches(cached.key(best), target)))
+        let memoised = self.memoised()?;
+        Ok(memoised.best.is_some_and(|best| memoised.scale().reaches(memoised.key(best), target)))
     }
 
     /// The calls that are told.
     #[getter]
     fn calls(&self) -> PyResult<usize> {
-        let cached = self.cached()?;
-        Ok(cached.history.fitness.len() - cached.untold())
+        Ok(self.memoised()?.told())
+    }
+
+    /// The count of calls at which the best fitness last rose.
+    #[getter]
+    fn improved_at(&self) -> PyResult<usize> {
+        Ok(self.memoised()?.improved_at)
     }
 
     #[getter]
     fn untold(&self) -> PyResult<usize> {
-        Ok(self.cached()?.untold())
+        Ok(self.memoised()?.untold().len())
     }
 
     #[getter]
     fn exhausted(&self) -> PyResult<bool> {
-        Ok(self.cached()?.exhausted)
+        Ok(self.memoised()?.exhausted)
     }
 
     #[getter]
     fn evaluations(&self) -> PyResult<u64> {
-        Ok(self.cached()?.search.evaluations())
+        Ok(self.memoised()?.search.evaluations())
     }
 
     /// The index and the fitness of the first of the fittest calls.
     #[getter]
     fn best(&self) -> PyResult<Option<(usize, f64)>> {
-        let cached = self.cached()?;
-        Ok(cached.best.map(|best| (best, cached.history.fitness[best])))
+        let memoised = self.memoised()?;
+        Ok(memoised.best.map(|best| (best, memoised.history.fitness[best])))
     }
 
     /// The packed genomes, the fitness and the evaluation numbers of these calls.
@@ -127,7 +141,7 @@ impl Search {
         start: usize,
         stop: usize,
     ) -> PyResult<(Packed<'py>, Column<'py, f64>, Column<'py, u64>)> {
-        let (history, words) = (&self.cached()?.history, words(self.bits));
+        let (history, words) = (&self.memoised()?.history, words(self.bits));
         let genomes = packed(py, &history.genomes[start * words..stop * words], self.bits)?;
         let fitness = PyArray1::from_slice(py, &history.fitness[start..stop]);
         Ok((genomes, fitness, PyArray1::from_slice(py, &history.evaluations[start..stop])))
@@ -135,24 +149,24 @@ impl Search {
 
     /// The packed genomes and the fitness of the members that have one.
     fn population<'py>(&self, py: Python<'py>) -> PyResult<(Packed<'py>, Column<'py, f64>)> {
-        let cached = self.cached()?;
-        let (genomes, keys) = cached.search.population();
-        let scored = keys.len().min(cached.search.evaluations() as usize);
-        let fitness = keys[..scored].iter().map(|&key| cached.scale().value(key));
+        let memoised = self.memoised()?;
+        let (genomes, keys) = memoised.search.population();
+        let scored = keys.len().min(memoised.search.evaluations() as usize);
+        let fitness = keys[..scored].iter().map(|&key| memoised.scale().value(key));
         let genomes = packed(py, &genomes[..scored * words(self.bits)], self.bits)?;
         Ok((genomes, PyArray1::from_iter(py, fitness)))
     }
 
     /// The slot of the fittest and youngest member, if the search is noisy and has a population.
     fn leader(&self) -> PyResult<Option<usize>> {
-        Ok(if self.noisy { self.cached()?.search.leader() } else { None })
+        Ok(if self.noisy { self.memoised()?.search.leader() } else { None })
     }
 }
 
 impl Search {
     /// Waiting for the lock could hang, since its holder may be waiting for the GIL.
-    fn cached(&self) -> PyResult<MutexGuard<'_, CachedSearch>> {
-        self.cached
+    fn memoised(&self) -> PyResult<MutexGuard<'_, MemoisedSearch>> {
+        self.memoised
             .try_lock()
             .map_err(|_| PyRuntimeError::new_err("this search is in the middle of a step"))
     }

@@ -1,17 +1,33 @@
-//! A search that hands out only genomes that are new to it, and scores the repeats itself.
+//! A search that hands out only genomes that are new to it, and scores the repeats from memory.
 //!
-//! A converged population breeds hundreds of repeats for each new genome, so this loop decides how
-//! fast a journal replays. A *call* is a genome that was handed out, and its fitness once told.
+//! A *call* is a genome that was handed out, with its fitness once that is told. Calls are numbered
+//! in the order asked. A converged population breeds hundreds of repeats for each new genome, so
+//! the loop in `ask` decides how fast a journal replays.
+//!
+//! A batched search inserts the children of an ask in the order bred, once the last is told. An
+//! asynchronous one inserts each as it is told. So that it never waits for its first population,
+//! it goes on with random *spare* genomes when all of those are handed out. The first calls to be
+//! told then become the members, and each of the others enters later, in the place of a child.
 
 use super::search::Search;
+use crate::custom::Rules;
+use crate::engine::Plan;
+use crate::support::genome::words;
+use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale, float_key};
+use crate::support::random::Seed;
+use crate::support::tuning::Tuning;
 use crate::support::watch::{Halt, Watch};
-use std::collections::{HashMap, VecDeque};
+use crate::variation::first_genomes;
+use std::collections::{BTreeSet, HashMap, VecDeque};
+use std::sync::Arc;
 
 /// An ask gives up after this many repeats in a row.
-const TRIES: usize = 100_000;
-/// It also ends once the children that wait to be inserted take about this many words.
-const HELD_WORDS: usize = 1 << 25;
+const MOST_REPEATS: usize = 100_000;
+/// A batched ask also ends once the repeats that wait to be inserted take about this many words.
+const MOST_HELD_WORDS: usize = 1 << 25;
+/// An asynchronous ask ends once so many repeats wait for calls that are not yet told.
+const MOST_HELD_REPEATS: usize = 4096;
 
 type Genome = Box<[u64]>;
 
@@ -34,49 +50,104 @@ pub trait Asker {
 /// Every call, in the order asked.
 #[derive(Default)]
 pub struct History {
-    /// End to end.
+    /// The genomes, end to end.
     pub genomes: Vec<u64>,
-    /// NaN until it is told.
+    /// NaN for a call that is not yet told.
     pub fitness: Vec<f64>,
-    /// Which of the run's evaluations each call is, from 1.
+    /// How many genomes the run had bred when it bred this one, counting this one and repeats.
     pub evaluations: Vec<u64>,
 }
 
-/// After an error in `ask` or `tell`, it cannot go on.
-pub struct CachedSearch {
+/// Random genomes beyond the first population: those that replicates 1, 2 and so on start with.
+struct Spares {
+    plan: Arc<Plan>,
+    isa: Isa,
+    replicate: u64,
+    genomes: Vec<u64>,
+}
+
+impl Spares {
+    fn take(&mut self, genome: &mut [u64]) {
+        if self.genomes.is_empty() {
+            self.replicate += 1;
+            let seed = Seed { seed: self.plan.experiment.seed, index: self.replicate };
+            self.genomes = first_genomes(&self.plan.experiment, seed, self.isa);
+        }
+        let rest = self.genomes.len() - genome.len();
+        genome.copy_from_slice(&self.genomes[rest..]);
+        self.genomes.truncate(rest);
+    }
+}
+
+/// Replicate 0 of an experiment. After an error in any method, it cannot go on.
+pub struct MemoisedSearch {
     pub search: Search,
     pub history: History,
     /// The first of the fittest calls, unless all are the worst possible.
     pub best: Option<usize>,
-    /// Whether an ask has found nothing new. That ends the search.
+    /// The count of calls at which the best fitness last rose.
+    pub improved_at: usize,
+    /// Whether an ask has found nothing new while no call was waiting. That ends the search.
     pub exhausted: bool,
+    is_asynchronous: bool,
+    /// The size of the population, over all islands.
+    members: u64,
     words: usize,
     minimize: bool,
     /// The call that scores each genome. A noisy search keeps none.
-    cache: Option<HashMap<Genome, usize>>,
+    memory: Option<HashMap<Genome, usize>>,
     repairs: HashMap<Genome, Genome>,
-    /// The call that scores each child that waits to be inserted.
-    held: Vec<usize>,
-    /// The calls that are not yet told, by genome. Only a noisy search has several for one.
-    waiting: HashMap<Genome, VecDeque<usize>>,
-    untold: usize,
+    /// The call that scores each outstanding genome of `search`, in order, and then any spares.
+    held: VecDeque<usize>,
+    spares: Spares,
+    /// The calls that were asked for during the first population, and found no slot in it.
+    latecomers: Vec<usize>,
+    /// The calls that are not yet told.
+    untold: BTreeSet<usize>,
+    /// The same by genome. Only a noisy search has several for one.
+    untold_by_genome: HashMap<Genome, VecDeque<usize>>,
 }
 
-impl CachedSearch {
-    pub fn new(search: Search, words: usize, minimize: bool, noisy: bool) -> Self {
+impl MemoisedSearch {
+    pub fn new(plan: &Arc<Plan>, minimize: bool, tuning: Tuning, rules: &Rules) -> Self {
+        let search = Search::new(plan, 0, Scale::Float { minimize }, tuning, rules);
         Self {
+            members: search.population().1.len() as u64,
             search,
             history: History::default(),
             best: None,
+            improved_at: 0,
             exhausted: false,
-            words,
+            is_asynchronous: false,
+            words: words(plan.experiment.bits),
             minimize,
-            cache: (!noisy).then(HashMap::new),
+            memory: (!plan.experiment.noisy_function).then(HashMap::new),
             repairs: HashMap::new(),
-            held: Vec::new(),
-            waiting: HashMap::new(),
-            untold: 0,
+            held: VecDeque::new(),
+            spares: Spares {
+                plan: plan.clone(),
+                isa: tuning.isa,
+                replicate: 0,
+                genomes: Vec::new(),
+            },
+            latecomers: Vec::new(),
+            untold: BTreeSet::new(),
+            untold_by_genome: HashMap::new(),
         }
+    }
+
+    /// Changes the mode, which may be done at any time. It is for steady-state algorithms only.
+    pub fn set_asynchronous(&mut self, is_asynchronous: bool, watch: &Watch) -> Result<(), Halt> {
+        self.is_asynchronous = is_asynchronous;
+        if is_asynchronous {
+            self.search.make_asynchronous();
+        }
+        self.insert_scored(watch)
+    }
+
+    /// A batched search must be told all its calls before it is asked again.
+    pub fn may_ask(&self) -> bool {
+        !self.exhausted && (self.is_asynchronous || self.untold.is_empty())
     }
 
     /// Breeds until `count` genomes are new. Repeats before the first of them are inserted at once,
@@ -87,78 +158,86 @@ impl CachedSearch {
         asker: &mut A,
         watch: &Watch,
     ) -> Result<(), A::Error> {
-        assert!(self.untold == 0, "the last ask is still open");
+        assert!(self.may_ask());
+        let wanted = self.untold.len() + count;
+        let most_held = wanted
+            + match self.is_asynchronous {
+                true => MOST_HELD_REPEATS,
+                false => MOST_HELD_WORDS / (self.words + 8),
+            };
         let (mut repeats, mut child) = (0, vec![0; self.words]);
-        let most_held = count + HELD_WORDS / (self.words + 8);
-        while self.untold < count && repeats < TRIES && self.held.len() < most_held {
+        while self.untold.len() < wanted && repeats < MOST_REPEATS && self.held.len() < most_held {
             let bred = self.search.breed(1, watch)?;
-            if bred.is_empty() {
+            let is_spare = bred.is_empty();
+            if !is_spare {
+                child.copy_from_slice(bred);
+            } else if self.is_asynchronous && self.is_starting() {
+                self.spares.take(&mut child);
+            } else {
                 break;
             }
-            child.copy_from_slice(bred);
             if asker.repairs() {
                 self.repair(&mut child, asker)?;
-            }
-            match self.earlier_call(&child, asker)? {
-                None => {
-                    self.hand_out(&child);
-                    repeats = 0;
-                    continue;
+                if !is_spare {
+                    let start = self.held.len() * self.words;
+                    self.search.outstanding()[start..].copy_from_slice(&child);
                 }
-                Some(call) if self.untold == 0 => self.search.accept(&[self.key(call)], watch)?,
-                Some(call) => self.held.push(call),
+            }
+            let Some(call) = self.earlier_call(&child, asker)? else {
+                self.hand_out(&child);
+                repeats = 0;
+                continue;
+            };
+            if !is_spare {
+                self.hold_repeat(call, watch)?;
             }
             repeats += 1;
             if repeats % 1024 == 0 {
                 asker.poll()?;
             }
         }
-        self.exhausted = self.untold == 0;
+        self.exhausted = self.untold.is_empty();
         Ok(())
     }
 
-    /// Scores the first call that waits with this genome, and returns it. The last of an ask lets
-    /// all its children in, in the order bred.
+    /// Scores the first call that waits with this genome, and returns that call.
     pub fn tell(
         &mut self,
         genome: &[u64],
         fitness: f64,
         watch: &Watch,
     ) -> Result<Option<usize>, Halt> {
-        assert!(!fitness.is_nan());
-        let Some(call) = self.waiting.get_mut(genome).and_then(VecDeque::pop_front) else {
-            return Ok(None);
-        };
-        self.history.fitness[call] = fitness;
-        self.untold -= 1;
-        let worst = float_key(f64::NEG_INFINITY, false);
-        let (to_beat, first) = self.best.map_or((worst, 0), |best| (self.key(best), best));
-        if self.key(call) > to_beat || (self.key(call) == to_beat && call < first) {
-            self.best = Some(call);
+        let Some(calls) = self.untold_by_genome.get_mut(genome) else { return Ok(None) };
+        let call = calls.pop_front().expect("a genome without calls is removed");
+        if calls.is_empty() {
+            self.untold_by_genome.remove(genome);
         }
-        if self.untold == 0 {
-            let keys: Vec<Key> = self.held.iter().map(|&call| self.key(call)).collect();
-            self.held.clear();
-            self.waiting.clear();
-            self.search.accept(&keys, watch)?;
-        }
+        self.untold.remove(&call);
+        // A batch must give the same result whichever of its calls is told first.
+        let position = if self.is_asynchronous { self.told() } else { call + 1 };
+        self.record(call, fitness, position);
+        self.insert_scored(watch)?;
         Ok(Some(call))
     }
 
-    pub fn untold(&self) -> usize {
-        self.untold
+    /// Replaces the fitness of a call that failed. Members that have its genome keep theirs.
+    pub fn rescore(&mut self, call: usize, fitness: f64) {
+        assert!(self.is_told(call));
+        self.record(call, fitness, self.told());
+    }
+
+    pub fn told(&self) -> usize {
+        self.history.fitness.len() - self.untold.len()
+    }
+
+    /// The calls that are not yet told.
+    pub fn untold(&self) -> &BTreeSet<usize> {
+        &self.untold
     }
 
     /// How many calls wait with this genome.
     pub fn wanted(&self, genome: &[u64]) -> usize {
-        self.waiting.get(genome).map_or(0, VecDeque::len)
-    }
-
-    /// The genomes that wait, in the order asked.
-    pub fn waiting(&self) -> impl Iterator<Item = &[u64]> {
-        let asked = self.history.fitness.len();
-        let batch = self.held.first().copied().unwrap_or(asked)..asked;
-        batch.filter(|&call| self.history.fitness[call].is_nan()).map(|call| self.genome(call))
+        self.untold_by_genome.get(genome).map_or(0, VecDeque::len)
     }
 
     pub fn genome(&self, call: usize) -> &[u64] {
@@ -173,7 +252,93 @@ impl CachedSearch {
         float_key(self.history.fitness[call], self.minimize)
     }
 
-    /// Repairs the last child, both here and where it waits.
+    fn is_told(&self, call: usize) -> bool {
+        !self.history.fitness[call].is_nan()
+    }
+
+    /// Whether the first population still lacks a member.
+    fn is_starting(&self) -> bool {
+        self.search.evaluations() < self.members
+    }
+
+    /// Stores a call's fitness. If that is a new best, the search improved after `position` calls.
+    fn record(&mut self, call: usize, fitness: f64, position: usize) {
+        assert!(!fitness.is_nan());
+        let worst = float_key(f64::NEG_INFINITY, false);
+        let (to_beat, first) = self.best.map_or((worst, 0), |best| (self.key(best), best));
+        self.history.fitness[call] = fitness;
+        if self.key(call) > to_beat {
+            (self.best, self.improved_at) = (Some(call), position);
+        } else if self.key(call) == to_beat && call < first {
+            (self.best, self.improved_at) = (Some(call), self.improved_at.min(position));
+        }
+    }
+
+    /// Takes on the genome that was just bred, which repeats that of `call`.
+    fn hold_repeat(&mut self, call: usize, watch: &Watch) -> Result<(), Halt> {
+        if self.untold.is_empty() && self.held.is_empty() && self.latecomers.is_empty() {
+            return self.search.accept(&[self.key(call)], watch);
+        }
+        self.held.push_back(call);
+        self.insert_scored(watch)
+    }
+
+    /// Inserts every genome whose fitness is known, as far as the mode and the algorithm allow.
+    fn insert_scored(&mut self, watch: &Watch) -> Result<(), Halt> {
+        if !(self.is_asynchronous || self.untold.is_empty()) {
+            return Ok(());
+        }
+        while let Some(position) = self.held.iter().position(|&call| self.is_told(call)) {
+            let (call, was_starting) = (self.held[position], self.is_starting());
+            if position > 0 && !was_starting && !self.search.accepts_out_of_order() {
+                break;
+            }
+            self.held.remove(position);
+            if was_starting {
+                self.insert_member(call, position, watch)?;
+            } else if position == 0 {
+                self.search.accept(&[self.key(call)], watch)?;
+            } else {
+                self.search.accept_at(position, self.key(call), watch)?;
+            }
+        }
+        self.insert_latecomers(watch)
+    }
+
+    /// Fills the next slot of the first population with the genome that was held at `position`.
+    fn insert_member(&mut self, call: usize, position: usize, watch: &Watch) -> Result<(), Halt> {
+        let (key, words) = (self.key(call), self.words);
+        let outstanding = self.search.outstanding();
+        // The engine takes the first outstanding genome. The others keep the order of `held`.
+        if position * words < outstanding.len() {
+            outstanding[..(position + 1) * words].rotate_right(words);
+        } else {
+            // It is a spare. It pushes out the last of the others, which becomes a spare in turn.
+            outstanding.rotate_right(words);
+            outstanding[..words].copy_from_slice(&self.history.genomes[call * words..][..words]);
+        }
+        self.search.accept(&[key], watch)?;
+        if !self.is_starting() {
+            self.latecomers.extend(self.held.drain(..));
+        }
+        Ok(())
+    }
+
+    /// Breeds a child for each latecomer that is told, and inserts the latecomer in its place.
+    fn insert_latecomers(&mut self, watch: &Watch) -> Result<(), Halt> {
+        while let Some(index) = self.latecomers.iter().position(|&call| self.is_told(call)) {
+            if !self.search.accepts_out_of_order() || self.search.breed(1, watch)?.is_empty() {
+                break;
+            }
+            let (call, position, words) =
+                (self.latecomers.remove(index), self.held.len(), self.words);
+            self.search.outstanding()[position * words..]
+                .copy_from_slice(&self.history.genomes[call * words..][..words]);
+            self.search.accept_at(position, self.key(call), watch)?;
+        }
+        Ok(())
+    }
+
     fn repair<A: Asker>(&mut self, child: &mut [u64], asker: &mut A) -> Result<(), A::Error> {
         if let Some(repaired) = self.repairs.get(child) {
             child.copy_from_slice(repaired);
@@ -182,34 +347,36 @@ impl CachedSearch {
             self.repairs.insert((*child).into(), repaired.as_slice().into());
             child.copy_from_slice(&repaired);
         }
-        self.search.outstanding()[self.held.len() * self.words..].copy_from_slice(child);
         Ok(())
     }
 
-    /// The call that scores this genome. If there is none, the next is entered for it.
+    /// The call that scores this genome. If there is none, the next call is entered for it.
     fn earlier_call<A: Asker>(
         &mut self,
         genome: &[u64],
         asker: &mut A,
     ) -> Result<Option<usize>, A::Error> {
-        let Some(cache) = &mut self.cache else { return Ok(None) };
-        if let Some(&call) = cache.get(genome) {
+        let Some(memory) = &mut self.memory else { return Ok(None) };
+        if let Some(&call) = memory.get(genome) {
             return Ok(Some(call));
         }
         let next = self.history.fitness.len();
-        let call =
-            asker.canonical(genome)?.map_or(next, |same| *cache.entry(same.into()).or_insert(next));
-        cache.insert(genome.into(), call);
+        let call = match asker.canonical(genome)? {
+            Some(canonical) => *memory.entry(canonical.into()).or_insert(next),
+            None => next,
+        };
+        memory.insert(genome.into(), call);
         Ok((call < next).then_some(call))
     }
 
     fn hand_out(&mut self, genome: &[u64]) {
         let call = self.history.fitness.len();
-        self.held.push(call);
-        self.waiting.entry(genome.into()).or_default().push_back(call);
-        self.untold += 1;
+        self.held.push_back(call);
+        self.untold.insert(call);
+        self.untold_by_genome.entry(genome.into()).or_default().push_back(call);
         self.history.genomes.extend_from_slice(genome);
         self.history.fitness.push(f64::NAN);
-        self.history.evaluations.push(self.search.evaluations() + self.held.len() as u64);
+        let uninserted = self.held.len() + self.latecomers.len();
+        self.history.evaluations.push(self.search.evaluations() + uninserted as u64);
     }
 }
