@@ -85,6 +85,8 @@ def unknown(what: str, given: object, options: Collection[str]) -> ValueError:
     """The error for a name that is not one of `options`."""
     close = difflib.get_close_matches(str(given), options, n=1)
     hint = f" (did you mean {close[0]!r}?)" if close else ""
-    shown = [*options][:30] + ["..."] * (len(options) > 30)
+    shown = list(options)
+    if len(shown) > 30:
+        shown[30:] = ["..."]
     allowed = f"choose from {', '.join(shown)}" if options else "there are none"
     return ValueError(f"unknown {what} {quote(given)}{hint}; {allowed}")

@@ -21,7 +21,7 @@ from ssga_fast.records import (
     Stopping,
     describing,
 )
-from ssga_fast.records.namesakes import distinctly_labelled
+from ssga_fast.records.distinct_labels import distinctly_labelled
 from ssga_fast.values import Value
 
 V = TypeVar("V", bound=Value)

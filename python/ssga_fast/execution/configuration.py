@@ -18,7 +18,8 @@ from ssga_fast.records import SEARCH, TAKEOVER, Block, Recording, Schema, Stoppi
 
 #: The most replicates in one job of a search.
 MOST_REPLICATES = 2**16
-#: Up to this length an experiment is small enough to keep, and its runs so short that it pays to.
+#: A configuration keeps its checked experiment for genomes up to this length. Their runs can be so
+#: short that building the experiment again for each job would show.
 KEPT_BITS = 1024
 
 
@@ -55,10 +56,10 @@ class Configuration(ABC):
     @property
     @abstractmethod
     def cost(self) -> Cost:
-        """It compiles the problem, so it is asked only where there is work to do."""
+        """This compiles the problem, so ask for it only where there is work to do."""
 
     def using(self, seed: int, recording: Recording) -> Self:
-        """The configuration under the seed of a store, or recording what that did."""
+        """A copy with the seed of a store, or one that records as much as the store has."""
         if (seed, recording) == (self.seed, self.recording):
             return self
         other = copy(self)

@@ -72,9 +72,9 @@ class Execution:
                     for code, fingerprint in self._code:
                         self._store.verify(code, fingerprint, rerun, vouch)
             self._tasks = [self._resume(index) for index in range(len(plan.configurations))]
-            if costs := [task.configuration.cost for task in self._tasks if task.stretches]:
+            if costs := [task.configuration.cost for task in self._tasks if task.ranges]:
                 self._threads = threads_that_fit(max(cost.job_bytes for cost in costs))
-        self._uncollected = [sum(map(len, task.stretches)) for task in self._tasks]
+        self._uncollected = [sum(map(len, task.ranges)) for task in self._tasks]
         self._guard = memory.ImprovementsGuard()
 
     def run(self) -> None:

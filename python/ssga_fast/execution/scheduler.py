@@ -62,8 +62,8 @@ def schedule(
             collect(delivery)
 
 
-class Harvest:
-    """The blocks of each task, and the seconds that they took."""
+class BlocksByTask:
+    """Collects the blocks of each task, and the seconds that they took."""
 
     def __init__(self, tasks: Sequence[Task]) -> None:
         self._schemas = [task.configuration.schema for task in tasks]
@@ -78,8 +78,11 @@ class Harvest:
         return list(zip(map(coalesce, self._blocks, self._schemas), self._seconds, strict=True))
 
 
+Harvest = BlocksByTask
+
+
 def run_here(task: Task, threads: int) -> list[Block]:
     """Runs one task in this process, with no store and no progress bar."""
-    harvest = Harvest([task])
-    schedule(Backlog([task]), Threads(threads), harvest.collect)
-    return harvest.by_task()[0][0]
+    found = BlocksByTask([task])
+    schedule(Backlog([task]), Threads(threads), found.collect)
+    return found.by_task()[0][0]

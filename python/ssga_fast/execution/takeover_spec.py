@@ -3,7 +3,7 @@
 import json
 
 from ssga_fast import _core
-from ssga_fast.algorithms import Complete, Takeover
+from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.execution import spec
 from ssga_fast.operators import (
     KillTournament,
@@ -33,7 +33,7 @@ def job(takeover: Takeover, seed: int, replicates: range) -> _core.Job:
         "seed": seed,
     }
     if takeover.algorithm:
-        fields["algorithm"] = spec.algorithm_spec(takeover.algorithm, bits=1) | _NO_VARIATION
+        fields["algorithm"] = _without_variation(takeover.algorithm)
         make_job = _core.algorithm_takeover_job
     else:
         fields |= _rules(takeover)
@@ -51,6 +51,10 @@ def max_steps(takeover: Takeover) -> int:
     may_not_end = takeover.algorithm or custom_rules(takeover)
     usual = CUSTOM_GENERATIONS * takeover.population if may_not_end else _NO_CAP
     return takeover.max_steps or usual
+
+
+def _without_variation(algorithm: Algorithm) -> spec.Spec:
+    return spec.algorithm_spec(algorithm, bits=1) | _NO_VARIATION
 
 
 def _rules(takeover: Takeover) -> spec.Spec:
@@ -92,9 +96,17 @@ def seconds(takeover: Takeover) -> float | None:
 
 
 def job_bytes(takeover: Takeover) -> int:
-    """A byte of each member for each lane, and two tables; or real members, with their indexes."""
+    """The memory of a running job."""
     if takeover.algorithm:
-        graph = getattr(takeover.algorithm, "graph", None)
-        listed_links = graph.links if graph and not isinstance(graph, Complete) else 0
-        return 400 * takeover.population + 4 * listed_links
+        one_bit = {"algorithm": _without_variation(takeover.algorithm), "bits": 1}
+        run = {
+            "budget": {"generations": 1},
+            "stop_at_goal": False,
+            "improvements": False,
+            "seed": 0,
+        }
+        return _core.Experiment(
+            json.dumps(one_bit | run | {"noisy_function": False})
+        ).replicate_bytes
+    # A custom rule needs real members and their indexes. Lanes need a byte each, and two tables.
     return (200 if custom_rules(takeover) else 40) * takeover.population

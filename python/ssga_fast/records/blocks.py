@@ -43,10 +43,6 @@ class Recording(NamedTuple):
     def includes(self, other: "Recording") -> bool:
         return other & self == other
 
-    @property
-    def diversity(self) -> bool:  # On its way out: use `measures`.
-        return "diversity" in self.measures
-
 
 # The many blocks of a sweep have the same columns.
 @lru_cache(maxsize=256)
@@ -79,7 +75,7 @@ class Block:
 
     @property
     def mergeable(self) -> bool:
-        """Whether its trace is at hand."""
+        """Whether its trace is at hand, so that it can be pooled without running anything."""
         return self.trace is not None
 
     @property
@@ -173,26 +169,27 @@ def outermost(blocks: Iterable[Block]) -> list[Block]:
 
 def coalesce(blocks: Iterable[Block], schema: Schema) -> list[Block]:
     """The same replicates in as few blocks as can be, in order."""
-    stretches: list[list[Block]] = []
+    # Each group is a run of blocks that follow each other without a gap, and have their traces.
+    groups: list[list[Block]] = []
     for block in outermost(blocks):
-        last = stretches[-1][-1] if stretches else None
+        last = groups[-1][-1] if groups else None
         if last and last.stop == block.start and last.mergeable and block.mergeable:
-            stretches[-1].append(block)
+            groups[-1].append(block)
         else:
-            stretches.append([block])
-    return [block for stretch in stretches for block in _merged(stretch, schema)]
+            groups.append([block])
+    return [block for group in groups for block in _merged(group, schema)]
 
 
-def _merged(stretch: list[Block], schema: Schema) -> list[Block]:
+def _merged(adjacent: list[Block], schema: Schema) -> list[Block]:
     """Adjacent blocks as the largest nodes that they fill."""
-    if len(stretch) == 1:
-        return stretch
-    nodes = _core.aligned(stretch[0].start, stretch[-1].stop)
-    if len(nodes) == len(stretch):
-        return stretch
+    if len(adjacent) == 1:
+        return adjacent
+    nodes = _core.aligned(adjacent[0].start, adjacent[-1].stop)
+    if len(nodes) == len(adjacent):
+        return adjacent
     merged = []
     for start, stop in nodes:
-        parts = [block for block in stretch if start <= block.start < stop]
+        parts = [block for block in adjacent if start <= block.start < stop]
         if len(parts) == 1:
             merged += parts
         else:

@@ -55,15 +55,6 @@ class Record:
         clock = ("time",) if "time" in self.traced else ()
         return *self.description.metrics, *map(final_column, self.measures), *clock
 
-    def has(
-        self,
-        recording: Recording | None = None,
-        diversity: bool = False,
-        improvements: bool = False,
-    ) -> bool:
-        recording = recording or Recording(("diversity",) * diversity, improvements)
-        return all(block.has(recording) for block in self.blocks)
-
     def coalesced(self) -> Self:
         """The same replicates, each once, in as few blocks as can be."""
         if len(self.blocks) == 1:

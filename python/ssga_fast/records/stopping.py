@@ -45,7 +45,8 @@ class PowerLaw(NamedTuple):
     def __str__(self) -> str:
         """One spelling for each formula, since a folder compares them as text."""
         factor, power = (repr(number).removesuffix(".0") for number in self)
-        return f"{factor}*" * (factor != "1") + "n" + f"^{power}" * (power != "1")
+        formula = "n" if power == "1" else f"n^{power}"
+        return formula if factor == "1" else f"{factor}*{formula}"
 
     def at(self, n: int) -> int:
         """The budget for genomes of `n` bits, rounded half up."""

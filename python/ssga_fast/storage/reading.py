@@ -12,7 +12,7 @@ from operator import or_
 import numpy as np
 
 from ssga_fast.records import Block, Origin, Record, Recording, coalesce, final_column
-from ssga_fast.records.namesakes import with_distinct_labels
+from ssga_fast.records.distinct_labels import with_distinct_labels
 from ssga_fast.records.origin import JOURNAL
 from ssga_fast.records.record import by_configuration
 from ssga_fast.storage.code_versions import CodeVersions

@@ -51,8 +51,8 @@ class Store:
         self._waiting_bytes, self._flushed_at = 0, time.monotonic()
         self._parts_written: list[Path] = []
 
-        # The folder must know what it lacks even if this process is killed at once. But a finished
-        # study can be read from one that cannot be written.
+        # The request is written first, so that `missing` is right even if this process is killed at
+        # once. A failure can wait, since a finished study may be read from a read-only folder.
         with suppress(OSError):
             self._note_requests()
         with self.withdrawn_on_error():
@@ -83,7 +83,7 @@ class Store:
 
     @contextmanager
     def withdrawn_on_error(self) -> Iterator[None]:
-        """A call that fails with nothing to show must not leave the folder incomplete for ever."""
+        """Removes this call's request if it fails with no results, which would count as missing."""
         try:
             yield
         except Exception:
@@ -123,7 +123,7 @@ class Store:
         metadata = {"package_version": self._origin.package_version, "requests": requests}
         records = [record.coalesced() for record in self._waiting.values()]
         path, digest = self._folder.write_part(records, self._header | metadata)
-        # Only that the part holds such results matters later, so their blocks are let go.
+        # Later checks need only the records' fingerprints, so their blocks are not kept.
         self.versions.add(digest, (Record(record.description, []) for record in records))
         self._waiting, self._waiting_bytes, self._flushed_at = {}, 0, time.monotonic()
         self._parts_written.append(path)
