@@ -18,4 +18,4 @@ def test_tiny_run(in_turns, target):
 def test_import(in_turns, target):
     code, seconds, _ = in_turns(lambda: subprocess.call([sys.executable, "-c", "import ssga_fast"]))
     assert code == 0
-    target(seconds, "s, Python's start included", at_most=0.4)
+    target(seconds, "s, Python's start included", at_most=0.2)

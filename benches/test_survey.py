@@ -1,6 +1,6 @@
 """Ranks every feature by its CPU time over what its parts should cost.
 
-A case is a generator in `survey_engine.py` or `survey_calls.py`. It prepares its inputs and yields
+A case is a generator in one of the `survey_*.py` files. It prepares its inputs and yields
 `(name, work, parts)`. Each part is a call, or a `(count, call)` that counts so many times.
 """
 
@@ -12,10 +12,11 @@ import time
 import pytest
 import survey_calls
 import survey_engine
+import survey_features
 
 CASES = [
     case
-    for module in (survey_engine, survey_calls)
+    for module in (survey_engine, survey_calls, survey_features)
     for name, case in inspect.getmembers(module, inspect.isgeneratorfunction)
     if case.__module__ == module.__name__ and not name.startswith("_")
 ]
