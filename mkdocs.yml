@@ -33,6 +33,7 @@ nav:
       - reference/algorithms.md
       - reference/problems.md
       - reference/results.md
+      - reference/statistics.md
       - reference/text-forms.md
       - reference/command-line.md
       - reference/storage.md
