@@ -1,1 +1,0 @@
-from ssga_fast.documents.numbers import fitness  # noqa: F401
