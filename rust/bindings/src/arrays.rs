@@ -97,7 +97,7 @@ fn run_columns<'py>(
         );
     }
     let measures = experiment.measures.len();
-    if measures > 0 && !experiment.diversity {
+    if measures > 0 {
         let finals =
             Array2::from_shape_fn((runs.len(), measures), |(row, at)| runs[row].measures[at]);
         columns.set_item(intern!(py, "measures"), PyArray2::from_owned_array(py, finals))?;

@@ -44,13 +44,4 @@ impl Code {
             measures: self.measures.iter().map(maker).collect(),
         }
     }
-
-    /// Fills in a selection and a replacement that were given by position.
-    pub fn or(self, selection: Option<Rule>, replacement: Option<Rule>) -> Self {
-        Self {
-            selection: self.selection.or(selection),
-            replacement: self.replacement.or(replacement),
-            ..self
-        }
-    }
 }

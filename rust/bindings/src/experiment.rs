@@ -3,7 +3,6 @@
 use crate::code::Code;
 use crate::job::{Assignment, Found, Job, Work};
 use crate::problem::{Fitness, Problem};
-use crate::rule::Rule;
 use crate::{arrays, forced_driver, isa, parse};
 use numpy::PyArray1;
 use pyo3::exceptions::PyValueError;
@@ -56,20 +55,18 @@ impl Experiment {
         let grouping = Grouping::new(&self.0, workload(problem), isa()?, forced_driver()?);
         let seconds = |each| 1e-9 * (3000.0 + each * self.evaluations() as f64);
         let bytes = grouping.together as u64 * group_member_bytes(&self.0, workload(problem));
-        Ok((grouping.nanoseconds.map(seconds), grouping.efficient, bytes))
+        Ok((grouping.nanoseconds().map(seconds), grouping.efficient, bytes))
     }
 
-    #[pyo3(signature = (problem, start, stop, selection=None, replacement=None, **code))]
+    #[pyo3(signature = (problem, start, stop, **code))]
     fn job(
         &self,
         problem: &Problem,
         start: u64,
         stop: u64,
-        selection: Option<Rule>,
-        replacement: Option<Rule>,
         code: Option<&Bound<PyDict>>,
     ) -> PyResult<Job> {
-        let code = Code::from_keywords(code)?.or(selection, replacement);
+        let code = Code::from_keywords(code)?;
         Job::new(self.replicates(problem, code)?, start..stop)
     }
 

@@ -96,9 +96,6 @@ mod _core {
     }
 
     #[pymodule_export]
-    const MEASURES: [&str; 4] = recorder::MEASURES;
-
-    #[pymodule_export]
     const ORIGINS: [&str; 5] = ssga_core::drivers::genealogy::Origin::NAMES;
 
     #[pymodule_export]

@@ -4,7 +4,6 @@ use crate::arrays::set_columns;
 use crate::code::Code;
 use crate::job::{Assignment, Found, Job, Work};
 use crate::parse;
-use crate::rule::Rule;
 use numpy::PyArray2;
 use numpy::ndarray::Array2;
 use pyo3::exceptions::PyValueError;
@@ -16,16 +15,14 @@ use ssga_core::takeover::{
 };
 
 #[pyfunction]
-#[pyo3(signature = (spec, start, stop, selection=None, replacement=None, **code))]
+#[pyo3(signature = (spec, start, stop, **code))]
 pub fn takeover_job(
     spec: &str,
     start: u64,
     stop: u64,
-    selection: Option<Rule>,
-    replacement: Option<Rule>,
     code: Option<&Bound<PyDict>>,
 ) -> PyResult<Job> {
-    let code = Code::from_keywords(code)?.or(selection, replacement);
+    let code = Code::from_keywords(code)?;
     Job::new(Simulation::<Takeover> { takeover: parse(spec)?, code }, start..stop)
 }
 

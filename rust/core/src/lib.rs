@@ -8,10 +8,8 @@ pub mod support;
 
 pub mod custom;
 mod graph;
-#[allow(unsafe_code)]
 mod kernels;
 mod population;
-#[allow(unsafe_code)]
 pub mod problems;
 
 pub mod fitness;

@@ -2,6 +2,7 @@
 
 use crate::population::{Members, Needs, Population};
 use crate::spec::*;
+use crate::support::buffer::Buffer;
 use crate::support::isa::Isa;
 use crate::support::key::{Scale, float_key};
 use crate::support::random::Seed;
@@ -87,7 +88,6 @@ pub fn experiment(population: usize, bits: usize) -> Experiment {
         stop_at_goal: false,
         stagnation: None,
         seed: 1,
-        diversity: false,
         measures: vec![Measure::Diversity, Measure::Distinct, Measure::Fixed, Measure::FitnessSd],
         improvements: true,
     }
@@ -95,7 +95,8 @@ pub fn experiment(population: usize, bits: usize) -> Experiment {
 
 /// Members of this fitness, each with its slot as its genome.
 pub(crate) fn population_of(fitness: &[f64], needs: Needs) -> Population {
-    let mut members = Members::new(1, (0..fitness.len() as u64).collect(), false);
+    let mut members =
+        Members::new(1, Buffer::copy_of(&Vec::from_iter(0..fitness.len() as u64)), false);
     members.keys = fitness.iter().map(|&value| float_key(value, false)).collect();
     let mut population =
         Population::new(members, 64, Scale::Float { minimize: false }, needs, fastest());

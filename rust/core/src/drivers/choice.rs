@@ -39,7 +39,7 @@ impl Driver {
     /// Rounds one replicate's steps up to what the driver takes at its usual speed.
     pub fn whole_rounds(self, steps: u64) -> u64 {
         match self {
-            // The first of a replicate's children has no last one to be scored from.
+            // Fewer would leave too much to chance, where some children are far cheaper than others.
             Self::Alone => steps.max(16),
             Self::LockStep => steps,
             Self::Speculative { ahead } => steps.next_multiple_of(ahead as u64),
@@ -55,46 +55,51 @@ impl Driver {
     }
 }
 
-struct Candidate {
+/// A driver that could run a group, with what is known of it beforehand.
+#[derive(Clone, Copy, Debug)]
+pub struct Candidate {
+    pub driver: Driver,
+    /// A guess at the nanoseconds of an evaluation, which stands until the driver has been timed.
+    pub guess: f64,
+    /// Whether it may be far faster than the guess, and so should be tried at once.
+    pub may_surprise: bool,
+}
+
+struct Contestant {
     driver: Driver,
-    /// The nanoseconds that an evaluation took in its last two turns.
-    timings: [f64; 2],
-    /// It is not tried again before the clock shows this.
+    /// The nanoseconds that an evaluation took: the lesser of its last two timings, since a turn can
+    /// be disturbed but never hurried.
+    nanoseconds: f64,
+    last_timing: f64,
+    /// Unless it is the fastest, it waits until the clock shows this.
     next_trial: f64,
 }
 
-impl Candidate {
-    /// The lesser timing, since a turn can be disturbed but never hurried.
-    fn nanoseconds(&self) -> f64 {
-        self.timings[0].min(self.timings[1])
-    }
-}
-
 pub struct DriverChoice {
-    candidates: Vec<Candidate>,
+    contestants: Vec<Contestant>,
     /// The nanoseconds spent so far.
     clock: f64,
-    /// A guess at an evaluation's nanoseconds, for before the first turn.
-    guess: f64,
 }
 
 impl DriverChoice {
-    /// The likeliest of the `drivers` comes first. A job too short for trials uses only that one.
-    pub fn new(drivers: Vec<Driver>, guess: f64) -> Self {
-        let candidate = |(place, driver)| Candidate {
+    pub fn new(candidates: Vec<Candidate>) -> Self {
+        let contestant = |&Candidate { driver, guess, .. }: &Candidate| Contestant {
             driver,
-            timings: [f64::INFINITY; 2],
-            next_trial: 2.0 * TURN * place as f64,
+            nanoseconds: guess,
+            last_timing: f64::INFINITY,
+            next_trial: 0.0,
         };
-        Self {
-            candidates: drivers.into_iter().enumerate().map(candidate).collect(),
-            clock: 0.0,
-            guess,
+        let mut choice =
+            Self { contestants: candidates.iter().map(contestant).collect(), clock: 0.0 };
+        for (place, candidate) in candidates.iter().enumerate().filter(|(_, it)| !it.may_surprise) {
+            // A guess is less sure than a timing, so it earns a shorter wait.
+            choice.postpone(place, 0.25 * TURN / candidate.guess);
         }
+        choice
     }
 
     pub fn has_rivals(&self) -> bool {
-        self.candidates.len() > 1
+        self.contestants.len() > 1
     }
 
     pub fn fastest(&self) -> Driver {
@@ -103,29 +108,25 @@ impl DriverChoice {
 
     /// The driver of the next timed turn, and the evaluations that the turn should take.
     pub fn next_turn(&self) -> (Driver, u64) {
-        let due = self.candidates.iter().filter(|candidate| candidate.next_trial <= self.clock);
-        let next = due
-            .min_by(|one, other| one.next_trial.total_cmp(&other.next_trial))
-            .unwrap_or(self.leader());
-        // An untried driver may be far slower, so its first turn is short.
-        let known = [next.nanoseconds(), 2.0 * self.leader().nanoseconds(), self.guess];
-        let nanoseconds =
-            known.into_iter().find(|time| time.is_finite()).expect("the guess is finite");
-        (next.driver, (TURN / nanoseconds).ceil() as u64)
+        let due = self.contestants.iter().filter(|contestant| contestant.next_trial <= self.clock);
+        let longest_due = due.min_by(|one, other| one.next_trial.total_cmp(&other.next_trial));
+        let next = longest_due.unwrap_or(self.leader());
+        // A driver can be slow until the caches hold its data. So once a job can afford it, a close
+        // rival gets longer turns.
+        let is_close = next.nanoseconds < 2.0 * self.leader().nanoseconds;
+        let turn = if is_close { (self.clock / 8.0).clamp(TURN, 8.0 * TURN) } else { TURN };
+        (next.driver, (turn / next.nanoseconds).ceil() as u64)
     }
 
     /// Takes the time of a turn.
     pub fn report(&mut self, driver: Driver, evaluations: u64, elapsed: Duration) {
         self.pass(elapsed);
-        let place = self.candidates.iter().position(|candidate| candidate.driver == driver);
+        let place = self.contestants.iter().position(|contestant| contestant.driver == driver);
         let (place, evaluations) = (place.expect("it is a candidate"), evaluations as f64);
-        let timings = &mut self.candidates[place].timings;
-        *timings = [timings[1], elapsed.as_nanos().max(1) as f64 / evaluations];
-        let loss =
-            evaluations * (self.candidates[place].nanoseconds() - self.leader().nanoseconds());
-        // Even the closest rival waits a while, since each change of driver cools the caches.
-        let wait = (self.candidates.len() - 1) as f64 * (loss / TRIAL_SHARE).max(4.0 * TURN);
-        self.candidates[place].next_trial = self.clock + wait;
+        let (contestant, timing) =
+            (&mut self.contestants[place], elapsed.as_nanos().max(1) as f64 / evaluations);
+        contestant.nanoseconds = timing.min(std::mem::replace(&mut contestant.last_timing, timing));
+        self.postpone(place, evaluations);
     }
 
     /// Counts time in which no driver was on trial.
@@ -133,11 +134,19 @@ impl DriverChoice {
         self.clock += elapsed.as_nanos() as f64;
     }
 
-    fn leader(&self) -> &Candidate {
-        let by_time = |one: &&Candidate, other: &&Candidate| {
-            one.nanoseconds().total_cmp(&other.nanoseconds())
-        };
-        self.candidates.iter().min_by(by_time).expect("there is a driver")
+    /// Makes a driver wait for what it loses against the fastest on so many evaluations.
+    fn postpone(&mut self, place: usize, evaluations: f64) {
+        let loss = evaluations * (self.contestants[place].nanoseconds - self.leader().nanoseconds);
+        // Even the closest rival waits a while, since each change of driver cools the caches.
+        let wait = (loss / TRIAL_SHARE).max(2.0 * TURN);
+        self.contestants[place].next_trial =
+            self.clock + (self.contestants.len() - 1) as f64 * wait;
+    }
+
+    fn leader(&self) -> &Contestant {
+        let by_time =
+            |one: &&Contestant, other: &&Contestant| one.nanoseconds.total_cmp(&other.nanoseconds);
+        self.contestants.iter().min_by(by_time).expect("there is a driver")
     }
 }
 
@@ -148,9 +157,12 @@ mod tests {
     const DRIVERS: [Driver; 3] =
         [Driver::Speculative { ahead: 8 }, Driver::LockStep, Driver::Alone];
 
-    /// The mean nanoseconds of an evaluation over a second, where `cost` gives each driver's by turn.
+    /// The mean nanoseconds of an evaluation over three seconds, where `cost` gives each driver's by turn.
     fn mean_time(cost: impl Fn(usize, usize) -> f64) -> f64 {
-        let (mut choice, mut done) = (DriverChoice::new(DRIVERS.to_vec(), 10.0), 0);
+        // The guesses are in the order of `DRIVERS`, whatever the costs.
+        let candidate = |(driver, guess)| Candidate { driver, guess, may_surprise: false };
+        let candidates = DRIVERS.into_iter().zip([20.0, 30.0, 60.0]).map(candidate).collect();
+        let (mut choice, mut done) = (DriverChoice::new(candidates), 0);
         for turn in 0.. {
             let (driver, evaluations) = choice.next_turn();
             let each = cost(DRIVERS.iter().position(|&other| other == driver).unwrap(), turn);
@@ -160,7 +172,7 @@ mod tests {
                 Duration::from_nanos((each * evaluations as f64) as u64),
             );
             done += evaluations;
-            if choice.clock > 1e9 {
+            if choice.clock > 3e9 {
                 break;
             }
         }

@@ -94,7 +94,7 @@ impl Job<'_> {
 
     fn each_group(
         &self,
-        grouping: Grouping,
+        grouping: Grouping<'_>,
         mut run: impl FnMut(&mut Group, &mut Outcome) -> Result<(), Halt>,
     ) -> Outcome {
         let (mut outcome, mut left) = (Outcome::default(), self.replicates.clone());
@@ -105,12 +105,7 @@ impl Job<'_> {
             let same_size =
                 last_group.take().filter(|group| group.indices.end - group.indices.start == size);
             let choice = same_size.map_or_else(
-                || {
-                    DriverChoice::new(
-                        grouping.drivers(size as usize),
-                        grouping.nanoseconds.unwrap_or(1e3),
-                    )
-                },
+                || DriverChoice::new(grouping.candidates(size as usize)),
                 |group| group.choice,
             );
             let group = last_group.insert(Group {
@@ -132,7 +127,7 @@ impl Job<'_> {
 /// Replicates that run together.
 struct Group<'a> {
     job: &'a Job<'a>,
-    grouping: Grouping,
+    grouping: Grouping<'a>,
     choice: DriverChoice,
     indices: Range<u64>,
 }

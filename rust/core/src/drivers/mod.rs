@@ -13,7 +13,7 @@ pub mod search;
 mod speculative;
 
 pub use choice::DriverKind;
-pub use {grouping as pace, memoised as cached};
+pub use grouping as pace;
 
 use crate::engine::replicate::{Parts, Replicate};
 use crate::fitness::Scorer;
@@ -25,7 +25,7 @@ use choice::Driver;
 pub(crate) struct Workbench<'a> {
     pub scorer: Scorer<'a>,
     pub isa: Isa,
-    /// Whether a lone child is scored from the last one where it is close to that.
+    /// Whether a lone child is scored from its parent where it is close to that.
     pub is_incremental: bool,
     /// Room for the genomes that are being evaluated.
     genomes: Vec<u64>,

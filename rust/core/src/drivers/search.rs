@@ -82,11 +82,6 @@ impl Search {
         Ok(())
     }
 
-    /// Whether children come next, rather than a first population or an event's genomes.
-    pub fn is_breeding(&self) -> bool {
-        self.replicate.is_breeding()
-    }
-
     /// Whether the outstanding genomes are children that can enter in any order.
     pub fn accepts_out_of_order(&self) -> bool {
         self.replicate.accepts_out_of_order()
@@ -106,7 +101,7 @@ impl Search {
     /// first population mean nothing until they are accepted.
     pub fn population(&self) -> (Vec<u64>, Vec<Key>) {
         let members = || self.replicate.islands.iter().map(|island| &island.population.members);
-        let genomes = members().flat_map(|members| &members.genomes).copied().collect();
+        let genomes = members().flat_map(|members| &*members.genomes).copied().collect();
         (genomes, members().flat_map(|members| &members.keys).copied().collect())
     }
 

@@ -1,6 +1,6 @@
 use super::DriverKind;
 use super::genealogy::Individual;
-use super::grouping::{Grouping, Speculation, Workload};
+use super::grouping::{Grouping, Workload};
 use super::job::{Job, Outcome};
 use super::search::Search;
 use crate::custom::Rules;
@@ -193,9 +193,9 @@ proptest! {
             prop_assert_eq!(&text(Job { tuning: Tuning { isa, block_words }, ..usual() }.run(&source)), &expected);
         }
         let forced = Grouping::new(plan, Workload::BuiltIn(&source), isa, Some(DriverKind::Speculative));
-        let speculation = forced.speculation.map(|_| Speculation { batch: 1 + block_words, horizon: 1 + block_words % 200 });
+        let horizon = forced.horizon.map(|_| 4 + block_words % 200);
         // With so slow a guess, the first turns are a few steps long, and drivers change often.
-        let grouped = Grouping { together: 5, stride: 1 + block_words % 40, nanoseconds: Some(1e5), is_incremental: true, speculation, ..forced };
+        let grouped = Grouping { together: 5, stride: 1 + block_words % 40, breeding: 1e5, is_incremental: true, horizon, ..forced };
         for only in [None, Some(DriverKind::Alone), Some(DriverKind::LockStep), Some(DriverKind::Speculative)] {
             prop_assert_eq!(&text(usual().run_grouped(Grouping { only, ..grouped }, &source)), &expected);
         }

@@ -3,10 +3,11 @@
 use super::Setup;
 use super::events::{self, Event};
 use super::schemes::{self, Breeder};
-use crate::fitness::{Environment, LastScored};
+use crate::fitness::Environment;
 use crate::population::lineage::Lineage;
 use crate::population::{Members, Needs, Population, Tags};
 use crate::spec::Measure;
+use crate::support::buffer::Buffer;
 use crate::support::genome::words;
 use crate::support::key::Scale;
 
@@ -17,14 +18,13 @@ pub struct Island {
     pub events: Vec<Box<dyn Event>>,
     /// Present where the fitness changes or is noisy.
     pub environment: Option<Box<Environment>>,
-    pub last_scored: LastScored,
 }
 
 impl Island {
     /// `scale` is the problem's own, and `needs` comes on top of what the algorithm needs.
     pub fn new(
         setup: Setup,
-        first_genomes: Vec<u64>,
+        first_genomes: &[u64],
         scale: Scale,
         needs: Needs,
         lineage: Option<Lineage>,
@@ -36,7 +36,8 @@ impl Island {
         let observed =
             environment.as_ref().map_or(scale, |environment| environment.observed_scale());
 
-        let mut first = Members::new(words(experiment.bits), first_genomes, uncertain);
+        let mut first =
+            Members::new(words(experiment.bits), Buffer::copy_of(first_genomes), uncertain);
         let is_tagged = algorithm.state > 0 || algorithm.member_state > 0 || lineage.is_some();
         first.tags = is_tagged.then(|| {
             Tags::new(first.len(), algorithm.state, algorithm.member_state, lineage).into()
@@ -53,7 +54,7 @@ impl Island {
         let needs =
             needs | breeder.needs() | Needs::AGES.when(tells_ages) | Needs::TAGS.when(is_tagged);
         let population = Population::new(first, experiment.bits, observed, needs, isa);
-        Self { population, breeder, events, environment, last_scored: LastScored::default() }
+        Self { population, breeder, events, environment }
     }
 
     /// The island and the slot of the fittest member, the youngest among equals. A later island's

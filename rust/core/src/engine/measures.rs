@@ -5,6 +5,7 @@ use super::island::Island;
 use crate::custom::{Rule, Rules, SharedArray};
 use crate::population::{Ages, Clock, Members, Mirror};
 use crate::spec::{Experiment, Measure};
+use crate::support::buffer::Buffer;
 use crate::support::genome::hash;
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale};
@@ -27,12 +28,12 @@ pub(super) fn true_keys(islands: &[Island]) -> Cow<'_, [Key]> {
 }
 
 /// A column of the members, for one island after another.
-fn joined<T: Copy>(islands: &[Island], column: impl Fn(&Members) -> &Vec<T>) -> Cow<'_, [T]> {
+fn joined<T: Copy>(islands: &[Island], column: impl Fn(&Members) -> &[T]) -> Cow<'_, [T]> {
     if let [island] = islands {
         return Cow::Borrowed(column(&island.population.members));
     }
     let columns: Vec<&[T]> =
-        islands.iter().map(|island| &column(&island.population.members)[..]).collect();
+        islands.iter().map(|island| column(&island.population.members)).collect();
     Cow::Owned(columns.concat())
 }
 
@@ -99,7 +100,7 @@ impl Measurer {
     /// Brings the mirror up to date. Like an operator, a measure sees fitness as it was observed.
     fn show(&mut self, islands: &[Island], genomes: &[u64], bits: usize, clock: Clock) {
         let first = &islands[0].population;
-        let mut members = Members::new(first.members.words, genomes.to_vec(), false);
+        let mut members = Members::new(first.members.words, Buffer::copy_of(genomes), false);
         members.keys = joined(islands, |members| &members.keys).into_owned();
         let mut births = Vec::with_capacity(members.len());
         let mut earliest = 0;

@@ -18,7 +18,7 @@ pub(crate) use island::Island;
 use crate::custom::Rules;
 use crate::graph::Neighbourhoods;
 use crate::selection;
-use crate::spec::{Experiment, Graph, Measure, Replacement, Scheme, Selection};
+use crate::spec::{Experiment, Graph, Replacement, Scheme, Selection};
 use crate::support::random::{Purpose, Seed};
 use crate::support::tuning::Tuning;
 use schedule::Schedule;
@@ -37,10 +37,7 @@ pub struct Plan {
 
 impl Plan {
     /// The error says why the experiment cannot be run.
-    pub fn new(mut experiment: Experiment) -> Result<Self, String> {
-        if experiment.diversity {
-            experiment.measures.insert(0, Measure::Diversity);
-        }
+    pub fn new(experiment: Experiment) -> Result<Self, String> {
         check_structure(&experiment)?;
         let schedule = Schedule::new(&experiment)?;
         let replicate_bytes = footprint::replicate_bytes(&experiment)?;

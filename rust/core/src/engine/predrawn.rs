@@ -80,6 +80,9 @@ pub fn run_fastest<L: Loop>(
 
 /// A kind of [`Operators`], as a type that a loop can be generic over.
 pub trait Kind {
+    /// Whether it is compiled for duels under a steady-state strategy, the quickest kind of step.
+    const HAS_DUELS: bool = false;
+
     /// For a segment of `steps`, at most [`Stepwise::ready`], after `evaluations` were spent.
     fn operators<'a>(
         scheme: &'a mut Stepwise,
@@ -95,7 +98,7 @@ pub trait Kind {
     }
 }
 
-struct AnyAlgorithm;
+pub struct AnyAlgorithm;
 
 impl Kind for AnyAlgorithm {
     #[inline(always)]
@@ -116,6 +119,8 @@ impl Kind for AnyAlgorithm {
 struct ByStrategy<R, const DUELS: bool>(PhantomData<R>);
 
 impl<R: Replacement, const DUELS: bool> Kind for ByStrategy<R, DUELS> {
+    const HAS_DUELS: bool = DUELS;
+
     #[inline(always)]
     fn operators<'a>(
         scheme: &'a mut Stepwise,
@@ -285,5 +290,10 @@ impl<I: Insertion, W: Width, const DUELS: bool> Operators for Predrawn<'_, I, W,
     #[inline(always)]
     fn guess(&mut self, step: usize, ahead: usize, child: &mut [u64]) {
         self.breed(step, self.winners(step, ahead), child);
+    }
+
+    #[inline(always)]
+    fn population(&mut self) -> View<'_> {
+        self.population.reborrow()
     }
 }

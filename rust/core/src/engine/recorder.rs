@@ -9,9 +9,6 @@ use crate::support::genome::words;
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale, fittest};
 
-/// The names of the first things that a trace can hold.
-pub const MEASURES: [&str; 4] = ["best", "current_best", "current_mean", "diversity"];
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Stopped {
     Budget,

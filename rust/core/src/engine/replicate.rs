@@ -12,7 +12,7 @@ use super::recorder::{Recorder, Run, Stopped};
 use super::schemes::Stepwise;
 use super::{Plan, Setup};
 use crate::custom::Rules;
-use crate::fitness::{Environment, LastScored, Scorer};
+use crate::fitness::{Environment, Scorer};
 use crate::population::lineage::Lineage;
 use crate::population::{Clock, Needs, Population, Scores};
 use crate::support::genome::words;
@@ -77,7 +77,6 @@ pub struct Parts<'a> {
     pub population: &'a mut Population,
     pub environment: Option<&'a mut Environment>,
     pub recorder: &'a mut Recorder,
-    pub last_scored: &'a mut LastScored,
 }
 
 impl Parts<'_> {
@@ -102,8 +101,8 @@ impl Replicate {
             let (seed, length) =
                 (seed.branch(place as u64), algorithm.population * words(experiment.bits));
             let genomes = match &options.first_genomes {
-                Some(all) => all[place * length..][..length].to_vec(),
-                None => first_genomes(experiment, seed, isa),
+                Some(all) => &all[place * length..][..length],
+                None => &first_genomes(experiment, seed, isa),
             };
             let lineage = options.lineage.as_ref().map(|lineage| lineage.for_island(place));
             Island::new(Setup { seed, ..setup }, genomes, scale, options.needs, lineage)
@@ -145,7 +144,7 @@ impl Replicate {
     }
 
     /// Whether children come next, rather than a first population or an event's genomes.
-    pub fn is_breeding(&self) -> bool {
+    fn is_breeding(&self) -> bool {
         matches!(self.phase, Phase::Breeding)
     }
 
@@ -190,10 +189,9 @@ impl Replicate {
         if !self.is_breeding() || self.plan.experiment.algorithm.brood() > 1 {
             return None;
         }
-        let Island { population, breeder, environment, last_scored, .. } =
-            &mut self.islands[self.turn];
+        let Island { population, breeder, environment, .. } = &mut self.islands[self.turn];
         let (scheme, environment) = (&mut breeder.nursery()?.scheme, environment.as_deref_mut());
-        Some(Parts { scheme, population, environment, recorder: &mut self.recorder, last_scored })
+        Some(Parts { scheme, population, environment, recorder: &mut self.recorder })
     }
 
     /// Counts the steps that a driver took on the `parts`. Call `run_due_events` next.

@@ -34,6 +34,8 @@ pub trait Operators {
     /// Writes the child that `step` would have if the population stayed as it is. `ahead` is the
     /// number of insertions still to happen before that step. No random draw is spent.
     fn guess(&mut self, step: usize, ahead: usize, child: &mut [u64]);
+
+    fn population(&mut self) -> View<'_>;
 }
 
 /// One replicate during a segment.
@@ -105,5 +107,10 @@ impl Operators for General<'_> {
     #[inline(always)]
     fn guess(&mut self, _step: usize, ahead: usize, child: &mut [u64]) {
         self.scheme.guess(&self.population, ahead, child);
+    }
+
+    #[inline(always)]
+    fn population(&mut self) -> View<'_> {
+        self.population.reborrow()
     }
 }

@@ -2,13 +2,13 @@
 
 mod built_in;
 mod environment;
-mod last_scored;
+mod incremental;
 mod masks;
 mod scorer;
 
 pub(crate) use built_in::BuiltIn;
 pub(crate) use environment::{Environment, SUM_UNIT, Score};
-pub(crate) use last_scored::LastScored;
+pub(crate) use incremental::Incremental;
 pub use masks::mask_of_epoch;
 pub(crate) use scorer::Scorer;
 

@@ -1,6 +1,7 @@
 //! Genomes and their fitness keys, by slot.
 
 use super::Tags;
+use crate::support::buffer::Buffer;
 use crate::support::genome::copy;
 use crate::support::key::Key;
 
@@ -29,7 +30,7 @@ impl Scores<'_> {
 #[derive(Clone)]
 pub struct Members {
     pub words: usize,
-    pub genomes: Vec<u64>,
+    pub genomes: Buffer<u64>,
     /// As observed. Selection and replacement see only these.
     pub keys: Vec<Key>,
     /// True keys, and the epoch that each holds for. Empty unless the fitness changes or is noisy.
@@ -41,7 +42,7 @@ pub struct Members {
 
 impl Members {
     /// These genomes, not yet evaluated.
-    pub fn new(words: usize, genomes: Vec<u64>, with_truths: bool) -> Self {
+    pub fn new(words: usize, genomes: Buffer<u64>, with_truths: bool) -> Self {
         let count = genomes.len() / words;
         let known = if with_truths { count } else { 0 };
         let (truths, epochs) = (vec![0; known], vec![u64::MAX; known]);
@@ -51,7 +52,10 @@ impl Members {
     /// Room for `count` members like these.
     pub fn blank(&self, count: usize) -> Self {
         let tags = self.tags.as_ref().map(|tags| tags.blank(count).into());
-        Self { tags, ..Self::new(self.words, vec![0; count * self.words], !self.truths.is_empty()) }
+        Self {
+            tags,
+            ..Self::new(self.words, Buffer::zeroed(count * self.words), !self.truths.is_empty())
+        }
     }
 
     pub fn len(&self) -> usize {

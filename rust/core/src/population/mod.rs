@@ -263,6 +263,13 @@ pub struct View<'a> {
 }
 
 impl View<'_> {
+    /// The same view, as a value of its own. A loop can hand that to a call, and keep this one in
+    /// registers.
+    #[inline(always)]
+    pub fn reborrow(&mut self) -> View<'_> {
+        self.specialised(self.words, self.at_most)
+    }
+
     /// The same view, for a loop in which the genomes' length and the indexes are constants.
     #[inline(always)]
     pub fn specialised(&mut self, words: usize, at_most: Needs) -> View<'_> {
@@ -338,6 +345,11 @@ impl View<'_> {
         let member = unsafe { self.genomes.get_unchecked_mut(slot * words..(slot + 1) * words) };
         copy(member, &genome[..words]);
         self.renew(slot);
+    }
+
+    /// A member's true key in an epoch, if it is known.
+    pub fn true_key(&self, slot: usize, epoch: u64) -> Option<Key> {
+        (self.epochs[slot] == epoch).then(|| self.truths[slot])
     }
 
     /// Notes a member's true fitness, if that is given and kept.

@@ -5,6 +5,7 @@ use crate::custom::Rules;
 use crate::graph::Neighbourhoods;
 use crate::population::{Members, Population, View};
 use crate::spec;
+use crate::support::buffer::Buffer;
 use crate::support::key::Scale;
 use crate::support::watch::Halt;
 use std::collections::BTreeMap;
@@ -55,7 +56,7 @@ fn for_size(
     }
     let setup = Setup { population: size, seed: setup.seed.branch(size as u64), ..setup };
     let selection = super::new(spec, setup, &Rules::default());
-    let members = Members::new(1, vec![0; size], false);
+    let members = Members::new(1, Buffer::zeroed(size), false);
     let population = Population::new(members, 1, scale, selection.needs(), setup.isa);
     (selection, population)
 }

@@ -24,8 +24,6 @@ pub struct Experiment {
     /// The generations without a better best after which a replicate stops.
     pub stagnation: Option<u64>,
     pub seed: u64,
-    #[serde(default)]
-    pub diversity: bool,
     /// What is measured at each checkpoint, beside the best and the mean fitness.
     #[serde(default)]
     pub measures: Vec<Measure>,

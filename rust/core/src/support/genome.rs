@@ -4,6 +4,7 @@
 
 use super::isa::Isa;
 use std::mem::MaybeUninit;
+use std::sync::atomic::{Ordering, compiler_fence};
 
 /// How many words a genome takes. Short genomes get loops that are compiled for their length.
 pub(crate) trait Width: Copy {
@@ -86,6 +87,73 @@ macro_rules! with_width {
 }
 pub(crate) use with_width;
 
+/// Makes the words of some genomes from the words at the same place in others, which are at least as
+/// long.
+///
+/// Eight words go at a time, which fill one vector. Left to itself, the compiler unrolls further,
+/// and a genome of 1,000 bits then runs in the slow tail of the loop.
+#[inline(always)]
+pub(crate) fn write_words<const OUTPUTS: usize, const INPUTS: usize>(
+    mut outputs: [&mut [u64]; OUTPUTS],
+    inputs: [&[u64]; INPUTS],
+    make: impl Fn([u64; INPUTS]) -> [u64; OUTPUTS],
+) {
+    let words = outputs[0].len();
+    assert!(outputs.iter().all(|output| output.len() >= words));
+    assert!(inputs.iter().all(|input| input.len() >= words));
+    let mut start = 0;
+    while start + 8 <= words {
+        // SAFETY: the eight words from `start` lie below `words`.
+        unsafe { write_lanes::<8, _, _>(start, &mut outputs, inputs, &make) };
+        start += 8;
+        // This keeps the compiler from vectorising the loop a second time, with gathers.
+        compiler_fence(Ordering::SeqCst);
+    }
+    if start == words {
+        return;
+    }
+    // SAFETY: the lengths are the binary digits of what is left below `words`.
+    unsafe {
+        if words & 4 != 0 {
+            write_lanes::<4, _, _>(start, &mut outputs, inputs, &make);
+        }
+        if words & 2 != 0 {
+            write_lanes::<2, _, _>(start + (words & 4), &mut outputs, inputs, &make);
+        }
+        if words & 1 != 0 {
+            write_lanes::<1, _, _>(words - 1, &mut outputs, inputs, &make);
+        }
+    }
+}
+
+/// # Safety
+/// Every output and input must have `LANES` words from `start` on.
+#[inline(always)]
+#[expect(clippy::needless_range_loop, reason = "only plain loops are sure to be inlined")]
+unsafe fn write_lanes<const LANES: usize, const OUTPUTS: usize, const INPUTS: usize>(
+    start: usize,
+    outputs: &mut [&mut [u64]; OUTPUTS],
+    inputs: [&[u64]; INPUTS],
+    make: &impl Fn([u64; INPUTS]) -> [u64; OUTPUTS],
+) {
+    // All is read before anything is written, so that the compiler need not fear an overlap.
+    let mut made = [[0; OUTPUTS]; LANES];
+    for lane in 0..LANES {
+        let mut words = [0; INPUTS];
+        for input in 0..INPUTS {
+            // SAFETY: the caller's promise.
+            words[input] = unsafe { *inputs[input].get_unchecked(start + lane) };
+        }
+        made[lane] = make(words);
+    }
+    for output in 0..OUTPUTS {
+        for lane in 0..LANES {
+            // SAFETY: the caller's promise.
+            *unsafe { outputs[output].get_unchecked_mut(start + lane) } = made[lane][output];
+        }
+    }
+}
+
 pub fn words(bits: usize) -> usize {
     bits.div_ceil(64)
 }
@@ -153,8 +221,13 @@ pub(crate) fn copy<T: Copy>(to: &mut [T], from: &[T]) {
 /// The bits of the `word`th word that stand at `position` or later.
 #[inline(always)]
 pub(crate) fn from_position(position: u64, word: usize) -> u64 {
-    let shift = position.saturating_sub(64 * word as u64);
-    if shift < 64 { !0 << shift } else { 0 }
+    ones_from(position.saturating_sub(64 * word as u64))
+}
+
+/// A word whose bits from `bit` on are set. `bit` may lie past the word.
+#[inline(always)]
+pub(crate) fn ones_from(bit: u64) -> u64 {
+    if bit < 64 { !0 << bit } else { 0 }
 }
 
 /// Zeroes the bits past the end of each genome.

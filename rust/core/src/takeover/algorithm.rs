@@ -68,7 +68,6 @@ impl AlgorithmTakeover {
             stop_at_goal: false,
             stagnation: None,
             seed,
-            diversity: false,
             measures: Vec::new(),
             improvements: false,
         };

@@ -6,6 +6,7 @@ use crate::custom::Rules;
 use crate::population::{Members, Needs, Population};
 use crate::replacement::{self, Child, Replacement};
 use crate::selection::{self, Selection};
+use crate::support::buffer::Buffer;
 use crate::support::isa::Isa;
 use crate::support::key::{Scale, float_key};
 use crate::support::random::{Purpose, Seed};
@@ -46,12 +47,12 @@ pub fn simulate(takeover: &Takeover, rules: &Rules, tuning: Tuning, ledger: &mut
 
 fn first_population(takeover: &Takeover, seed: Seed, needs: Needs, isa: Isa) -> Population {
     let size = takeover.population as usize;
-    let mut genomes = vec![0; size];
+    let mut genomes = Buffer::zeroed(size);
     place_copies(takeover.outline(), takeover.start, seed, |age| {
         std::mem::replace(&mut genomes[size - 1 - age], 1) == 0
     });
     let mut members = Members::new(1, genomes, false);
-    for (key, &genome) in members.keys.iter_mut().zip(&members.genomes) {
+    for (key, &genome) in members.keys.iter_mut().zip(&*members.genomes) {
         *key = float_key(if genome == 1 { takeover.advantage } else { 1.0 }, false);
     }
     let mut population = Population::new(members, 1, Scale::Float { minimize: false }, needs, isa);

@@ -50,7 +50,12 @@ impl Mutation for BitFlip {
             trim(masks, self.bits);
         }
         if let Some(skips) = &mut self.skips {
-            skips.scatter(masks, self.bits, isa);
+            let bits = self.bits;
+            isa.run_scalar_on(
+                skips,
+                #[inline(always)]
+                |skips| skips.scatter(masks, bits, isa),
+            );
         }
     }
 }
@@ -91,6 +96,7 @@ impl Skips {
         Self { scale, gaps: [0; Self::GAPS], used: Self::GAPS, position: 0, streams }
     }
 
+    #[inline(always)]
     fn scatter(&mut self, masks: &mut [u64], bits: usize, isa: Isa) {
         let end = (masks.len() / words(bits) * bits) as i64;
         let padding = (64 * words(bits) - bits) as u64;
@@ -104,7 +110,7 @@ impl Skips {
                     (self.used, self.position) = (used, position - end);
                     return;
                 }
-                let child = ((u128::from(flip as u64) * reciprocal) >> 63) as u64;
+                let child = ((u128::from(2 * flip as u64) * reciprocal) >> 64) as u64;
                 let padded = flip as u64 + child * padding;
                 masks[(padded / 64) as usize] |= 1 << (padded % 64);
                 position = flip + 1;

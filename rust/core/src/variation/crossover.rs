@@ -2,7 +2,7 @@
 
 use crate::spec::{Crossover, CrossoverKind as Kind};
 use crate::support::buffer::Buffer;
-use crate::support::genome::{Width, from_position, with_width, words};
+use crate::support::genome::{Width, ones_from, with_width, words, write_words};
 use crate::support::isa::Isa;
 use crate::support::random::{Purpose, Seed, Streams, below, halves, threshold};
 
@@ -15,6 +15,8 @@ pub struct Swaps {
     /// For each mating, where the swapped span starts (low half) and ends (high half). After
     /// one cut it runs to the genome's end, so only its start is kept.
     spans: Buffer<u64>,
+    /// The position of each word's first bit. Read from memory, these make one vector of eight.
+    word_starts: Vec<u64>,
     span_streams: Streams,
     bit_streams: Option<Streams>,
 }
@@ -39,6 +41,7 @@ impl Swaps {
             crossover,
             bits,
             spans: Buffer::zeroed(matings),
+            word_starts: (0..words(bits) as u64).map(|word| 64 * word).collect(),
             span_streams: seed.streams_on(isa, Purpose::Crossover, 0),
             bit_streams: uniform.then(|| seed.streams(Purpose::Crossover, 1)),
         }
@@ -48,7 +51,8 @@ impl Swaps {
         let Some(Crossover { kind, probability, .. }) = self.crossover else { return };
         let (chance, inner_cuts) = (threshold(probability), self.bits as u32 - 1);
         let (streams, spans, masks) = (&mut self.span_streams, &mut *self.spans, &mut *self.masks);
-        let (words, bit_streams) = (words(self.bits), &mut self.bit_streams);
+        let (words, word_starts, bit_streams) =
+            (words(self.bits), &self.word_starts[..], &mut self.bit_streams);
         isa.run(
             #[inline(always)]
             move || {
@@ -73,12 +77,9 @@ impl Swaps {
                     streams.fill(masks, |[word]| word);
                     with_width!(words, width => clear_uncrossed(width, spans, masks));
                 } else if matches!(kind, Kind::OnePoint) {
-                    with_width!(words, width => paint(width, spans, masks, from_position));
+                    with_width!(words, width => paint(width, spans, word_starts, masks, from_cut));
                 } else {
-                    with_width!(words, width => paint(width, spans, masks, |span, word| {
-                        let (start, end) = halves(span);
-                        from_position(start, word) ^ from_position(end, word)
-                    }));
+                    with_width!(words, width => paint(width, spans, word_starts, masks, between_cuts));
                 }
             },
         );
@@ -94,14 +95,34 @@ fn clear_uncrossed(width: impl Width, spans: &[u64], masks: &mut [u64]) {
     }
 }
 
-/// Sets each word of each mask to its `part` of the span.
+/// Sets each word of each mask to its `part`, given the span and the position of its first bit.
 #[inline(always)]
-fn paint(width: impl Width, spans: &[u64], masks: &mut [u64], part: impl Fn(u64, usize) -> u64) {
+fn paint(
+    width: impl Width,
+    spans: &[u64],
+    word_starts: &[u64],
+    masks: &mut [u64],
+    part: impl Fn(u64, u64) -> u64,
+) {
     for (mask, &span) in masks.chunks_exact_mut(width.words()).zip(spans) {
-        for (word, bits) in mask.iter_mut().enumerate() {
-            *bits = part(span, word);
-        }
+        write_words(
+            [mask],
+            [word_starts],
+            #[inline(always)]
+            |[start]| [part(span, start)],
+        );
     }
+}
+
+#[inline(always)]
+fn from_cut(cut: u64, word_start: u64) -> u64 {
+    ones_from(cut.saturating_sub(word_start))
+}
+
+#[inline(always)]
+fn between_cuts(span: u64, word_start: u64) -> u64 {
+    let (start, end) = halves(span);
+    from_cut(start, word_start) ^ from_cut(end, word_start)
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::flip_exactly::FlipExactly;
 use super::heavy_tailed::HeavyTailed;
 use crate::spec::{self, Experiment};
 use crate::support::buffer::Buffer;
-use crate::support::genome::{words, xor};
+use crate::support::genome::{words, write_words, xor};
 use crate::support::isa::Isa;
 use crate::support::random::{Purpose, Seed};
 use std::ops::Range;
@@ -118,10 +118,29 @@ impl Flipper {
 /// Crossover and mutation: `first`, with the bits in `swap` from `second`, then `flip` flipped.
 #[inline(always)]
 pub fn breed(child: &mut [u64], first: &[u64], second: &[u64], swap: &[u64], flip: &[u64]) {
-    let words = child.len();
-    let (first, second) = (&first[..words], &second[..words]);
-    let (swap, flip) = (&swap[..words], &flip[..words]);
-    for at in 0..words {
-        child[at] = first[at] ^ ((first[at] ^ second[at]) & swap[at]) ^ flip[at];
-    }
+    write_words(
+        [child],
+        [first, second, swap, flip],
+        #[inline(always)]
+        |[first, second, swap, flip]| [first ^ ((first ^ second) & swap) ^ flip],
+    );
+}
+
+/// As [`breed`], for a child and its twin, whose parents are the other way round.
+#[inline(always)]
+pub fn breed_twins(
+    twins: [&mut [u64]; 2],
+    [first, second]: [&[u64]; 2],
+    swap: &[u64],
+    flips: [&[u64]; 2],
+) {
+    write_words(
+        twins,
+        [first, second, swap, flips[0], flips[1]],
+        #[inline(always)]
+        |[first, second, swap, flip, twin_flip]| {
+            let exchanged = (first ^ second) & swap;
+            [first ^ exchanged ^ flip, second ^ exchanged ^ twin_flip]
+        },
+    );
 }

@@ -13,7 +13,7 @@ mod masks;
 mod start;
 
 use masks::Mutation;
-pub use masks::{Flipper, Masks, breed};
+pub use masks::{Flipper, Masks, breed, breed_twins};
 pub use start::first_genomes;
 
 use crate::custom::Rules;

@@ -3,7 +3,7 @@
 use super::Breeder;
 use crate::engine::Setup;
 use crate::engine::recorder::Recorder;
-use crate::population::{Members, Needs, Population, Scores};
+use crate::population::{Members, Needs, Population, Scores, View};
 use crate::selection::{self, Parents, Universal};
 use crate::spec::Sampling;
 use crate::support::draws::Draws;
@@ -12,7 +12,7 @@ use crate::support::isa::Isa;
 use crate::support::random::Purpose;
 use crate::support::watch::{Halt, Watch};
 use crate::survival::{self, Survival, fittest_first};
-use crate::variation::{Variation, breed};
+use crate::variation::{Variation, breed, breed_twins};
 
 pub struct Generational {
     selection: Parents,
@@ -77,7 +77,7 @@ impl Generational {
                     width,
                     self.variation.masks.upcoming(),
                     parents,
-                    &population.members.genomes,
+                    &population.view(words),
                     children,
                 );
                 self.variation.masks.spend(pairs);
@@ -175,21 +175,19 @@ fn mate(
     width: impl Width,
     (swaps, flips): (&[u64], &[u64]),
     parents: &[u32],
-    genomes: &[u64],
+    population: &View,
     children: &mut [u64],
 ) {
     let words = width.words();
-    let genome = |slot: u32| &genomes[slot as usize * words..(slot as usize + 1) * words];
+    let genome = |slot: u32| population.genome(slot as usize);
     let mut masks = swaps.chunks_exact(words).zip(flips.chunks_exact(2 * words));
     let pairs = parents.as_chunks().0;
     let (twins, odd_one) = children.split_at_mut(children.len() / (2 * words) * 2 * words);
     for ((&[first, second], twins), (swap, flips)) in
         pairs.iter().zip(twins.chunks_exact_mut(2 * words)).zip(masks.clone())
     {
-        let (first, second) = (genome(first), genome(second));
-        let (child, twin) = twins.split_at_mut(words);
-        breed(child, first, second, swap, flips);
-        breed(twin, second, first, swap, &flips[words..]);
+        let (twins, flips) = (twins.split_at_mut(words), flips.split_at(words));
+        breed_twins(twins.into(), [genome(first), genome(second)], swap, flips.into());
     }
     // The last pair may have room for one child only.
     let last = twins.len() / (2 * words);
