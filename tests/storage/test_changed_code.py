@@ -127,9 +127,10 @@ def test_rounding_by_batch_size_is_no_change(dtype, algorithm, tmp_path):
         (lambda problem: problem, {}),
         (lambda problem: sg.Noisy(problem, 1), {}),
         (lambda problem: problem, {"every": 100}),
+        (lambda problem: sg.Noisy(sg.Changing(problem, 40, cycle=4), 1), {}),
         (lambda problem: problem, {"noisy": True}),
     ],
-    ids=["plain", "wrapped", "every", "noisy"],
+    ids=["plain", "wrapped", "every", "masked", "noisy"],
 )
 def test_the_probe_notices_what_the_fingerprint_cannot(wrap, options, tmp_path):
     generator, sd = np.random.default_rng(1), 20 * options.get("noisy", 0)

@@ -1,5 +1,6 @@
 """A fingerprint changes with whatever can change a function's result, and with nothing else."""
 
+import itertools
 import json
 import os
 import shutil
@@ -141,6 +142,12 @@ def test_what_a_library_or_python_lays_out_proves_nothing_across_their_versions(
     assert compare(2, 1) == ((), False)
     assert compare(2, 2) == (("CAP",), True)
     assert identify(define(source.format(1, 1), has_source=False)).compare([before]) == ((), False)
+
+
+def test_an_edit_that_brings_in_another_library_is_a_change():
+    forms = "f = lambda x: x", "f = np.dot", "f = math.sin", "f = lambda x, g=np.sum: g(x)"
+    for one, other in itertools.permutations([identify(define(form)) for form in forms], 2):
+        assert one.compare([other.text]).changed
 
 
 def test_a_file_that_was_edited_after_its_import_is_not_believed(tmp_path, monkeypatch):

@@ -33,7 +33,7 @@ class Rerunner:
     def __call__(self, record: Record, replicates: range, seconds: float) -> Record | None:
         """Those of the replicates that end within `seconds`, or `None` if they cannot be run."""
         try:
-            configuration = self._rebuilt(record.description)
+            configuration = self._rebuilt(record.description, record.measures)
         except ValueError:
             return None
         backend, blocks = Threads(self._threads), list[Block]()
@@ -54,7 +54,7 @@ class Rerunner:
             timer.cancel()
         return Record(record.description, blocks).finished()
 
-    def _rebuilt(self, stored: Description) -> Configuration:
+    def _rebuilt(self, stored: Description, measured: Sequence[str]) -> Configuration:
         ours = self._descriptions
         if stored.schema is TAKEOVER:
             takeover = next((each for each in ours if each.id == stored.id), stored).value()
@@ -62,7 +62,10 @@ class Rerunner:
         posed = stored.problem
         algorithm = next((e for e in ours if e.algorithm_id == stored.algorithm_id), stored).value()
         problem = next((e for e in ours if e.problem.id == posed.id), stored).problem_value()
-        return SearchConfiguration(algorithm, problem, posed.stopping, posed.goal, self._seed)
+        measures = [measure for measure in ours[0].values[2:] if measure.name in measured]
+        return SearchConfiguration(
+            algorithm, problem, posed.stopping, posed.goal, self._seed, measures=measures
+        )
 
 
 def retrace(configuration: Configuration, excerpt: Block) -> Trace:

@@ -6,10 +6,10 @@ from concurrent.futures import CancelledError
 from typing import Any, NamedTuple
 
 from ssga_fast import _core
-from ssga_fast.execution import shipping
+from ssga_fast.execution import shipping, trials
 from ssga_fast.execution.backlog import Backlog, Task
 from ssga_fast.execution.errors import ErrorInTransit
-from ssga_fast.execution.scheduler import Harvest, schedule
+from ssga_fast.execution.scheduler import BlocksByTask, schedule
 from ssga_fast.execution.threads import Threads
 from ssga_fast.records import Block
 
@@ -21,17 +21,21 @@ class Report(NamedTuple):
 
 
 def run_tasks(tasks: list[Task], threads: int, stopped: threading.Event | None = None) -> Report:
-    harvest = Harvest(tasks)
+    found = BlocksByTask(tasks)
 
     def tick() -> None:
         if stopped and stopped.is_set():
             raise CancelledError
 
     try:
-        schedule(Backlog(tasks), Threads(threads), harvest.collect, tick)
+        # The sender's trials cannot see what happens to this worker's copy of an operator.
+        with trials.repeated(tasks):
+            schedule(Backlog(tasks), Threads(threads), found.collect, tick)
+    except trials.UnrepeatableError as error:
+        return Report([], error)
     except Exception as error:
-        return Report(harvest.by_task(), error)
-    return Report(harvest.by_task())
+        return Report(found.by_task(), error)
+    return Report(found.by_task())
 
 
 def run_in_thread(shipment: shipping.Shipment, threads: int, stopped: threading.Event) -> Report:

@@ -16,6 +16,7 @@ from ssga_fast import _core, check, limits
 from ssga_fast.genomes import as_text
 from ssga_fast.problems.base import Problem
 from ssga_fast.problems.space import Space
+from ssga_fast.user_code import jitted
 from ssga_fast.user_code.callables import is_same, misfit, name_of
 from ssga_fast.user_code.fingerprints import UserCode
 from ssga_fast.user_code.fitness import Fitness
@@ -251,17 +252,15 @@ class Function(Problem, UserCode):
                 repair_args=self._repair_args,
                 decode=partial(_decoded, self.space) if self.space else None,
             )
+            if any(jitted.is_nopython(getattr(fn, "func", fn)) for fn in (self.fn, self.repair)):
+                from ssga_fast.user_code.jitted_fitness import use_checked_builds
+
+                use_checked_builds(fitness)
             self._set(_prepared=fitness)
         return fitness
 
     def _compile(self) -> _core.Problem:
         return _core.Problem.function(self._fitness)
-
-    # Until their users have moved.
-    _code, _scorer = (), scorer
-
-    def _check_bounds(self, *_: Any) -> None:
-        pass
 
 
 def _decoded(space: Space, bits: NDArray[np.bool_]) -> dict[str, Any]:

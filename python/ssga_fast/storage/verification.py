@@ -13,13 +13,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ssga_fast import _core
 from ssga_fast.genomes import unpack
+from ssga_fast.operators.custom import CustomMeasure
 from ssga_fast.problems import Function
-from ssga_fast.records import Record, Recording, Rerun
+from ssga_fast.records import Record, Recording, Rerun, final_column
 from ssga_fast.records.record import by_configuration
 from ssga_fast.storage.code_versions import CodeVersions, Work
 from ssga_fast.user_code import Fingerprint, UserCode, probes
 from ssga_fast.user_code.callables import shown
+from ssga_fast.values import fraction_count
 
 #: How long stored replicates may be rerun for.
 RERUN_SECONDS = 20.0
@@ -38,10 +41,6 @@ _WORDING = {
 }
 
 
-def verify(code: Any, suspect: Any, _: Any, rerun: Rerun, directory: object) -> None:
-    check_code(code, suspect[1], suspect[0], rerun, directory)
-
-
 def check_code(
     code: UserCode,
     fingerprint: str,
@@ -49,20 +48,12 @@ def check_code(
     rerun: Rerun,
     directory: object,
     vouch: bool = False,
+    seed: int = 0,
 ) -> None:
     """Raises unless `code` would have given what a folder holds of it, and notes that it would."""
     if not vouch and (stored := versions.work(code.code_key)):
-        _Verification(code, rerun, directory).run(Fingerprint.parse(fingerprint), stored)
+        _Verification(code, rerun, directory, seed).run(Fingerprint.parse(fingerprint), stored)
     versions.note_verified(code.code_key, fingerprint)
-
-
-def _records(stored: Iterable[Work]) -> list[Record]:
-    """One record for each configuration, with each replicate once."""
-    joined = by_configuration(record for work in stored for record in work.records).values()
-    return [
-        Record(record.description, [block.only(Recording()) for block in record.blocks]).coalesced()
-        for record in joined
-    ]
 
 
 class _Stored(NamedTuple):
@@ -80,13 +71,14 @@ class _Verification:
     code: UserCode
     rerun: Rerun
     directory: object
+    seed: int
 
     def run(self, fingerprint: Fingerprint, stored: list[Work]) -> None:
         compared = [(work, fingerprint.compare(work.fingerprints)) for work in stored]
         names = list(dict.fromkeys(name for _, found in compared for name in found.changed))
         self._change = f"{probes.what_changed(names)}, and " if names else ""
         if isinstance(self.code, Function):
-            records = _records(stored)
+            records = self._records(stored)
             self._compare_settings(self.code, records)
             if self.code.noisy and names:
                 raise self._refusal("noise cannot be rerun to show that this is harmless")
@@ -94,11 +86,23 @@ class _Verification:
                 return self._probe_noisy(self.code, records)
             self._probe(self.code, records)
         deadline = time.monotonic() + RERUN_SECONDS
-        edited = _records(work for work, found in compared if found.changed)
+        edited = self._records(work for work, found in compared if found.changed)
         if obstacle := self._repeat(edited, deadline, must_finish=True):
             raise self._refusal(f"to show that this is harmless, {obstacle}")
-        self._repeat(_records(work for work, found in compared if not found.is_known), deadline)
+        self._repeat(
+            self._records(work for work, found in compared if not found.is_known), deadline
+        )
         return None
+
+    def _records(self, stored: Iterable[Work]) -> list[Record]:
+        """One record for each configuration, with each replicate that the code had a part in."""
+        kept = Recording((self.code.name,) if isinstance(self.code, CustomMeasure) else ())
+        joined = by_configuration(record for work in stored for record in work.records).values()
+        return [
+            Record(record.description, blocks).coalesced()
+            for record in joined
+            if (blocks := [block.only(kept) for block in record.blocks if block.has(kept)])
+        ]
 
     def _refusal(self, evidence: str) -> ValueError:
         return probes.refusal(self.code.title, self.directory, self._change + evidence)
@@ -116,7 +120,6 @@ class _Verification:
 
         A noisy function's are all chosen by their place, since its best score is a lucky one.
         """
-        records = [r for r in records if "fraction" not in r.parameters]
         if not records:
             return []
         scores = np.concatenate([record["best"] for record in records])
@@ -129,7 +132,7 @@ class _Verification:
         found = []
         for row in dict.fromkeys(chosen):
             index = int(ends.searchsorted(row, side="right"))
-            found.append(_stored(function, records[index], row - ends[index]))
+            found.append(_stored(function, records[index], row - ends[index], self.seed))
         return found
 
     def _probe(self, function: Function, records: Sequence[Record]) -> None:
@@ -202,7 +205,7 @@ class _Verification:
         columns = again.blocks[0].rows.keys() & stored.blocks[0].rows.keys()
         differs = {
             name: ~self._repeats(stored[name][rows], again[name]).reshape(len(rows), -1).all(axis=1)
-            for name in _COMPARED
+            for name in (*_COMPARED, *map(final_column, stored.measures))
             if name in columns
         }
         diverged = np.any([*differs.values()], axis=0)
@@ -253,10 +256,16 @@ class _Verification:
         return 8 * float(moved) if is_rounding else 0.0
 
 
-def _stored(function: Function, record: Record, row: int) -> _Stored:
-    genome = unpack(record["genome"][[row]], function.n)[0]
+def _stored(function: Function, record: Record, row: int, seed: int) -> _Stored:
+    genome, problem = unpack(record["genome"][[row]], function.n)[0], record.description.problem
     # A changing problem's `best` is of the epoch in which the run ended.
-    epoch = (int(record["evaluations"][row]) - 1) // function.every if function.every else 0
+    epoch = (int(record["evaluations"][row]) - 1) // problem.every if problem.every else 0
+    if fraction := problem.own_form.at("fraction"):
+        # `Changing` hides a mask in the genome, and does not tell the function of the epoch.
+        flips, cycle = fraction_count(fraction, function.n), problem.own_form.at("cycle")
+        replicate = int(record["replicate"][row])
+        genome = genome ^ _core.change_mask(seed, replicate, function.n, flips, cycle, epoch)
+        epoch = 0
     return _Stored(genome, epoch, record["best"][row], record["best_observed"][row])
 
 

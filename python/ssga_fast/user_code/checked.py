@@ -14,6 +14,7 @@ from numba.experimental.jitclass.base import JitClassType
 
 from ssga_fast.user_code import jitted, source
 from ssga_fast.user_code.libraries import is_library
+from ssga_fast.user_code.walk import GENERATORS
 
 #: An error in a parallel loop would be lost, and inlined code follows the options of its caller.
 _CHECKED = {"boundscheck": True, "parallel": False, "inline": "never"}
@@ -58,6 +59,7 @@ class Copies:
         originals: The jitted functions that were copied.
         uncheckable: The name of something that they use whose indices cannot be checked.
         is_parallel: Whether a copy starts threads of its own.
+        uses_random: Whether a copy draws from numba's own random generator.
     """
 
     def __init__(self, declared: bool = True, **options: Any) -> None:
@@ -67,7 +69,7 @@ class Copies:
         self._constants: list[tuple[Any, list[Any], dict[str, Any]]] = []
         self.originals: list[Any] = []
         self.uncheckable: str | None = None
-        self.is_parallel = False
+        self.is_parallel = self.uses_random = False
 
     def outdated(self) -> Change | None:
         for original, builds, before in self._constants:
@@ -125,6 +127,7 @@ class Copies:
         values: dict[str, Any] = {}
         for use, value in source.used_values(fn):
             values[use.name] = self.copy(values.get(use.name, value), use.attributes, checks)
+            self.uses_random |= any(map(_is_random, source.through_modules(value, use.attributes)))
         self._unfinished.pop()
         scope |= {name: value for name, value in values.items() if name not in cells}
         for name, value in source.closure(fn).items():
@@ -144,6 +147,11 @@ def _hides_indices(value: Any) -> bool:
         and hasattr(value, "__name__")
         and not is_library(getattr(value, "__module__", "numpy"))
     )
+
+
+def _is_random(value: Any) -> bool:
+    """Whether this is a function of `random` or `np.random`. Each is a method of a generator."""
+    return isinstance(getattr(value, "__self__", None), GENERATORS)
 
 
 def _is_jitable(fn: FunctionType) -> bool:

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import groupby, islice
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -38,8 +39,8 @@ class Comparison(NamedTuple):
 class Fingerprint:
     """By the name of each part, such as a global or a helper, its digest and its context.
 
-    Two digests that differ show a change only if their contexts agree. A context stands for what
-    could move a digest without any edit, such as the version of a library whose object it holds.
+    A context lists what could move the digest without any edit, such as the version of a library
+    whose object the part holds. It is written as `numpy:3f1a python:90bc`.
     """
 
     parts: Mapping[str, tuple[str, str]]
@@ -80,12 +81,8 @@ class Fingerprint:
         for name in sorted(self.parts.keys() & old.parts.keys()):
             (digest, context), (old_digest, old_context) = self.parts[name], old.parts[name]
             if digest != old_digest or digest == _UNKNOWN:
-                is_comparable = context == old_context and _UNKNOWN not in (
-                    digest,
-                    old_digest,
-                    context,
-                )
-                (changed if is_comparable else unsure).append(name)
+                is_excused = _UNKNOWN in (digest, old_digest) or _has_moved(old_context, context)
+                (unsure if is_excused else changed).append(name)
         for name in sorted(self.parts.keys() ^ old.parts.keys()):
             if name.startswith(_FILE):
                 # To begin or cease to name a file changes nothing by itself.
@@ -97,13 +94,19 @@ class Fingerprint:
         return changed, unsure
 
 
+def _has_moved(old_context: str, context: str) -> bool:
+    """Whether something that both contexts list is another now, or the part is incidental."""
+    if _UNKNOWN in (old_context, context):
+        return True
+    old, now = (dict(item.split(":") for item in each.split()) for each in (old_context, context))
+    return any(old[name] != now[name] for name in old.keys() & now.keys())
+
+
 class UserCode:
     """The base of a fitness function, an operator or a measure that the user wrote."""
 
     name: str
     depends_on: tuple[Path, ...] = ()
-    #: Whether the package compiles its jitted code anew, with no error, when a global changes.
-    _follows_globals = False
 
     @property
     def code_key(self) -> str:
@@ -117,6 +120,10 @@ class UserCode:
 
     def _walk(self) -> Walk:
         raise NotImplementedError
+
+    def _follows_globals(self) -> bool:
+        """Whether its jitted code is compiled anew, with no error, when a global changes."""
+        return False
 
     @property
     def fingerprint(self) -> str | None:
@@ -134,7 +141,7 @@ class UserCode:
             ('args',)
         """
         walk = self._walk()
-        if walk.jitted and not self._follows_globals:
+        if walk.jitted and not self._follows_globals():
             # The fingerprint would tell of values that the compiled code does not use.
             jitted.refuse_stale(walk.jitted)
         return self._fingerprint_of(walk)
@@ -148,12 +155,6 @@ class UserCode:
             name = _FILE + ("." if is_project else path.name)
             parts[name] = _digest([parts.get(name), list(_contents(path))]), ""
         return Fingerprint(parts)
-
-    # Until their users have moved.
-    _code_key = property(lambda self: self.code_key)
-
-    def _fingerprint(self) -> str:
-        return self.identify().text
 
 
 def identify(*values: object) -> Fingerprint:
@@ -178,17 +179,22 @@ def own_changes(code: UserCode, before: Fingerprint | str) -> Iterator[None]:
 
 
 def _of_parts(walked: Mapping[str, Part]) -> Fingerprint:
-    parts = {}
-    for name, part in walked.items():
-        context = _digest(sorted(part.context), 4) if part.context else ""
-        digest = _UNKNOWN if part.is_opaque else part.hash.hexdigest()[:16]
-        parts[name] = digest, _UNKNOWN if part.is_incidental else context
-    if others := [parts.pop(name) for name in list(parts)[MOST_PARTS:]]:
-        digests = [digest for digest, context in others if context != _UNKNOWN]
-        contexts = [context for _, context in others]
-        digest = _UNKNOWN if _UNKNOWN in digests else _digest(digests)
-        parts["another value"] = digest, _digest(sorted(set(contexts)), 4)
-    return Fingerprint(parts)
+    named = dict(islice(walked.items(), MOST_PARTS))
+    for part in islice(walked.values(), MOST_PARTS, None):
+        if not part.is_incidental:
+            others = named.setdefault("another value", Part())
+            others.hash.update(part.hash.digest())
+            others.context |= part.context
+            others.is_opaque |= part.is_opaque
+    return Fingerprint({name: _written(part) for name, part in named.items()})
+
+
+def _written(part: Part) -> tuple[str, str]:
+    """A part's digest and its context."""
+    by_name = groupby(sorted(part.context), key=lambda pair: pair[0])
+    context = " ".join(f"{name}:{_digest(list(pairs), 4)}" for name, pairs in by_name)
+    digest = _UNKNOWN if part.is_opaque else part.hash.hexdigest()[:16]
+    return digest, _UNKNOWN if part.is_incidental else context
 
 
 def _digest(value: object, length: int = 16) -> str:

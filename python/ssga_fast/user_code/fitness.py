@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ssga_fast.user_code import jitted, scores
+from ssga_fast.user_code import scores
 from ssga_fast.user_code.callables import blame, carrying, name_of, repaired, shown
 
 Bits = NDArray[np.bool_]
@@ -49,12 +49,6 @@ class Fitness:
     copies: tuple[Any, ...] = ()
     owners: tuple[Any, ...] = ()
 
-    def __post_init__(self) -> None:
-        if any(jitted.is_nopython(getattr(fn, "func", fn)) for fn in (self.fn, self.repair)):
-            from ssga_fast.user_code.jitted_fitness import use_checked_builds
-
-            use_checked_builds(self, takes_keywords=self.decode is not None)
-
     @property
     def is_outdated(self) -> bool:
         """Whether a global has changed that its jitted code was compiled with."""
@@ -84,8 +78,6 @@ class Fitness:
     @property
     def repair_title(self) -> str:
         return f"repair {name_of(self.repair)!r}"
-
-    mend = repair_genome  # Until its user has moved.
 
     as_float = staticmethod(scores.as_float)
 

@@ -77,11 +77,11 @@ class Build:
         return "its args hold an object, a list, or an array that it writes to"
 
 
-def use_checked_builds(fitness: Fitness, takes_keywords: bool) -> None:
+def use_checked_builds(fitness: Fitness) -> None:
     """Replaces the function and the repair of `fitness`, and sets its entry points if it can."""
     genome = np.zeros(fitness.bits, fitness.dtype)
     given = (genome[None] if fitness.vectorized else genome, *[0] * fitness.changing)
-    score = Build(fitness.title, fitness.fn, None if takes_keywords else given, fitness.args)
+    score = Build(fitness.title, fitness.fn, None if fitness.decode else given, fitness.args)
     if score.returns and not (fitness.vectorized or entries.is_number(score.returns)):
         raise TypeError(
             f"{fitness.title} must take a 1-D {fitness.dtype} array and "

@@ -15,12 +15,12 @@ def is_library(module: str | None) -> bool:
     return any(_is_installed(place, package) for place in _places(package))
 
 
-def version(module: str) -> str:
-    """The release of a library that is imported. For a module of Python's, that of Python."""
+def version(module: str) -> tuple[str, str]:
+    """The name and the release of a library that is imported, or of Python for one of its own."""
     package = module.partition(".")[0]
     if package in sys.stdlib_module_names:
-        return sys.implementation.cache_tag
-    return f"{package} {getattr(sys.modules.get(package), '__version__', '')}"
+        return "python", sys.implementation.cache_tag
+    return package, str(getattr(sys.modules.get(package), "__version__", ""))
 
 
 @cache

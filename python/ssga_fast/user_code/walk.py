@@ -49,7 +49,7 @@ class Part:
         self.hash = hashlib.sha256()
         self.objects = 0
         #: What else the digest depends on, such as the version of a library whose object it holds.
-        self.context: set[str] = set()
+        self.context: set[tuple[str, str]] = set()
         #: Whether it holds something that cannot be looked into.
         self.is_opaque = False
         #: Whether a difference in it proves nothing, as in a cache.
@@ -149,7 +149,7 @@ class Walk:
             flat = re.sub(re.escape(project) + r"(?![\w.-])", "<project>", flat)
         if os.path.isabs(flat):  # noqa: PTH117
             # It may be `Path(__file__).parent.parent`, which moves with the project.
-            self._part.context.add(project)
+            self._part.context.add(("folder", project))
         return flat
 
     def _contents(self, value: Any) -> Iterable[Any]:
@@ -169,7 +169,7 @@ class Walk:
         if kind in (np.ndarray, np.memmap):
             return "array", str(value.dtype), value.shape, _elements(value)
         if kind is CodeType:
-            self._part.context.add(sys.implementation.cache_tag)
+            self._part.context.add(("code", sys.implementation.cache_tag))
             parameters = value.co_varnames[: value.co_argcount + value.co_kwonlyargcount]
             tables = value.co_names, value.co_freevars, value.co_consts, value.co_exceptiontable
             return value.co_code, parameters, *tables
@@ -206,6 +206,8 @@ class Walk:
             file = Path(fn.__globals__.get("__file__") or "notebook").absolute()
             self.project = str(file.parent)
         known = source.source_of(fn)
+        if known.outline:
+            self._part.context.add(("code", "source"))
         yield from (known.outline or fn.__code__, fn.__defaults__, fn.__kwdefaults__, vars(fn))
         yield from self._variables(fn)
         codes = list(source.nested(fn.__code__))

@@ -12,8 +12,8 @@ use native::Native;
 use numpy::{PyArray1, PyArray2, PyArrayMethods};
 use pyo3::prelude::*;
 use python::{Plain, Vectorized};
+use ssga_core::drivers::grouping::Workload;
 use ssga_core::drivers::job::{Job, Outcome};
-use ssga_core::drivers::pace::Workload;
 use ssga_core::support::genome::{unpack_uninit, words};
 
 /// The attributes of a `user_code.fitness.Fitness`.
