@@ -13,7 +13,7 @@ from ssga_fast.models.rates import Floats
 from ssga_fast.models.takeover_time import TakeoverTime
 from ssga_fast.models.walk import WalkedChain
 from ssga_fast.operators import Conservative, ReplaceOldest, Tournament
-from ssga_fast.operators.custom import custom_rules
+from ssga_fast.operators.custom import custom_operators
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -81,7 +81,7 @@ def _obstacle(takeover: Takeover, method: Method) -> str | None:
     """Why this method cannot model this takeover, if it cannot."""
     if takeover.algorithm is not None:
         return "the takeover of a whole algorithm has no model; use simulate()"
-    if rules := custom_rules(takeover):
+    if rules := list(custom_operators(takeover).values()):
         return f"the custom rule {rules[0]} has no model; use simulate()"
     if method == "exact":
         return _obstacle_to_exact(takeover)
