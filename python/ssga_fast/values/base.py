@@ -115,10 +115,6 @@ class Value:
             if name not in unused
         }
 
-    @property
-    def _description(self) -> dict[str, Any]:
-        return self.identity
-
     @classmethod
     def parse(cls, given: object) -> Self:
         """The value of this family that `given` is, or that it is the text form of.
