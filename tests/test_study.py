@@ -323,3 +323,27 @@ algorithm = ["generational:population=8", { kind = "cellular", graph = "ring:siz
     called = sg.simulate(sg.grid(sg.Takeover, algorithm=algorithms), replicates=5, seed=1)
     assert_same(api.execute(read_study(study), out=tmp_path / "out"), called)
     assert_same(sg.load(tmp_path / "out"), called)
+
+
+def test_a_study_finds_its_own_measures_and_variation_beside_it(tmp_path):
+    (tmp_path / "parts_of_mine.py").write_text("""
+def ones(population):
+    return population.genomes.sum()
+
+def fill(step, upto):
+    step.child[:upto] = True
+""")
+    (study := tmp_path / "study.toml").write_text("""
+generations = 5
+measures = ["parts_of_mine:ones"]
+problem = "onemax:n=8"
+
+[[algorithm]]
+kind = "generational"
+population = 4
+elites = 0
+density = 0
+crossover = ["none", "parts_of_mine:fill:upto=1"]
+mutation = { function = "parts_of_mine:fill", upto = [2, 5] }
+""")
+    assert api.execute(read_study(study)).runs.final_ones.tolist() == [8, 20, 8, 20]

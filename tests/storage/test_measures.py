@@ -1,5 +1,7 @@
 """Measures and simulated time, on their way through runs and stores."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -85,3 +87,50 @@ def test_a_stored_algorithm_is_rebuilt(tmp_path):
 def test_a_wrong_measure_is_named(measures, message):
     with pytest.raises((TypeError, ValueError), match=message):
         run(measures=measures)
+
+
+def ones_named(name, scale=1):
+    def ones(population):
+        return scale * population.genomes.sum(axis=1).mean()
+
+    ones.__name__ = ones.__qualname__ = name
+    return ones
+
+
+def test_a_measure_of_ones_own_goes_by_its_name_among_the_others():
+    measures = ["fixed", ones_named("ones"), "distinct", ones_named("twice", 2)]
+    with ThreadPoolExecutor(2) as executor:
+        results = sg.run(
+            ALGORITHMS, "onemax:n=9", generations=3, measures=measures, executor=executor
+        )
+    np.testing.assert_allclose(results.runs.final_ones, results.runs.final_mean)
+    np.testing.assert_allclose(results.trace.twice, 2 * results.trace.current_mean)
+
+
+def test_a_store_resumes_with_a_measure_of_ones_own_or_without_it(tmp_path):
+    measures = [ones_named("ones"), "fixed"]
+    run(measures=measures, replicates=2, out=tmp_path)
+    assert_same(run(measures=measures, out=tmp_path), run(measures=measures))
+    assert_same(sg.load(tmp_path), run(measures=measures))
+    assert_same(run(replicates=6, out=tmp_path), run(replicates=6))
+    with pytest.warns(UserWarning, match="have ones;"):
+        assert_same(sg.load(tmp_path), run(measures="fixed", replicates=6))
+
+
+def test_a_changed_measure_is_refused_unless_it_is_vouched_for(tmp_path):
+    stored = run(measures=ones_named("ones"), out=tmp_path)
+    with pytest.raises(ValueError, match="ones"):
+        run(measures=ones_named("ones", 2), replicates=6, out=tmp_path)
+    assert sg.load(tmp_path).missing == 0
+    assert_same(run(measures=ones_named("ones", 2), out=tmp_path, vouch=True), stored)
+
+
+@pytest.mark.parametrize("name", ["best", "mean", "distinct", "time", "fixed_se"])
+def test_a_measure_may_not_take_the_name_of_another_column(name):
+    with pytest.raises(ValueError, match=f"cannot be named '{name}'"):
+        run(measures=ones_named(name))
+
+
+def test_two_measures_may_not_share_a_name():
+    with pytest.raises(ValueError, match="both named 'ones'"):
+        run(measures=[ones_named("ones"), ones_named("ones", 2)])

@@ -175,7 +175,7 @@ def test_bad_input_is_named(code, error, message):
         (Replacement, [], "CustomReplacement"),
         (sg.Tournament, [], "CustomSelection"),
         (sg.SteadyState, [], "CustomReplacement.*CustomSelection"),
-        (sg.BitFlip, [], "parameters"),
+        (sg.BitFlip, [], "CustomMutation"),
     ],
 )
 def test_a_subclass_is_refused_since_it_would_run_as_its_parent(parent, arguments, advice):

@@ -182,6 +182,7 @@ REFUSALS = {
     "needs population or algorithm": Takeover,
     "either those three or algorithm": lambda: Takeover(replacement="worst", algorithm=ISLAND),
     "give the algorithm by name": lambda: Takeover(ISLAND),
+    "a rule with state": lambda: Takeover(9, CustomReplacement(first, state=1)),
     "cannot have unique": lambda: Takeover(algorithm=Islands(SteadyState(unique=True), Ring(2))),
     "cannot have initial": lambda: Takeover(algorithm=SteadyState(initial="1")),
     "copies must be an integer from 1 to 9": lambda: Takeover(algorithm=ISLAND, copies=10),

@@ -55,7 +55,8 @@ class Algorithm(Value):
 
     family = "algorithm"
     _instead_of_subclassing = (
-        "to bring a strategy of your own, give it CustomReplacement(fn) or CustomSelection(fn)"
+        "to bring a strategy of your own, give it CustomReplacement(fn), CustomSelection(fn), "
+        "CustomCrossover(fn) or CustomMutation(fn)"
     )
 
     #: N, the number of members.

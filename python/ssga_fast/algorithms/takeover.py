@@ -7,6 +7,7 @@ from ssga_fast import check, limits
 from ssga_fast.algorithms.base import Algorithm
 from ssga_fast.algorithms.steady_state import checked_replacement
 from ssga_fast.operators import Replacement, ReplaceWorst, Selection, Tournament
+from ssga_fast.operators.custom import state_sizes
 from ssga_fast.values import Value, text
 
 #: It keeps the total fitness of the largest population finite.
@@ -107,6 +108,11 @@ class Takeover(Value):
         selection = Selection.parse(selection)
         replacement = _replacement(replacement, size, selection)
         self._set(population=size, replacement=replacement, selection=selection, algorithm=None)
+        if any(state_sizes(self).values()):
+            raise ValueError(
+                "a rule with state runs only in a whole algorithm; "
+                "use Takeover(algorithm=SteadyState(population, selection, replacement=...))"
+            )
 
     def _set_algorithm(self, algorithm: Algorithm) -> None:
         if algorithm.population < 2:

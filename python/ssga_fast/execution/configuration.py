@@ -11,7 +11,7 @@ from ssga_fast import _core
 from ssga_fast.algorithms import Algorithm, Takeover
 from ssga_fast.execution import spec, takeover_spec
 from ssga_fast.execution.measures import Measure, name_of
-from ssga_fast.operators.custom import custom_rules
+from ssga_fast.operators.custom import CustomMeasure, custom_operators
 from ssga_fast.problems import Problem
 from ssga_fast.problems.base import compiled, compiled_bytes
 from ssga_fast.records import SEARCH, TAKEOVER, Block, Recording, Schema, Stopping, final_column
@@ -135,7 +135,7 @@ class SearchConfiguration(Configuration):
         return code
 
     @property
-    def _custom_measures(self) -> list[Any]:
+    def _custom_measures(self) -> list[CustomMeasure]:
         """The measures of the user's that are recorded, in the order of the recording."""
         own = {measure.name: measure for measure in self.measures if not isinstance(measure, str)}
         return [own[name] for name in self.recording.measures if name in own]
@@ -143,10 +143,7 @@ class SearchConfiguration(Configuration):
     @cached_property
     def cost(self) -> Cost:
         seconds, fewest, job_bytes = self.experiment().cost(compiled(self.problem))
-        rules = [
-            *custom_rules(getattr(self.algorithm, "algorithm", self.algorithm)),
-            *self._custom_measures,
-        ]
+        rules = [*custom_operators(self.algorithm).values(), *self._custom_measures]
         return Cost(
             # The engine cannot know what a rule of the user's takes.
             seconds=None if rules else seconds,

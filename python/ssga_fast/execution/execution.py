@@ -8,7 +8,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ssga_fast import check
-from ssga_fast.execution import memory, resume
+from ssga_fast.execution import memory, resume, trials
 from ssga_fast.execution.backends import backend_for, check_executor
 from ssga_fast.execution.backlog import Backlog, Delivery, Task
 from ssga_fast.execution.plan import WHOLE, Plan, Shard
@@ -120,9 +120,18 @@ class Execution:
             self._store.require_writable()
         backend = backend_for(self._executor, self._threads)
         share_left = backlog.replicates / self._plan.work(self._shard)["replicates"]
-        schedule(
-            backlog, backend, self._collect, self._tick, self._progress, share_left, self._meanwhile
-        )
+        if self._executor is None:
+            trials.note_slow_functions(self._tasks)
+        stored = [list(blocks) for blocks in self._found]
+        shown = self._progress, share_left
+        try:
+            with trials.repeated(self._tasks):
+                schedule(backlog, backend, self._collect, self._tick, *shown, self._meanwhile)
+        except trials.UnrepeatableError:
+            self._found = stored
+            if self._store:
+                self._store.discard_own_work()
+            raise
 
     def _collect(self, delivery: Delivery) -> None:
         task, rows = delivery.assignment.task, len(delivery.assignment.replicates)

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from ssga_fast import check, limits, user_code
+from ssga_fast.operators.custom import CustomMeasure
 from ssga_fast.records import BUILT_IN_MEASURES, FITNESS_CURVES
 
 #: The name of a built-in measure, or a function of the user's.
-Measure = Any
+Measure = str | CustomMeasure
 
 #: A measure's name heads two columns of the trace, and follows `final_` in one of `runs`.
 _TAKEN = (
@@ -19,7 +19,7 @@ _TAKEN = (
 
 
 def name_of(measure: Measure) -> str:
-    return measure if isinstance(measure, str) else str(measure.name)
+    return measure if isinstance(measure, str) else measure.name
 
 
 def checked(given: object, diversity: bool = False, folder: Path = Path()) -> tuple[Measure, ...]:
@@ -49,8 +49,6 @@ def _measure(given: object, folder: Path) -> Measure:
             check.choice("measure", given, [*BUILT_IN_MEASURES, "module:function"])
             return str(given)
         given = user_code.import_function(given, folder)
-    from ssga_fast.operators.custom import CustomMeasure
-
     if not (callable(given) or isinstance(given, CustomMeasure)):
         raise TypeError(
             f"a measure must be {', '.join(BUILT_IN_MEASURES)} or a function of a population, "

@@ -78,9 +78,6 @@ class BlocksByTask:
         return list(zip(map(coalesce, self._blocks, self._schemas), self._seconds, strict=True))
 
 
-Harvest = BlocksByTask
-
-
 def run_here(task: Task, threads: int) -> list[Block]:
     """Runs one task in this process, with no store and no progress bar."""
     found = BlocksByTask([task])

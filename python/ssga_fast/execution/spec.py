@@ -14,16 +14,9 @@ from ssga_fast.algorithms import (
     SteadyState,
     Topology,
 )
-from ssga_fast.operators import (
-    BitFlip,
-    CustomReplacement,
-    CustomSelection,
-    Mutation,
-    Replacement,
-    Selection,
-    Truncation,
-)
-from ssga_fast.operators.custom import custom_rules
+from ssga_fast.operators import BitFlip, Selection, Truncation
+from ssga_fast.operators.custom import custom_operators, state_sizes
+from ssga_fast.operators.custom_base import CustomOperator
 from ssga_fast.problems import Changing, Noisy, Problem
 from ssga_fast.records import BUILT_IN_MEASURES, Recording, Stopping
 from ssga_fast.values import Value, fraction_count
@@ -74,25 +67,22 @@ def search(algorithm: Algorithm, problem: Problem, seed: int) -> _core.Search:
     return _core.Search(endless, problem.minimize, **code(algorithm, problem.n))
 
 
-def code(owner: Value, bits: int) -> dict[str, Any]:
-    """The user's operators in an algorithm or a takeover, prepared, as the engine's keywords."""
-    owner = getattr(owner, "algorithm", None) or owner
-    owner = getattr(owner, "algorithm", None) or owner
-    return {rule.family: rule._compile() for rule in custom_rules(owner)}
+def code(algorithm: Algorithm, bits: int) -> dict[str, Any]:
+    """The user's operators in an algorithm, prepared, as the engine's keywords."""
+    return {family: each.prepare(bits) for family, each in custom_operators(algorithm).items()}
 
 
-def selection(value: Selection, population: int) -> Spec:
+def selection(value: Selection, population: int, bits: int = 1) -> Spec:
     if isinstance(value, Truncation):
         return {"kind": value.kind, "count": fraction_count(value.fraction, population)}
-    if isinstance(value, CustomSelection):
-        return {"kind": value.kind, "draws": value.draws}
-    return _tagged(value)
+    return operator(value, bits)
 
 
-def replacement(value: Replacement) -> Spec:
-    if isinstance(value, CustomReplacement):
-        return {"kind": value.kind, "draws": value.draws}
-    return _tagged(value)
+def operator(value: Value, bits: int = 1) -> Spec:
+    """An operator, for genomes of this length."""
+    if isinstance(value, BitFlip):
+        return {"kind": value.kind, "rate": value.probability(bits)}
+    return value.spec(bits) if isinstance(value, CustomOperator) else _tagged(value)
 
 
 def _tagged(value: Value) -> Spec:
@@ -106,19 +96,13 @@ def _counted(value: Value, population: int) -> Spec:
     return {"count": fraction_count(parameters.pop("fraction"), population), **parameters}
 
 
-def _mutation(value: Mutation, bits: int) -> Spec:
-    if isinstance(value, BitFlip):
-        return {"kind": value.kind, "rate": value.probability(bits)}
-    return _tagged(value)
-
-
 def _graph(graph: Topology) -> Spec:
     if isinstance(graph, Graph):
         return {"kind": "edges", **graph.parameters, "edges": graph.edges.pairs.tolist()}
     return _tagged(graph)
 
 
-def _scheme(algorithm: OnePopulation) -> Spec:
+def _scheme(algorithm: OnePopulation, bits: int) -> Spec:
     scheme: Spec = {"kind": algorithm.kind}
     if isinstance(algorithm, Cellular):
         scheme |= {"update": algorithm.update, "unless_worse": algorithm.unless_worse}
@@ -130,7 +114,7 @@ def _scheme(algorithm: OnePopulation) -> Spec:
     if algorithm.asynchronous:
         scheme["asynchronous"] = algorithm.asynchronous.parameters
     scheme |= {"offspring": algorithm.offspring, "unique": algorithm.unique}
-    return scheme | {"replacement": replacement(algorithm.replacement)}
+    return scheme | {"replacement": operator(algorithm.replacement, bits)}
 
 
 def _migration(islands: Islands) -> Spec:
@@ -140,7 +124,7 @@ def _migration(islands: Islands) -> Spec:
         "every": islands.every,
         "migrants": islands.migrants,
         "selection": islands.selection and selection(islands.selection, population),
-        "replacement": replacement(islands.replacement),
+        "replacement": operator(islands.replacement),
     }
 
 
@@ -150,16 +134,17 @@ def algorithm_spec(algorithm: Algorithm, bits: int) -> Spec:
         return algorithm_spec(algorithm.algorithm, bits) | {"islands": _migration(algorithm)}
     assert isinstance(algorithm, OnePopulation)
     population = algorithm.population
-    selects = selection(algorithm.selection, population)
+    selects = selection(algorithm.selection, population, bits)
     if isinstance(algorithm, Cellular) and isinstance(algorithm.selection, Truncation):
         # Neighbourhoods differ in size, so the engine works out each one's count.
         selects["fraction"] = algorithm.selection.fraction
     return {
         "population": population,
-        "scheme": _scheme(algorithm),
+        "scheme": _scheme(algorithm, bits),
         "selection": selects,
-        "crossover": algorithm.crossover and _tagged(algorithm.crossover),
-        "mutation": algorithm.mutation and _mutation(algorithm.mutation, bits),
+        "crossover": algorithm.crossover and operator(algorithm.crossover, bits),
+        "mutation": algorithm.mutation and operator(algorithm.mutation, bits),
+        **state_sizes(algorithm),
         "initial": algorithm.initial or (),
         "density": algorithm.density,
         "second_chance": algorithm.second_chance and _counted(algorithm.second_chance, population),

@@ -11,7 +11,8 @@ from ssga_fast.operators import (
     ReplaceWorst,
     Tournament,
 )
-from ssga_fast.operators.custom import custom_rules
+from ssga_fast.operators.custom import custom_operators
+from ssga_fast.operators.custom_base import CustomOperator
 
 #: Built-in rules always end a run, but a user's rule or a whole algorithm need not. This is their
 #: cap, unless one is given.
@@ -38,17 +39,19 @@ def job(takeover: Takeover, seed: int, replicates: range) -> _core.Job:
     else:
         fields |= _rules(takeover)
         make_job = _core.takeover_job
-    code = {
-        name: rule
-        for name, rule in spec.code(takeover, bits=1).items()
-        if name not in _NO_VARIATION
-    }
+    code = {family: rule.prepare(1) for family, rule in _custom_rules(takeover).items()}
     return make_job(json.dumps(fields), replicates.start, replicates.stop, **code)
+
+
+def _custom_rules(takeover: Takeover) -> dict[str, CustomOperator]:
+    """The operators of the user's that a takeover calls, by family."""
+    operators = custom_operators(takeover)
+    return {family: each for family, each in operators.items() if family not in _NO_VARIATION}
 
 
 def max_steps(takeover: Takeover) -> int:
     """The steps after which a run is reported as unfinished."""
-    may_not_end = takeover.algorithm or custom_rules(takeover)
+    may_not_end = takeover.algorithm or _custom_rules(takeover)
     usual = CUSTOM_GENERATIONS * takeover.population if may_not_end else _NO_CAP
     return takeover.max_steps or usual
 
@@ -61,18 +64,18 @@ def _rules(takeover: Takeover) -> spec.Spec:
     assert takeover.selection is not None
     scheme: spec.Spec = {"kind": "generational"}
     if isinstance(takeover.replacement, Replacement):
-        scheme = {"kind": "steady-state", "replacement": spec.replacement(takeover.replacement)}
+        scheme = {"kind": "steady-state", "replacement": spec.operator(takeover.replacement)}
     selection = spec.selection(takeover.selection, takeover.population)
     return {"population": takeover.population, "scheme": scheme, "selection": selection}
 
 
 def _in_lanes(takeover: Takeover) -> bool:
     """Whether its replicates run side by side, one in each vector lane."""
-    return isinstance(takeover.replacement, Replacement) and not custom_rules(takeover)
+    return isinstance(takeover.replacement, Replacement) and not _custom_rules(takeover)
 
 
 def needs_gil(takeover: Takeover) -> bool:
-    return any(rule.needs_gil for rule in custom_rules(takeover))
+    return any(rule.needs_gil for rule in _custom_rules(takeover).values())
 
 
 def job_sizes(takeover: Takeover) -> tuple[int, int]:
@@ -84,7 +87,7 @@ def job_sizes(takeover: Takeover) -> tuple[int, int]:
 def seconds(takeover: Takeover) -> float | None:
     """A guess at one replicate's time, where one can be made."""
     size, selection, replacement = takeover.population, takeover.selection, takeover.replacement
-    if custom_rules(takeover) or not isinstance(selection, Tournament):
+    if _custom_rules(takeover) or not isinstance(selection, Tournament):
         return None
     # The nearer selection is to neutral drift, the more generations a takeover needs.
     pressure = 2 * selection.p - 1 if selection.size > 1 else 0
@@ -109,4 +112,4 @@ def job_bytes(takeover: Takeover) -> int:
             json.dumps(one_bit | run | {"noisy_function": False})
         ).replicate_bytes
     # A custom rule needs real members and their indexes. Lanes need a byte each, and two tables.
-    return (200 if custom_rules(takeover) else 40) * takeover.population
+    return (200 if _custom_rules(takeover) else 40) * takeover.population

@@ -7,7 +7,12 @@ from ssga_fast.operators.crossover import (
     TwoPointCrossover,
     UniformCrossover,
 )
-from ssga_fast.operators.custom import CustomReplacement, CustomSelection
+from ssga_fast.operators.custom import (
+    CustomCrossover,
+    CustomMutation,
+    CustomReplacement,
+    CustomSelection,
+)
 from ssga_fast.operators.mutation import BitFlip, FlipExactly, HeavyTailed, Mutation
 from ssga_fast.operators.replacement import (
     ALL_REPLACEMENTS,
@@ -46,6 +51,8 @@ __all__ = [
     "Conservative",
     "Crossover",
     "Crowding",
+    "CustomCrossover",
+    "CustomMutation",
     "CustomReplacement",
     "CustomSelection",
     "DeterministicCrowding",

@@ -65,7 +65,8 @@ class Store:
 
     def verify(self, code: UserCode, fingerprint: str, rerun: Rerun, vouch: bool = False) -> None:
         """Makes sure that code of the user's still gives what the folder holds, unless `vouch`."""
-        verification.check_code(code, fingerprint, self.versions, rerun, self._folder.path, vouch)
+        folder, seed = self._folder.path, self.settings.seed
+        verification.check_code(code, fingerprint, self.versions, rerun, folder, vouch, seed)
 
     def blocks(self, description: Description) -> list[Block]:
         """What the folder held of a configuration when it was opened. These may overlap."""
