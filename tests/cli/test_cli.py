@@ -73,6 +73,53 @@ def test_a_wide_table_is_cut_to_fit_the_terminal(cli, monkeypatch):
         assert "t99" in "".join(table) or "p against first" in "".join(table)
 
 
+def rows_of(cli, *words):
+    ended = cli(*words, "--format json")
+    assert ended.returncode == 0, ended.stderr
+    return json.loads(ended.stdout)
+
+
+def test_options_reach_cells_islands_and_the_algorithm_on_each_island(cli):
+    kinds = "--algorithm cellular --algorithm islands --graph ring:size=4 --update uniform"
+    own = "--replacement oldest --selection 3 --migration-replacement random --migration-every 2"
+    island = sg.SteadyState(20, selection=3, replacement="oldest")
+    expected = [
+        sg.Cellular(sg.Ring(4), selection=3, update="uniform"),
+        sg.Islands(island, sg.Ring(4), every=2, replacement="random"),
+    ]
+    rows = rows_of(cli, "compare", kinds, own, SMALL)
+    assert {row["algorithm"] for row in rows} == set(map(str, expected))
+
+
+def test_measures_and_time_are_metrics(cli, tmp_path):
+    (tmp_path / "looks.py").write_text("def ones(population):\n    return population.genomes.sum()\n")
+    options = "--replacement worst --asynchronous 2 --asynchronous 8 --plot plot.svg", SMALL
+    algorithms = sg.grid(sg.SteadyState, population=20, asynchronous=[8, 2])
+    runs = sg.run(algorithms, sg.NK(64, 6), evaluations=400, replicates=30, seed=1).runs
+    rows = rows_of(cli, "compare --metric time --x time", *options)
+    assert [row["mean"] for row in rows] == pytest.approx(runs.time.to_numpy().reshape(2, -1).mean(1))
+    rows = rows_of(cli, "compare --measure looks:ones --metric final_ones", *options)
+    assert all(200 < row["mean"] < 1100 for row in rows)
+    assert "<!-- ones -->" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
+
+
+def test_vouch_resumes_over_a_changed_file(cli, tmp_path):
+    code = "import numpy\ndef fitness(bits):\n    return bits.sum() * numpy.loadtxt('weight')\n"
+    (tmp_path / "weighted.py").write_text(code)
+    command = "compare --problem weighted:fitness --n 9 --depends-on weight --out runs"
+    small = "--replacement worst --population 5 --evaluations 10 --replicates 2"
+    (tmp_path / "weight").write_text("1")
+    assert cli(command, small).returncode == 0
+    (tmp_path / "weight").write_text("2")
+    assert (cli(command, small).returncode, cli(command, small, "--vouch").returncode) == (2, 0)
+
+
+def test_takeover_runs_whole_algorithms(cli):
+    command = "takeover --algorithm cellular --graph ring:size=32 --replicates 2000 --seed 1"
+    (row,) = rows_of(cli, command, "--plot plot.svg")
+    assert row["mean_given_takeover"] / 32 == pytest.approx(28.0625, abs=0.5)
+
+
 def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
     def sources(*options):
         rows = json.loads(cli("takeover --replicates 500 --seed 1 --format json", *options).stdout)
@@ -82,6 +129,7 @@ def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
     assert plain["random-elitist", "exact model"]["t50"] == 422
     assert plain["random", "simulation"]["t99"] is None
     assert linear["conservative", "linear approximation"]["t99"] == 551
+    assert plain["oldest", "branching model"]["loss"] == pytest.approx(0.2, abs=0.01)
     assert (len(plain), len(linear), len(sources("--population 8"))) == (16, 19, 16)
     assert "<svg" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
 
@@ -130,6 +178,17 @@ def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
         ("compare --plot plot.png --kind scaling --x size", "size"),
         ("compare --plot plot.png --width wide", "column, page"),
         ("takeover --replacement crowding", "which a takeover does not have"),
+        ("compare --algorithm cellular", "needs a --graph"),
+        ("compare --graph ring:size=9", "is for --algorithm cellular or islands"),
+        ("compare --algorithm islands --graph ring:size=3 --update uniform", "is for --algorithm"),
+        ("compare --algorithm steady-state:populaton=3", "did you mean 'population'"),
+        ("compare --metric final_distinct", "needs --measure"),
+        ("compare --measure distint", "did you mean 'distinct'"),
+        ("compare --metric time", "only asynchronous"),
+        ("compare --plot plot.png --x time", "needs an asynchronous algorithm"),
+        ("compare --test nemenyi", "are for --ranks"),
+        ("compare --problem-instance 2", "for a --problem that is a file"),
+        ("takeover --graph ring:size=9", "is for --algorithm"),
         ("takeover --advantage 1", "advantage must be"),
         ("takeover --copies 500", "from 1 to 499"),
         ("sweep absent.toml --out out", "absent.toml: No such file"),

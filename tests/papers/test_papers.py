@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 import ssga_fast as sg
 from ssga_fast.papers.verdicts import Quantity, every, some
 
@@ -32,7 +33,12 @@ def test_smith_and_vavak(cli, tmp_path):
     assert verdicts["From a youngest start, oldest takes over in 91.6% of runs."] == "fails"
     assert verdicts["From a random start, it does in 51.1%."] == "holds"
     assert {"worst, s = 0.5", "worst, s = 0.6"} < set(pd.read_csv(tmp_path / "figure-2.csv"))
-    assert page(tmp_path).count("<img") == len(list(tmp_path.glob("*.png"))) == 2
+    assert page(tmp_path).count("<img") == len(list(tmp_path.glob("*.png"))) == 3
+    sampling = verdicts[verdicts.index.str.contains("Conservative (?:samples|never)")]
+    assert sampling.tolist() == ["holds", "holds", "fails", "fails"]
+    takeovers = pd.read_csv(tmp_path / "takeovers.csv")
+    oldest = takeovers[takeovers.takeover == str(sg.Takeover(500, "oldest"))]
+    assert oldest.loss.tolist() == pytest.approx([0.203, 0.203, 0.001], abs=0.015)
 
 
 def test_too_few_runs_leave_claims_undecided(cli, tmp_path):
@@ -57,3 +63,14 @@ def test_second_chance(cli, tmp_path):
         for g, m in views
     ]
     np.testing.assert_allclose(rows.mean_difference, [test.mean_difference[0] for test in tests])
+
+    # The match lies between two whole tournament sizes, in its takeover and in its gain.
+    row = pd.read_csv(tmp_path / "pressure.csv").query("problem == 'OneMax'").iloc[-1]
+    plain = sg.grid(sg.Generational, population=128, **shared | {"selection": [4, 5]})
+    takeovers = sg.simulate([sg.Takeover(algorithm=a) for a in plain], replicates=4000, seed=1)
+    slow, fast = takeovers.summary().mean_given_takeover / 128
+    weight = (slow - row.takeover_generations) / (slow - fast)
+    means = sg.run(plain, "onemax:n=64", generations=100, replicates=24, seed=1).summary()["mean"]
+    assert 0 < weight < 1
+    assert [row.tournament_size, row["match"]] == pytest.approx([4 + weight, weight * np.ptp(means)])
+    assert row.share == pytest.approx(row["match"] / row.gain)

@@ -6,6 +6,7 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pytest
 import ssga_fast as sg
+from scipy import stats
 
 GRID = sg.grid(
     sg.SteadyState,
@@ -209,3 +210,72 @@ def test_a_takeover_that_stands_still_does_not_stretch_the_growth_plot():
     still = sg.Takeover(10, sg.CustomReplacement(lambda step: -1), max_steps=2000)
     ax = sg.simulate([still, sg.Takeover(10)], replicates=2, seed=1).plot(kind="growth")
     assert ax.get_xlim()[1] < 100
+
+
+def test_a_scaling_plot_gives_each_lines_fitted_exponent():
+    sizes, algorithms = [16, 32, 64], sg.grid(sg.SteadyState, population=[1, 4], crossover=None)
+    options = {"evaluations": 10**5, "target": "optimum", "replicates": 50, "seed": 1}
+    results = sg.run(algorithms, sg.grid(sg.LeadingOnes, n=sizes), **options)
+    means = results.runs.pivot_table("solved_at", "n", "population").to_numpy(float)
+    slopes = [stats.linregress(np.log(sizes), np.log(each)).slope for each in means.T]
+    legend = results.plot(kind="scaling", exponent=True).get_legend()
+    expected = [f"N={n} (exponent {slope:.2f})" for n, slope in zip((1, 4), slopes, strict=True)]
+    assert [each.get_text() for each in legend.texts] == expected
+    assert slopes[0] == pytest.approx(2, abs=0.2)
+
+
+def test_the_bars_of_solved_runs_do_not_depend_on_the_cap():
+    def bars(cap):
+        options = {"evaluations": cap, "target": "optimum", "replicates": 30, "seed": 1}
+        results = sg.run("steady-state", sg.grid(sg.Jump, n=[10, 20], k=2), **options)
+        assert results.runs.solved.all()
+        return np.array(results.plot(kind="scaling").collections[0].get_segments())
+
+    np.testing.assert_array_equal(bars(10**5), bars(10**9))
+
+
+@pytest.mark.parametrize("test", [None, "nemenyi"])
+def test_no_bar_joins_ranks_that_nemenyis_test_tells_apart(test):
+    algorithms = sg.grid(sg.SteadyState, population=20, mutation=np.geomspace(0.01, 0.5, 16))
+    results = sg.run(algorithms, sg.grid(sg.OneMax, n=range(60, 71)), generations=20, seed=1)
+    ax = results.plot(kind="ranks", **{"test": test} if test else {})
+    critical = stats.studentized_range.ppf(0.95, 16, np.inf) * np.sqrt(16 * 17 / 12 / 11)
+    spans = [np.ptp(line.get_xdata()) for line in ax.lines if line.get_gid() == "group"]
+    assert 0 < max(spans) - 2 * 0.008 * 16 <= critical
+    assert "Nemenyi" in footer(ax)
+
+
+def test_measures_are_drawn_as_curves_boxes_and_cells():
+    results = sg.run(GRID[:16], sg.TwoMax(12), generations=3, replicates=4, measures=["distinct"])
+    curves = [line.get_ydata() for line in results.plot(metric="distinct").lines]
+    np.testing.assert_array_equal(np.ravel(curves), results.trace.distinct)
+    means = results.runs.final_distinct.to_numpy().reshape(16, 4).mean(axis=1)
+    cells = results.plot(kind="heatmap", metric="final_distinct").images[0].get_array()
+    np.testing.assert_allclose(cells.T.ravel(), means)
+    boxes = results.plot(kind="distribution", metric="final_distinct")
+    centres = [line.get_xdata()[0] for line in boxes.lines if line.get_gid() == "centre"]
+    np.testing.assert_allclose(sorted(centres), sorted(means))
+    with pytest.raises(ValueError, match=r'measures=\["fixed"\]'):
+        results.plot(metric="fixed")
+
+
+def test_a_curve_against_time_leaves_out_the_algorithms_that_have_none():
+    algorithms = sg.grid(sg.SteadyState, population=20, asynchronous=[None, 2, 8])
+    results = sg.run(algorithms, sg.OneMax(99), generations=5, replicates=4, seed=1)
+    ax = results.plot(x="time")
+    np.testing.assert_array_equal(
+        np.ravel([line.get_xdata() for line in ax.lines]), results.trace.time.dropna()
+    )
+    assert "Left out, as they have no time" in footer(ax)
+    with pytest.raises(ValueError, match="needs an asynchronous algorithm"):
+        results.select(algorithm=algorithms[0]).plot(x="time")
+
+
+def test_structures_are_swept_by_their_own_parameters():
+    rings, options = sg.grid(sg.Ring, size=[4, 8]), {"evaluations": 400, "seed": 1}
+    islands = sg.grid(sg.Islands, algorithm=sg.SteadyState(10), graph=rings, every=[1, 3])
+    ax = sg.run(islands, sg.OneMax(40), **options).plot(kind="heatmap")
+    assert (ax.get_xlabel(), ax.get_ylabel()) == ("graph_size", "migration_every")
+    tori = [sg.Cellular(sg.Torus(side, side)) for side in (3, 5)]
+    ax = sg.run([*islands, *tori], sg.OneMax(40), **options).plot(kind="scaling", x="population")
+    assert [list(line.get_xdata()) for line in ax.lines] == [[40, 80], [40, 80], [9, 25]]

@@ -159,3 +159,65 @@ def test_wrapped_text_fits_and_loses_nothing(name, inches):
     wrapped = text.fitted(name, inches, 8)
     assert text.width(wrapped, 8) <= inches
     assert "".join(wrapped.split()) == "".join(name.split())
+
+
+def footer(figure):
+    return " ".join(each.get_text().replace("\n", " ") for each in figure.texts)
+
+
+def test_a_figure_can_go_without_its_notes(results):
+    one = results.select(n=20)
+    assert "Whiskers" in footer(one.plot(kind="distribution").figure)
+    assert footer(one.plot(kind="distribution", notes=False).figure) == ""
+    assert not one.plot(plt.subplots()[1], notes=False).texts
+
+
+def test_only_the_given_names_become_maths():
+    problem = sg.Function(np.sum, 9, name="from $1 to $2")
+    results = sg.run(ALGORITHMS[:2], problem, generations=1, seed=1)
+    formula = r"$(\mu + 1)$ with $\lambda = 1, \; p = 1/n$"
+    ax = results.plot(labels={"worst": formula}, escape=False, width=2)
+    ax.figure.canvas.draw()
+    shown = ax.figure.legends[0].texts[0].get_text()
+    assert shown.replace("\n", " ") == formula
+    assert all(line.count("$") % 2 == 0 for line in shown.splitlines())
+    assert ax.get_title("left") == r"from \$1 to \$2"
+    assert results.plot(labels={"worst": "$x$"}).lines[0].get_label() == r"\$x\$"
+
+
+@pytest.mark.parametrize("kind", ["curve", "distribution"])
+def test_titles_break_between_words(kind):
+    names = [f"simulation_of_the_turbine_{number}" for number in range(3)]
+    problems = [sg.Changing(sg.LeadingOnes(64), every=20)]
+    problems += [sg.Function(np.sum, 8, name=name) for name in names]
+    results = sg.run(ALGORITHMS, problems, evaluations=40, seed=1)
+    axes = results.plot(kind=kind, width="page" if kind == "distribution" else "column")
+    lines = [ax.get_title("left").splitlines() for ax in axes]
+    assert lines[1:] == [[name] for name in names]
+    assert all(line[-1] in ":,=(" for line in lines[0][:-1])
+
+
+def test_a_note_names_the_panels_that_it_is_about():
+    problems = [sg.OneMax(8), sg.LeadingOnes(200)]
+    results = sg.run(ALGORITHMS[0], problems, evaluations=3000, replicates=3, seed=1)
+    assert footer(results.plot()[0].figure).startswith("[onemax:n=8] Curves stay level")
+    assert footer(results.select(n=8).plot().figure).startswith("Curves stay level")
+
+
+def test_every_legend_is_in_the_order_of_the_study(results):
+    one = results.select(n=20)
+    axes = [one.plot(), one.plot(metric="current_mean"), one.plot(kind="success")]
+    for ax in [*axes, results.plot(kind="scaling")]:
+        assert [each.get_text() for each in ax.get_legend().texts] == list(sg.REPLACEMENTS)
+
+
+@pytest.mark.parametrize("kind", ["takeover", "growth"])
+def test_a_slow_takeover_leaves_the_others_room(kind):
+    fast = sg.grid(sg.Takeover, population=60, replacement=["worst", "oldest", "conservative"])
+    slow = sg.Takeover(60, "random-elitist", selection=1)
+    assert sg.simulate(fast, seed=1).plot(kind=kind).get_xscale() == "linear"
+    results = sg.simulate([*fast, slow], seed=1)
+    for ax in results.plot(kind=kind), sg.model(fast[0]).plot(results[slow].plot()):
+        steps = [[results[fast[0]].quantile(q), 0] for q in (0.01, 0.99)]
+        start, end = (ax.transScale + ax.transLimits).transform(steps)[:, 0]
+        assert 0 < start < end - 0.1

@@ -106,3 +106,19 @@ def test_changing_and_noisy_problems_are_reported_by_their_own_metrics(cli, tmp_
         pd.read_csv(tmp_path / "summary.csv").ranked_by.tolist() == ["offline"] * 2 + ["best"] * 2
     )
     assert "How does the search progress?" in questions(tmp_path)
+
+
+def test_structures_clocks_and_measures_get_their_figures(cli, tmp_path):
+    def tallest(population):
+        return population.fitness.max()
+
+    algorithms = [
+        sg.SteadyState(16, asynchronous=4),
+        sg.Cellular(sg.Torus(4, 4)),
+        sg.Islands(sg.Generational(4), sg.Ring(4)),
+    ]
+    options = {"evaluations": 200, "replicates": 3, "seed": 1, "out": tmp_path}
+    sg.run(algorithms, sg.NK(20, 2), measures=["distinct", tallest], **options)
+    assert cli("report .").returncode == 0
+    assert {"time", "distinct", "measure-2"} < {path.stem for path in tmp_path.glob("*.png")}
+    assert "How does tallest change?" in questions(tmp_path)

@@ -67,9 +67,14 @@ def expanded(path: Path | None) -> Path | None:
     return path and path.expanduser()
 
 
+def _resolved(path: Path | None) -> Path | None:
+    """The path to write to, which stays the same if a function changes the current folder."""
+    return path and path.expanduser().absolute()
+
+
 def _plot_path(path: Path | None) -> Path | None:
     """Refuses now what would fail only after the work is done."""
-    if path := expanded(path):
+    if path := _resolved(path):
         check.choice("--plot file type", path.suffix.lower(), (".png", ".pdf", ".svg"))
         if path.is_dir() or not os.access(path.parent, os.W_OK) or not path.parent.is_dir():
             raise ValueError(
@@ -96,7 +101,7 @@ Seed = Annotated[int | None, whole("Fixes the results.", "drawn", "N")]
 Threads = Annotated[int | None, whole("Threads to use.", "all cores")]
 Out = Annotated[
     Path | None,
-    Option(help="Store results here, and resume from here.", metavar="DIR", callback=expanded),
+    Option(help="Store results here, and resume from here.", metavar="DIR", callback=_resolved),
 ]
 Vouch = Annotated[
     bool, Option("--vouch", help="Resume, without checking that your functions are the same.")

@@ -1,5 +1,6 @@
 """`ssga-fast reproduce`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -37,20 +38,25 @@ def reproduce(
 
     runs = out / f"runs-seed-{seed}"
 
-    def run(name: str, algorithms: Any, problems: Any, generations: int) -> Any:
-        common: dict[str, Any] = {"replicates": replicates or 1000, "seed": seed}
-        diversity = generations == second_chance.GENERATIONS
+    def run(name: str, algorithms: Any, problems: Any, generations: int, diversity: bool) -> Any:
         plan = arguments.searches(
-            algorithms, problems, generations=generations, diversity=diversity, **common
+            algorithms,
+            problems,
+            generations=generations,
+            diversity=diversity,
+            replicates=replicates or 1000,
+            seed=seed,
         )
         return running.execute(plan, runs / name, scheduler, threads=threads)
 
+    def simulate(takeovers: Any, count: int) -> Any:
+        plan = arguments.simulations(takeovers, replicates=count, seed=seed)
+        return running.execute(plan, runs / "takeovers", scheduler, threads=threads)
+
     if paper == "second-chance":
-        page, verdicts = second_chance.page_of(second_chance.Study(run))
+        study = second_chance.Study(run)
+        page, verdicts = second_chance.page_of(study, partial(simulate, count=4000))
     else:
-        plan = arguments.simulations(
-            smith_vavak.TAKEOVERS, replicates=replicates or 100_000, seed=seed
-        )
-        results = running.execute(plan, runs / "takeovers", scheduler, threads=threads)
+        results = simulate(smith_vavak.TAKEOVERS, replicates or 100_000)
         page, verdicts = smith_vavak.page_of(results)
     output.verdicts(verdicts, format, page.write(out))

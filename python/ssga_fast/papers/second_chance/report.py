@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from ssga_fast.analysis import significance
 from ssga_fast.documents import Grid
 from ssga_fast.operators import SecondChance
-from ssga_fast.papers.second_chance import claims
+from ssga_fast.papers.second_chance import claims, plain_pressure
 from ssga_fast.papers.second_chance.study import (
     BASELINES,
     MODES,
@@ -42,10 +42,11 @@ ASSUMPTIONS = (
     "It names three of its five values of K (2, 6 and 10), and we add 4 and 8. Neighbours are "
     "random. Each replicate has a new landscape, which all the methods share.",
 )
+#: The size and the mode of each row of a figure.
 _ROWS = list(itertools.product(SIZES, MODES))
 
 
-def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
+def page_of(study: Study, simulate: plain_pressure.Simulator) -> tuple[Page, pd.DataFrame]:
     """The page, and its table of verdicts."""
     page = Page("The second-chance GA, reproduced")
     page.text(
@@ -79,6 +80,13 @@ def page_of(study: Study) -> tuple[Page, pd.DataFrame]:
         r.summary(metric).assign(metric=metric) for r in study.results for metric in metrics
     )
     page.csv("summary", pd.concat(summaries))
+
+    page.heading("How much of it is plain selection pressure?")
+    matches = plain_pressure.matches(study, simulate)
+    page.bullets(*plain_pressure.findings(matches))
+    page.text(plain_pressure.METHOD)
+    page.table(plain_pressure.grid_of(matches))
+    page.csv("pressure", matches)
 
     for problem in PROBLEMS:
         name = re.sub(r"\W+", "-", problem.lower())

@@ -24,8 +24,11 @@ LANDSCAPES = tuple(f"NK, K = {k}" for k in (2, 4, 6, 8, 10))
 PROBLEMS = ("OneMax", *TRAPS, *LANDSCAPES)
 GENERATIONS, EARLY = 100, 20
 
-#: One of the two baselines, or a second chance added to the standard GA.
-Method = SecondChance | str
+#: The paper's size is 4. The others raise or lower the standard GA's selection pressure.
+TOURNAMENTS = (3, 4, 5, 6)
+
+#: One of the two baselines, or the standard GA with a second chance or with this tournament size.
+Method = SecondChance | str | int
 BASELINES = ("standard", "elitist")
 CHANCES = [SecondChance(k, p, mode) for mode, p, k in itertools.product(MODES, PRESSURES, RATES)]
 METHODS: list[Method] = [*BASELINES, *CHANCES]
@@ -49,15 +52,16 @@ def problem_of(n: int, name: str) -> Problem:
 def algorithm_of(n: int, method: Method) -> Generational:
     return Generational(
         2 * n,
-        selection=Tournament(4),
+        selection=Tournament(method if isinstance(method, int) else 4),
         mutation=BitFlip(0.05),
         elites=int(method == "elitist"),
         second_chance=method if isinstance(method, SecondChance) else None,
     )
 
 
-#: Runs algorithms on problems for some generations. The name is for the folder that stores them.
-Runner = Callable[[str, list[Generational], list[Problem], int], Results]
+#: Takes the name of a folder to store in, algorithms, problems, the generations to run them for,
+#: and whether to trace diversity.
+Runner = Callable[[str, list[Generational], list[Problem], int, bool], Results]
 
 
 def _one_generation_earlier(record: Record) -> Record:
@@ -67,34 +71,46 @@ def _one_generation_earlier(record: Record) -> Record:
 
 
 class Study:
-    """Each run is sampled at its last generation, and at the one before."""
+    """Our runs of the paper's grid. Each is sampled at its last generation, and the one before."""
 
     def __init__(self, run: Runner) -> None:
+        self._run = run
         self._samples: dict[tuple[int, str, str], Sample] = {}
         #: The runs of full length.
-        self.results = [self._add(run, n, METHODS, PROBLEMS, GENERATIONS) for n in SIZES]
+        self.results = [self._add(n, METHODS, PROBLEMS, GENERATIONS) for n in SIZES]
         for n in SIZES:
-            self._add(run, n, _EARLY_METHODS, TRAPS, EARLY)
+            self._add(n, _EARLY_METHODS, TRAPS, EARLY)
+
+    def add_tournaments(self, n: int) -> None:
+        """Runs the standard GA with the other `TOURNAMENTS`, which the paper did not."""
+        algorithms = [algorithm_of(n, size) for size in TOURNAMENTS if size != 4]
+        problems = [problem_of(n, name) for name in PROBLEMS]
+        results = self._run(f"{n}-bits-tournaments", algorithms, problems, GENERATIONS, False)
+        self._keep(results.dataset.records, GENERATIONS)
 
     def _add(
-        self, run: Runner, n: int, methods: Sequence[Method], names: Sequence[str], generations: int
+        self, n: int, methods: Sequence[Method], names: Sequence[str], generations: int
     ) -> Results:
         algorithms = [algorithm_of(n, method) for method in methods]
         problems = [problem_of(n, name) for name in names]
 
         def run_for(count: int) -> Results:
-            return run(f"{n}-bits-{count}-generations", algorithms, problems, count)
+            name = f"{n}-bits-{count}-generations"
+            return self._run(name, algorithms, problems, count, count == GENERATIONS)
 
         results = run_for(generations)
         earlier = [*map(_one_generation_earlier, results.dataset.records)]
         if any(np.isnan(record["final_best"]).any() for record in earlier):
             # Format 1 kept only the last generation. A run is the start of any longer one.
             earlier = run_for(generations - 1).dataset.records
-        for count, records in (generations, results.dataset.records), (generations - 1, earlier):
-            for record in records:
-                key = count, record.parameters["algorithm"], record.parameters["problem"]
-                self._samples[key] = Sample([record], pooled=False)
+        self._keep(results.dataset.records, generations)
+        self._keep(earlier, generations - 1)
         return results
+
+    def _keep(self, records: Sequence[Record], generations: int) -> None:
+        for record in records:
+            key = generations, record.parameters["algorithm"], record.parameters["problem"]
+            self._samples[key] = Sample([record], pooled=False)
 
     def sample(self, case: Case, generations: int = GENERATIONS) -> Sample:
         algorithm, problem = algorithm_of(case.n, case.method), problem_of(case.n, case.problem)

@@ -19,21 +19,23 @@ RULES = (
     "paper's 1,000 runs. N is 100, except where three figures are for 50, 100 and 500."
 )
 
+#: What is claimed, our verdict, and the figures behind it.
 Claim = tuple[str, Verdict, str]
 
 
-def verdicts(study: Study) -> pd.DataFrame:
+def verdicts(study: Study, of_sampling: Iterable[Claim]) -> pd.DataFrame:
+    """A row for each claim. Those `of_sampling` end section 5.3, and need whole runs."""
     sections = {
-        "5.1": _approximation,
-        "5.2.1": _probability,
-        "5.2.2": _speed,
-        "5.2.3": _convergence,
-        "5.3": _discussion,
+        "5.1": _approximation(study),
+        "5.2.1": _probability(study),
+        "5.2.2": _speed(study),
+        "5.2.3": _convergence(),
+        "5.3": [*_discussion(study), *of_sampling],
     }
     rows = [
         (section, claim, WORDS[verdict], evidence)
         for section, claims in sections.items()
-        for claim, verdict, evidence in claims(study)
+        for claim, verdict, evidence in claims
     ]
     return pd.DataFrame(rows, columns=["section", "claim", "verdict", "evidence"])
 
@@ -43,16 +45,19 @@ def _show(estimates: Iterable[Quantity], form: str = "") -> str:
 
 
 def _close(claim: str, what: str, ours: list[Quantity], others: list[Quantity]) -> Claim:
+    """A claim that each of `ours` is close to the one of `others` in its place."""
     verdict = every(a.near(b, CLOSE) for a, b in zip(ours, others, strict=True))
     return claim, verdict, f"{what}: {_show(ours)} against {_show(others)}"
 
 
 def _rising(claim: str, what: str, *estimates: Quantity) -> Claim:
+    """A claim that each estimate is below the next."""
     verdict = every(a.below(b) for a, b in itertools.pairwise(estimates))
     return claim, verdict, f"{what}: {_show(estimates)}"
 
 
 def _rate(claim: str, printed: float, ours: list[Quantity]) -> Claim:
+    """A claim that each of our rates is the `printed` one, given the error of 1,000 runs."""
     slack = 3 * math.sqrt(printed * (1 - printed) / 1000)
     verdict = every(rate.between(printed - slack, printed + slack) for rate in ours)
     return claim, verdict, f"takeover in {_show(ours, '.1%')}"
@@ -157,7 +162,7 @@ def _speed(study: Study) -> Iterator[Claim]:
         yield claim, all(rate.value == 1 for rate in least), f"takeover in {_show(least, '.2%')}"
 
 
-def _convergence(study: Study) -> Iterator[Claim]:
+def _convergence() -> Iterator[Claim]:
     # The exact chains of the age-based strategies need a small population.
     size = 16
 

@@ -9,11 +9,11 @@ from matplotlib.figure import Figure
 
 from ssga_fast.documents import Grid
 from ssga_fast.documents.numbers import DASH, number
-from ssga_fast.papers.smith_vavak import claims
-from ssga_fast.papers.smith_vavak.study import Curve, Study, modelled
+from ssga_fast.papers.smith_vavak import claims, sampling
+from ssga_fast.papers.smith_vavak.study import BY_AGE, Curve, Study, modelled
 from ssga_fast.plots import styles, takeover
 from ssga_fast.plots.canvas import Canvas
-from ssga_fast.reports.figures import our_style
+from ssga_fast.reports.figures import of_takeovers, our_style
 from ssga_fast.reports.page import Page
 from ssga_fast.results import TakeoverResults
 
@@ -67,9 +67,27 @@ def page_of(results: TakeoverResults) -> tuple[Page, pd.DataFrame]:
     )
     _figure(page, "figure-2", strategies, caption)
 
+    page.heading("The model that the paper left open")
+    page.text(
+        "Oldest and conservative go by age, which a count of copies does not hold. The paper "
+        "approximates them linearly, and finds that this overstates oldest's chance of takeover. "
+        "The branching model follows the first few copies as a branching process instead."
+    )
+    by_age = results.select(population=500, replacement=BY_AGE, start="youngest")
+    compared = by_age.beside_models(["branching", "linear"])
+    caption = "The strategies that go by age at N = 500, from a youngest start, and both models."
+    page.figure("branching", of_takeovers(by_age, compared.models), caption)
+    page.table(compared.grid)
+
+    page.heading("Does conservative replacement sample more, and keep its best?")
+    page.text(sampling.SETTING)
+    runs = sampling.runs_of(by_age["oldest"].replicates, results.dataset.origin.settings.seed)
+    page.table(sampling.grid_of(runs))
+    page.csv("sampling", runs)
+
     page.heading("The claims of section 5")
     page.text(claims.RULES)
-    verdicts = claims.verdicts(study)
+    verdicts = claims.verdicts(study, sampling.claims(runs))
     page.table(Grid(verdicts), has_verdicts=True)
     page.csv("claims", verdicts)
 
