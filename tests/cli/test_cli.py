@@ -92,12 +92,16 @@ def test_options_reach_cells_islands_and_the_algorithm_on_each_island(cli):
 
 
 def test_measures_and_time_are_metrics(cli, tmp_path):
-    (tmp_path / "looks.py").write_text("def ones(population):\n    return population.genomes.sum()\n")
+    (tmp_path / "looks.py").write_text(
+        "def ones(population):\n    return population.genomes.sum()\n"
+    )
     options = "--replacement worst --asynchronous 2 --asynchronous 8 --plot plot.svg", SMALL
     algorithms = sg.grid(sg.SteadyState, population=20, asynchronous=[8, 2])
     runs = sg.run(algorithms, sg.NK(64, 6), evaluations=400, replicates=30, seed=1).runs
     rows = rows_of(cli, "compare --metric time --x time", *options)
-    assert [row["mean"] for row in rows] == pytest.approx(runs.time.to_numpy().reshape(2, -1).mean(1))
+    assert [row["mean"] for row in rows] == pytest.approx(
+        runs.time.to_numpy().reshape(2, -1).mean(1)
+    )
     rows = rows_of(cli, "compare --measure looks:ones --metric final_ones", *options)
     assert all(200 < row["mean"] < 1100 for row in rows)
     assert "<!-- ones -->" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
@@ -177,7 +181,7 @@ def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
         ("compare --plot plot.png --kind pie", "unknown kind"),
         ("compare --plot plot.png --kind scaling --x size", "size"),
         ("compare --plot plot.png --width wide", "column, page"),
-        ("takeover --replacement crowding", "which a takeover does not have"),
+        ("takeover --replacement crowding", "use --algorithm"),
         ("compare --algorithm cellular", "needs a --graph"),
         ("compare --graph ring:size=9", "is for --algorithm cellular or islands"),
         ("compare --algorithm islands --graph ring:size=3 --update uniform", "is for --algorithm"),

@@ -72,5 +72,7 @@ def test_second_chance(cli, tmp_path):
     weight = (slow - row.takeover_generations) / (slow - fast)
     means = sg.run(plain, "onemax:n=64", generations=100, replicates=24, seed=1).summary()["mean"]
     assert 0 < weight < 1
-    assert [row.tournament_size, row["match"]] == pytest.approx([4 + weight, weight * np.ptp(means)])
+    assert [row.tournament_size, row["match"]] == pytest.approx(
+        [4 + weight, weight * np.ptp(means)]
+    )
     assert row.share == pytest.approx(row["match"] / row.gain)

@@ -213,7 +213,8 @@ def test_a_takeover_that_stands_still_does_not_stretch_the_growth_plot():
 
 
 def test_a_scaling_plot_gives_each_lines_fitted_exponent():
-    sizes, algorithms = [16, 32, 64], sg.grid(sg.SteadyState, population=[1, 4], crossover=None)
+    sizes, keeps_the_best = [16, 32, 64], sg.ReplaceWorst(unless_worse=True)
+    algorithms = sg.grid(sg.SteadyState, population=[1, 4], replacement=keeps_the_best)
     options = {"evaluations": 10**5, "target": "optimum", "replicates": 50, "seed": 1}
     results = sg.run(algorithms, sg.grid(sg.LeadingOnes, n=sizes), **options)
     means = results.runs.pivot_table("solved_at", "n", "population").to_numpy(float)

@@ -217,7 +217,9 @@ def test_a_slow_takeover_leaves_the_others_room(kind):
     slow = sg.Takeover(60, "random-elitist", selection=1)
     assert sg.simulate(fast, seed=1).plot(kind=kind).get_xscale() == "linear"
     results = sg.simulate([*fast, slow], seed=1)
-    for ax in results.plot(kind=kind), sg.model(fast[0]).plot(results[slow].plot()):
-        steps = [[results[fast[0]].quantile(q), 0] for q in (0.01, 0.99)]
+    overlaid = results[slow].plot(sg.model(fast[0]).plot(kind=kind), kind=kind)
+    for ax in results.plot(kind=kind), overlaid:
+        points = ax.lines[0].get_xydata()
+        steps = points[points[:, 1].searchsorted([0.02, 0.98])]
         start, end = (ax.transScale + ax.transLimits).transform(steps)[:, 0]
         assert 0 < start < end - 0.1

@@ -18,6 +18,7 @@ _OPTIONS = {
     f'(?:format=)?"({"|".join(FORMATS)})"': r"--problem-format \1",
     r"\b(noisy|minimize|vectorized|improvements|diversity|vouch)=True( to Function)?": r"--\1",
     r'\b(over|by|target|kind|x)="([\w-]+)"': r"--\1 \2",
+    r"Takeover\(algorithm=\.\.\.\)": "--algorithm",
     r"\binstance=(\d+) to ": r"--problem-instance \1 to ",
     r'\bmeasures=\["(\w+)"\]': r"--measure \1",
     r"\b(target|optimum)=(?![\w'\"(-])": r"--\1",

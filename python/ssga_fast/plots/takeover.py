@@ -15,11 +15,11 @@ from ssga_fast.plots import legends, styles, ticks
 from ssga_fast.plots.canvas import Appearance, Canvas, Surface
 
 MOST_NAMED = 40
-#: By method. A model has no markers, and is broken so that its simulation shows through it.
+#: By method. A model has no markers, and is broken or pale so that its simulation shows through it.
 MODEL_STYLES: dict[str, dict[str, Any]] = {
     "exact": {"linestyle": styles.DOTTED, "linewidth": 3, "marker": ""},
-    "branching": {"linestyle": (0, (2.5, 1.5)), "linewidth": 2.2, "marker": ""},
-    "linear": {"linestyle": styles.DASHED, "marker": ""},
+    "branching": {"linestyle": "solid", "linewidth": 5, "alpha": 0.3, "marker": ""},
+    "linear": {"linestyle": styles.DASHED, "linewidth": 1.2, "marker": ""},
 }
 #: A curve is level where it stays this near to its first or its last value.
 _LEVEL = 0.002
