@@ -59,6 +59,7 @@ def alleles(canvas: Canvas, times: NDArray[np.int64], shares: Floats) -> None:
         vmax=1,
         origin="lower",
         aspect="auto",
+        interpolation="nearest",
     )
     cells.colour_bar(canvas, ax, image, "share of ones")
     ax.grid(visible=False)
