@@ -7,13 +7,13 @@ import pytest
 import ssga_fast as sg
 
 PEAK_GROWTH = """
-import resource, sys
+import pathlib, re, sys
 import pandas, ssga_fast as sg
 
 def make(evaluations):
     run = sg.genealogy(sg.SteadyState(500), sg.NK(64, 6), evaluations=evaluations, seed=1)
     run.table, run.summary()
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    return int(re.search("VmHWM:(.*)kB", pathlib.Path("/proc/self/status").read_text())[1])
 
 before = make(1000)
 print(make(int(sys.argv[1])) - before)
@@ -40,10 +40,11 @@ def test_time_is_linear(in_turns, target):
     target(large / small / 10, "times as long an evaluation", at_most=2)
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads the peak from /proc")
 def test_memory_is_linear(target):
-    pytest.importorskip("resource")
     large, small = (
         int(subprocess.check_output([sys.executable, "-c", PEAK_GROWTH, str(evaluations)]))
         for evaluations in (10**6, 10**5)
     )
+    target(1024 * large / 10**6, "bytes an evaluation")
     target(large / small / 10, "times the memory an evaluation", at_most=1.5)

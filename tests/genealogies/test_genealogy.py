@@ -8,8 +8,6 @@ import pytest
 import ssga_fast as sg
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
-from ssga_fast.algorithms import Cellular, Complete, Islands, Ring, Star, Torus
-from ssga_fast.genealogies import genealogy, genealogy_of_row
 from strategies import crossovers, mutations, replacements, selections
 
 MEASURES = ["diversity", "distinct", "fixed", "fitness_sd"]
@@ -40,14 +38,16 @@ _steady = {"replacement": replacements, "unique": st.booleans(), **_one_populati
 _plain = built(sg.SteadyState, offspring=st.sampled_from([1, 3]), **_steady) | built(
     sg.Generational, elites=st.integers(0, 3), **_one_population
 )
-_graphs = st.sampled_from([Ring(5), Ring(3, directed=True), Torus(3, 3), Star(4), Complete(2)])
+_graphs = st.sampled_from(
+    [sg.Ring(5), sg.Ring(3, directed=True), sg.Torus(3, 3), sg.Star(4), sg.Complete(2)]
+)
 _updates = st.sampled_from(["synchronous", "line-sweep", "fixed-sweep", "new-sweep", "uniform"])
 algorithms = st.one_of(
     _plain,
     built(sg.SteadyState, asynchronous=st.integers(1, 6), **_steady),
-    built(Cellular, graph=_graphs, update=_updates, unless_worse=st.booleans(), **_variation),
+    built(sg.Cellular, graph=_graphs, update=_updates, unless_worse=st.booleans(), **_variation),
     built(
-        Islands,
+        sg.Islands,
         algorithm=_plain,
         graph=_graphs,
         every=st.integers(1, 2),
@@ -100,7 +100,7 @@ def test_a_genealogy_is_the_run_of_its_row(algorithm, problem, rule, seed):
         results = sg.run(algorithm, problem, replicates=3, seed=seed, measures=MEASURES, **rule)
     except ValueError:
         reject()
-    row, run = results.runs.iloc[2], genealogy_of_row(results.dataset, 2)
+    row, run = results.runs.iloc[2], results.genealogy(2)
     table, last, sign = run.table, run.population(), -1 if problem.minimize else 1
 
     assert (sign * table.fitness).max() == sign * row.best
@@ -137,7 +137,7 @@ def test_a_genealogy_is_the_run_of_its_row(algorithm, problem, rule, seed):
 def test_noisy_and_changing_runs_are_replayed_with_the_fitness_first_observed(problem):
     algorithm = sg.SteadyState(10, replacement="oldest", reevaluate="always")
     results = sg.run(algorithm, problem, evaluations=300, replicates=2, seed=1)
-    run = genealogy_of_row(results.dataset, 1)
+    run = results.genealogy(1)
     assert len(run.population()) == 10
     assert len(run.table) < results.runs.evaluations[1]
 
@@ -147,18 +147,18 @@ def test_a_row_is_found_by_position_or_by_content_also_in_a_store(tmp_path):
     options = {"evaluations": "9*n", "seed": 5}
     sg.run(algorithms, sg.grid(sg.OneMax, n=[9, 12]), replicates=3, out=tmp_path, **options)
     results = sg.load(tmp_path)
-    expected = genealogy(algorithms[1], "onemax:n=12", replicate=1, **options).table
+    expected = sg.genealogy(algorithms[1], "onemax:n=12", replicate=1, **options).table
     for row in 10, results.runs.iloc[10], results.runs.iloc[[10]]:
-        pd.testing.assert_frame_equal(genealogy_of_row(results.dataset, row).table, expected)
+        pd.testing.assert_frame_equal(results.genealogy(row).table, expected)
     with pytest.raises(ValueError, match="from 0 to 11"):
-        genealogy_of_row(results.dataset, 12)
+        results.genealogy(12)
 
 
 def test_a_store_that_lacks_the_code_says_what_to_give(tmp_path):
     problem = sg.Function(np.sum, 8)
     sg.run("steady-state", problem, generations=2, replicates=2, seed=7, out=tmp_path)
     with pytest.raises(ValueError, match=r"the code of sum.*seed=7, replicate=1, generations=2\)"):
-        genealogy_of_row(sg.load(tmp_path).dataset, 1)
+        sg.load(tmp_path).genealogy(1)
 
 
 def test_a_function_that_has_changed_gives_no_false_genealogy():
@@ -166,13 +166,13 @@ def test_a_function_that_has_changed_gives_no_false_genealogy():
     results = sg.run("steady-state", sg.Function(weights.dot, 8), generations=2, seed=1)
     weights[0] = 5
     with pytest.raises(ValueError, match="is not the run in this row"):
-        genealogy_of_row(results.dataset, 0)
+        results.genealogy(0)
 
 
 def test_a_run_that_ended_early_needs_only_the_memory_of_what_it_spent():
     options = {"evaluations": 10**9, "target": "optimum", "seed": 1}
     results = sg.run("steady-state", sg.OneMax(20), **options)
-    assert len(genealogy_of_row(results.dataset, 0).table) == results.runs.evaluations[0]
+    assert len(results.genealogy(0).table) == results.runs.evaluations[0]
 
 
 @pytest.mark.parametrize(
@@ -187,11 +187,13 @@ def test_a_run_that_ended_early_needs_only_the_memory_of_what_it_spent():
 )
 def test_what_has_no_genealogy_is_refused(problem, options, error, message):
     with pytest.raises(error, match=message):
-        genealogy("steady-state", problem, **{"evaluations": 200, "seed": 1} | options)
+        sg.genealogy("steady-state", problem, **{"evaluations": 200, "seed": 1} | options)
 
 
 def test_the_plots_show_the_shares_in_the_population_of_each_moment():
-    run = genealogy(sg.SteadyState(12, replacement="random"), sg.OneMax(9), evaluations=60, seed=1)
+    run = sg.genealogy(
+        sg.SteadyState(12, replacement="random"), sg.OneMax(9), evaluations=60, seed=1
+    )
     populations = [run.population(at).index for at in range(12, 61)]
     ones = np.transpose([run.genomes[rows].mean(axis=0) for rows in populations])
     np.testing.assert_allclose(run.plot(kind="alleles").images[0].get_array(), ones)
@@ -210,6 +212,6 @@ def test_the_plots_show_the_shares_in_the_population_of_each_moment():
 @pytest.mark.parametrize("kind", ["founders", "alleles"])
 @pytest.mark.parametrize(("population", "evaluations"), [(1, 30), (210, 210)])
 def test_the_least_and_the_widest_runs_are_drawn(kind, population, evaluations):
-    run = genealogy(sg.SteadyState(population), sg.OneMax(5), evaluations=evaluations, seed=1)
+    run = sg.genealogy(sg.SteadyState(population), sg.OneMax(5), evaluations=evaluations, seed=1)
     run.plot(kind=kind, width="column").figure.canvas.draw()
     assert 1 <= run.summary().founders <= population

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import ssga_fast as sg
 from helpers import assert_frequencies, assert_mean
-from ssga_fast.genealogies import genealogy
 
 N = 10
 STEPS = 40_000
@@ -14,7 +13,7 @@ def neutral(replacement, steps=STEPS, replicate=0):
     algorithm = sg.SteadyState(
         N, selection=1, replacement=replacement, crossover=None, mutation=None
     )
-    return genealogy(algorithm, sg.OneMax(4), evaluations=N + steps, seed=1, replicate=replicate)
+    return sg.genealogy(algorithm, sg.OneMax(4), evaluations=N + steps, seed=1, replicate=replicate)
 
 
 def test_under_oldest_every_life_is_n_steps():

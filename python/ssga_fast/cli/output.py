@@ -64,7 +64,8 @@ def _print_ranking(results: Results, ranked: RankingOptions, form: Form) -> None
     metric, over, by = ranked.metric, ranked.pooled, ranked.by
     headline = results.dataset.headline
     if ranked.ranks:
-        ranks = results.ranks(metric, over=over, by=by, test=ranked.test, baseline=ranked.baseline)
+        test: Any = ranked.test
+        ranks = results.ranks(metric, over=over, by=by, test=test, baseline=ranked.baseline)
         show(form, replace(ranks.document(), headline=headline), ranks.table)
     elif form in (Form.latex, Form.markdown):
         table = results.table(metric, over=over, by=by)

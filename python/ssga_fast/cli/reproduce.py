@@ -34,7 +34,6 @@ def reproduce(
     if replicates is not None:
         check.integer("replicates", replicates, 2, limits.ROWS)
     from ssga_fast.cli import output
-    from ssga_fast.papers import second_chance, smith_vavak
 
     runs = out / f"runs-seed-{seed}"
 
@@ -54,9 +53,13 @@ def reproduce(
         return running.execute(plan, runs / "takeovers", scheduler, threads=threads)
 
     if paper == "second-chance":
+        from ssga_fast.papers import second_chance
+
         study = second_chance.Study(run)
         page, verdicts = second_chance.page_of(study, partial(simulate, count=4000))
     else:
+        from ssga_fast.papers import smith_vavak
+
         results = simulate(smith_vavak.TAKEOVERS, replicates or 100_000)
         page, verdicts = smith_vavak.page_of(results)
     output.verdicts(verdicts, format, page.write(out))

@@ -48,7 +48,7 @@ class TakeoverOptions:
             own: dict[str, Any] = {name: given.pop(name, None) for name in _OF_ALGORITHM}
             given["algorithm"] = AlgorithmOptions(**own).values()
         else:
-            given = {"population": [500], "replacement": ["paper"]} | given
+            given = options.given(population=[500], replacement=["paper"]) | given
         axes = {name: choices(name, values) for name, values in given.items()}
         if "all" in given.get("replacement", []):
             generational = AxisValue("replacement", "generational", from_catalogue=True)

@@ -58,4 +58,4 @@ def allele_shares(individuals: Individuals, times: Integers, bits: int) -> NDArr
         groups = np.split(seen[order], places[order].searchsorted(np.arange(1, len(times) + 1)))
         for place, rows in enumerate(groups[:-1]):
             changes[:, place] += sign * unpack(individuals.genome[rows], bits).sum(axis=0)
-    return changes.cumsum(axis=1) / len(individuals.survivors)
+    return np.asarray(changes.cumsum(axis=1) / len(individuals.survivors))

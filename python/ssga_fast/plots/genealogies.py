@@ -49,7 +49,7 @@ def founders(
 def alleles(canvas: Canvas, times: NDArray[np.int64], shares: Floats) -> None:
     """A heat map of `shares`, which has a row for each locus and a column for each time."""
     (ax,) = canvas.axes
-    half_step = max(np.ptp(times), 1) / max(len(times) - 1, 1) / 2
+    half_step = max(int(np.ptp(times)), 1) / max(len(times) - 1, 1) / 2
     image = ax.imshow(
         shares,
         extent=(times[0] - half_step, times[-1] + half_step, -0.5, len(shares) - 0.5),

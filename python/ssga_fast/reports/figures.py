@@ -4,20 +4,21 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
-from typing import Unpack
+from typing import Any, Unpack
 
 from matplotlib.figure import Figure
 
 from ssga_fast.analysis.contests import Contest, contests_of
 from ssga_fast.analysis.dataset import Dataset
 from ssga_fast.analysis.metrics import OF_SUCCESS, is_measure
+from ssga_fast.models import MarkovModel
 from ssga_fast.plots import heatmaps, layout, scaling, search, styles, takeover
 from ssga_fast.plots.canvas import Appearance, Canvas
 from ssga_fast.plots.metrics import shown_metric
 from ssga_fast.plots.options import KINDS, MOST_PANELS, Options, require_few_panels
 from ssga_fast.plots.sweeps import Point
 from ssga_fast.records import Description
-from ssga_fast.results import TakeoverModel, TakeoverResults
+from ssga_fast.results import TakeoverResults
 
 _OUR_STYLE = {
     "axes.spines.top": False,
@@ -116,7 +117,7 @@ def check_in_advance(
 
 def of_takeovers(
     results: TakeoverResults,
-    models: Mapping[str, Sequence[TakeoverModel]],
+    models: Mapping[str, Sequence[MarkovModel]],
     **appearance: Unpack[Appearance],
 ) -> Figure:
     """Takeover and growth curves. While colours last, `models` stand beside their simulations."""
@@ -137,7 +138,7 @@ def of_takeovers(
                     ax.plot(*points, color=line.get_color(), **takeover.MODEL_STYLES[model.method])
             takeover.set_axes(canvas, ax, kind)
         for method, caption in captions.items():
-            style = takeover.MODEL_STYLES[method] | {"color": styles.RULE}
+            style: dict[str, Any] = takeover.MODEL_STYLES[method] | {"color": styles.RULE}
             canvas.line(canvas.axes[0], [], [], caption, len(curves), **style)
         canvas.note(*results.dataset.caveats)
         takeover.note_unfinished(canvas, curves.values())

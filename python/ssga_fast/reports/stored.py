@@ -53,7 +53,7 @@ def _parameters(records: Sequence[Record]) -> Grid:
 
 def _takeovers(page: Page, results: TakeoverResults) -> None:
     largest = max(record.parameters["population"] for record in results.dataset.records)
-    methods = []
+    methods: list[str] = []
     # Each model takes a moment, and an exact one much longer for a large population.
     if len(results.labels) <= MOST_ROWS:
         methods = ["exact", "branching"] if largest <= limits.GROWTH_POPULATION else ["branching"]

@@ -4,6 +4,7 @@ The paper argues these from takeover alone. Genealogies let us count them in a r
 """
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -49,11 +50,12 @@ def runs_of(replicates: int, seed: int) -> pd.DataFrame:
 def grid_of(runs: pd.DataFrame) -> Grid:
     """The means of each strategy under each variation."""
     groups = runs.groupby(["variation", "replacement"], sort=False)
-    shown = groups.size().reset_index(name="runs")
+    shown: dict[str, Any] = {name: groups[name].first() for name in ("variation", "replacement")}
+    shown["runs"] = groups.size()
     for column, title in ("sampled", "different genomes"), ("best_lost", "times the best was lost"):
-        means = np.array([_mean(values) for _, values in groups[column]])
-        shown[f"{title} [95%]"] = pd.Series(with_interval(*means.T, decimals=1), dtype=object)
-    shown["runs that converged"] = groups.converged.sum().to_numpy()
+        means, lows, highs = zip(*(_mean(values) for _, values in groups[column]), strict=True)
+        shown[f"{title} [95%]"] = with_interval(means, lows, highs, decimals=1)
+    shown["runs that converged"] = groups.converged.sum()
     return Grid(shown)
 
 
