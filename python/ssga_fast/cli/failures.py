@@ -16,12 +16,15 @@ _MISTAKES = (ValueError, TypeError, OSError, MemoryError, RuntimeError)
 #: Python arguments that messages suggest, and the options that stand for them.
 _OPTIONS = {
     f'(?:format=)?"({"|".join(FORMATS)})"': r"--problem-format \1",
-    r"\b(noisy|minimize|vectorized|improvements|diversity|vouch)=True( to Function)?": r"--\1",
-    r'\b(over|by|target|kind|x)="([\w-]+)"': r"--\1 \2",
+    r"\b(noisy|minimize|vectorized)=True( to Function)?": r"--\1",
+    r"\b(improvements|diversity|vouch|asynchronous|retry)=True": r"--\1",
+    r"(?<![\w:,(])(batch|workers)=(\d+)": r"--\1 \2",
+    r'\bon_error="(\w+)"': r"--on-error \1",
+    r'\b(over|by|target|kind|x|test)="([\w-]+)"': r"--\1 \2",
     r"Takeover\(algorithm=\.\.\.\)": "--algorithm",
     r"\binstance=(\d+) to ": r"--problem-instance \1 to ",
     r'\bmeasures=\["(\w+)"\]': r"--measure \1",
-    r"\b(target|optimum)=(?![\w'\"(-])": r"--\1",
+    r"\b(target|optimum|batch|workers|timeout)=(?![\w'\"(-])": r"--\1",
 }
 
 
