@@ -231,8 +231,9 @@ class Canvas:
             self._notes[markup].update(self.axes if about is None else [about])
 
     def _notes_with_their_panels(self) -> list[str]:
+        """The notes on the whole figure, and then those on some panels, which name them."""
         notes = []
-        for sentence, panels in self._notes.items():
+        for sentence, panels in sorted(self._notes.items(), key=lambda note: -len(note[1])):
             titles = [title for ax, title in self._titles.items() if ax in panels and title]
             others = [title for ax, title in self._titles.items() if ax not in panels]
             if not (titles and others):

@@ -90,7 +90,7 @@ def last_step(curves: Iterable[Curve], kind: str) -> float:
 
 def _rise(steps: Floats, values: Floats) -> list[float]:
     """The steps between which a curve moves. The list is empty for one that never does."""
-    started = steps[:-1][np.abs(values[1:] - values[:1]) > _LEVEL]
+    started = steps[1:][np.abs(values[1:] - values[:1]) > _LEVEL]
     unended = steps[1:][np.abs(values[:-1] - values[-1:]) > _LEVEL]
     return [float(started[0]), float(unended[-1])] if len(started) and len(unended) else []
 

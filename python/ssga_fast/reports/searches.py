@@ -91,8 +91,8 @@ class _Sections:
         page, across = self._page, self._across
         standings = list(self._comparison.standings.items())
         page.heading("What was found")
-        # A test over too few problems finds nothing, however clear the lead on each of them.
-        if across is None or not across.has_enough_problems:
+        # A test over a few problems may find nothing, however clear the lead on each of them.
+        if across is None or len(across.groups) == 1:
             page.bullets(*(_finding(*each) for each in standings[:_FIRST_ROWS]))
         if across is None:
             if len(standings) == 1:
@@ -255,7 +255,7 @@ def _finding(contest: Contest, standings: Standings) -> str:
 def _finding_across(across: AcrossProblems) -> str:
     table = across.table
     best = table.label[table.mean_rank == table.mean_rank.iloc[0]].tolist()
-    rivals = across.groups[0][len(best) :] if across.has_enough_problems else []
+    rivals = across.groups[0][len(best) :] if len(across.groups) > 1 else []
     among = plural(len(table), "algorithm")
     text = f"Of {among}, the best mean rank is {table.mean_rank.iloc[0]:.2f}, for {few(best)}."
     return text + (f" Not told apart from that: {few(rivals)}." if rivals else "")
