@@ -21,6 +21,13 @@ def test_against_oldest(name, times_as_long):
     times_as_long(steady(replicates=64, **SCHEMES[name]), steady(replicates=64), at_most=12)
 
 
+@pytest.mark.parametrize("name", ["truncation", "exponential-rank", "rank"])
+def test_ranks_on_distinct_fitnesses(name, times_as_long):
+    """Few members of an NK landscape tie, so the index of ranks has the most work to do."""
+    oldest = steady(NK, replicates=64)
+    times_as_long(steady(NK, replicates=64, **SCHEMES[name]), oldest, at_most=7)
+
+
 @pytest.mark.parametrize("name", ["oldest", *SCHEMES])
 def test_50000_against_500(name, times_as_long):
     scheme = SCHEMES.get(name, {})
