@@ -11,20 +11,25 @@ pub struct Boltzmann {
     temperature: f64,
     merits: Merits,
     wheel: Totals<Sum>,
-    /// The fitness that weighs 1. It moves to the best whenever the weights leave a float's range.
+    /// The fitness that weighs 1. It is reset to the best fitness whenever the total weight comes
+    /// near the limits of a float.
     reference: f64,
-    /// Recent merits and their weights, by a hash of the merit. Children often tie with others.
+    /// A cache of recent merits and their weights, indexed by a hash of the merit. It saves an
+    /// exponential whenever a child ties with an earlier one.
     recent: [(f64, f64); RECENT],
     draws: Draws,
 }
 
 const RECENT: usize = 64;
-/// NaN equals no merit.
+/// An empty cache, since NaN equals no merit.
 const NONE_RECENT: [(f64, f64); RECENT] = [(f64::NAN, 0.0); RECENT];
 
 #[inline(always)]
 fn weight(merit: f64, reference: f64, temperature: f64) -> f64 {
-    libm::exp((merit - reference) / temperature)
+    let gap = merit - reference;
+    // The gap between two huge values of opposite sign overflows, but half of it does not.
+    let halved = || 2.0 * ((0.5 * merit - 0.5 * reference) / temperature);
+    libm::exp(if gap.is_finite() { gap / temperature } else { halved() })
 }
 
 impl Boltzmann {
@@ -42,10 +47,10 @@ impl Boltzmann {
 
     /// Takes in the members that changed since the last pick.
     #[inline]
-    fn catch_up(&mut self, population: &mut View) -> Result<(), Halt> {
+    fn read_changes(&mut self, population: &mut View) -> Result<(), Halt> {
         if population.indexes.changes.take_everything() {
             self.merits.read_all(population)?;
-            self.lay_out_wheel();
+            self.rebuild_wheel();
         }
         while let Some(slot) = population.indexes.changes.take_one() {
             let merit = self.merits.read(population, slot)?;
@@ -57,13 +62,13 @@ impl Boltzmann {
             self.wheel.set(slot, recent.1);
         }
         if !(1e-200..1e200).contains(&self.wheel.total()) && self.merits.feasible() > 0.0 {
-            self.lay_out_wheel();
+            self.rebuild_wheel();
         }
         Ok(())
     }
 
     #[cold]
-    fn lay_out_wheel(&mut self) {
+    fn rebuild_wheel(&mut self) {
         let merits = self.merits.values().iter().copied();
         self.reference = merits.clone().fold(f64::MIN, f64::max);
         self.recent = NONE_RECENT;
@@ -77,7 +82,7 @@ impl Selection for Boltzmann {
     }
 
     fn pick(&mut self, population: &mut View) -> Result<usize, Halt> {
-        self.catch_up(population)?;
+        self.read_changes(population)?;
         if self.merits.feasible() == 0.0 {
             return Ok(self.merits.pick_uniformly(&mut self.draws));
         }
@@ -89,7 +94,7 @@ impl Selection for Boltzmann {
     }
 
     fn weights(&mut self, population: &mut View) -> Result<Vec<f64>, Halt> {
-        self.catch_up(population)?;
+        self.read_changes(population)?;
         Ok(self.merits.weights(|merit| weight(merit, self.reference, self.temperature)))
     }
 }

@@ -48,7 +48,7 @@ impl Merits {
         (0..population.len()).try_for_each(|slot| self.read(population, slot).map(drop))
     }
 
-    /// Any feasible member alike, or any member if none is.
+    /// Picks uniformly among the feasible members, or among all members if none is feasible.
     #[inline]
     pub fn pick_uniformly(&self, draws: &mut Draws) -> usize {
         match self.feasible() as usize {
@@ -57,7 +57,7 @@ impl Merits {
         }
     }
 
-    /// These weights, or those of [`Merits::pick_uniformly`] if all are 0.
+    /// Each member's `weight`. If all are 0, the weights that [`Merits::pick_uniformly`] follows.
     pub fn weights(&self, weight: impl Fn(f64) -> f64) -> Vec<f64> {
         let weights: Vec<f64> = self.values.iter().map(|&merit| weight(merit)).collect();
         if weights.iter().any(|&weight| weight > 0.0) {

@@ -32,13 +32,14 @@ impl Spread {
         self.squares.set(slot, deviation * deviation);
     }
 
-    /// The values must be small enough for their sum to be finite.
+    /// Chooses the centre and the unit for these values, which must be small enough for their sum
+    /// to be finite.
     pub fn rebuild(&mut self, values: impl Iterator<Item = f64> + Clone) {
         let finite = values.clone().filter(|value| value.is_finite());
         let first = finite.clone().next().unwrap_or(0.0);
         let offsets = finite.clone().map(|value| value - first);
         let mean = first + offsets.sum::<f64>() / finite.clone().count() as f64;
-        // A member's own value, so that equal members deviate by exactly 0.
+        // The centre is the value nearest to the mean, so equal members deviate by exactly 0.
         let nearer = |one: &f64, other: &f64| (one - mean).abs().total_cmp(&(other - mean).abs());
         let centre = finite.clone().min_by(nearer).unwrap_or(0.0);
         let unit = finite.map(|value| (value - centre).abs()).fold(f64::MIN_POSITIVE, f64::max);

@@ -22,9 +22,9 @@ fn chances(spec: Spec, fitness: &[f64]) -> Vec<f64> {
     };
     let finite = || fitness.iter().copied().filter(|f| f.is_finite());
     // In this unit no square overflows.
-    let unit = finite().map(f64::abs).fold(f64::MIN_POSITIVE, f64::max);
+    let unit = finite().map(f64::abs).fold(5e-324, f64::max);
     let (least, count) = (finite().fold(f64::MAX, f64::min), finite().count() as f64);
-    let from_least = |f: f64| (f / 2.0 - least / 2.0) / unit;
+    let from_least = |f: f64| (f - least) / unit;
     let mean = finite().map(from_least).sum::<f64>() / count;
     let sd = (finite().map(|f| (from_least(f) - mean).powi(2)).sum::<f64>() / count).sqrt();
     let weight = |own: f64| match spec {
@@ -71,6 +71,10 @@ fn picks_and_weights_follow_the_definitions_as_members_change() {
         cycle(&[1e308, 1.7e308, 3.0]),
         cycle(&[1e12, 1e12 + 1.0, 1e12 + 3.0]),
         cycle(&[1e-200, 3e-200, 4e-200]),
+        cycle(&[1e-315, 3e-315, 4e-315]),
+        outlier(1e-315, 1.0),
+        cycle(&[5e-324, 0.0, 1.5e-323, INFEASIBLE]),
+        cycle(&[1e-310, 1.0000001e-310, 1.0000003e-310]),
         cycle(&[6.0, 6.0, INFEASIBLE]),
     ];
     for spec in SELECTIONS {
@@ -106,6 +110,14 @@ fn a_wheel_laid_out_for_another_floor_picks_as_exactly() {
         let classes = (0..30_000).map(|_| selection.pick(population).unwrap() % 4);
         assert_frequencies(classes, 4, |class| weight(class) / (0..4).map(weight).sum::<f64>());
     }
+}
+
+#[test]
+fn boltzmann_weighs_values_whose_gap_overflows() {
+    let mut selection = selection(Spec::Boltzmann { temperature: 1e308 }, 2);
+    let mut population = population_of(&[-1e308, 1e308], selection.needs());
+    let weights = selection.weights(&mut population.view(1)).unwrap();
+    assert!((weights[0] / weights[1] - (-2f64).exp()).abs() < 1e-12);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 pub trait Fold {
     const IDENTITY: f64;
 
-    fn of(one: f64, other: f64) -> f64;
+    fn join(one: f64, other: f64) -> f64;
 }
 
 pub struct Sum;
@@ -16,7 +16,7 @@ impl Fold for Sum {
     const IDENTITY: f64 = 0.0;
 
     #[inline(always)]
-    fn of(one: f64, other: f64) -> f64 {
+    fn join(one: f64, other: f64) -> f64 {
         one + other
     }
 }
@@ -27,7 +27,7 @@ impl Fold for Least {
     const IDENTITY: f64 = f64::INFINITY;
 
     #[inline(always)]
-    fn of(one: f64, other: f64) -> f64 {
+    fn join(one: f64, other: f64) -> f64 {
         if one < other { one } else { other }
     }
 }
@@ -64,8 +64,9 @@ impl<F: Fold> Totals<F> {
             node[place % 8] = value;
             // The siblings are folded first, so that only three operations wait for `value`.
             let sibling = |distance: usize| node[(place ^ distance) % 8];
-            let pair = |distance: usize| F::of(sibling(distance), sibling(distance + 1));
-            value = F::of(F::of(F::of(value, sibling(1)), pair(2)), F::of(pair(4), pair(6)));
+            let pair = |distance: usize| F::join(sibling(distance), sibling(distance + 1));
+            value =
+                F::join(F::join(F::join(value, sibling(1)), pair(2)), F::join(pair(4), pair(6)));
             place /= 8;
         }
         self.total = value;
@@ -73,7 +74,7 @@ impl<F: Fold> Totals<F> {
 
     pub fn set_all(&mut self, values: impl Iterator<Item = f64>) {
         let fold = |&[a, b, c, d, e, f, g, h]: &[f64; 8]| {
-            F::of(F::of(F::of(a, b), F::of(c, d)), F::of(F::of(e, f), F::of(g, h)))
+            F::join(F::join(F::join(a, b), F::join(c, d)), F::join(F::join(e, f), F::join(g, h)))
         };
         self.levels[0].as_flattened_mut().iter_mut().zip(values).for_each(|(old, new)| *old = new);
         for level in 1..self.levels.len() {
@@ -86,8 +87,8 @@ impl<F: Fold> Totals<F> {
 }
 
 impl Totals<Sum> {
-    /// The slot whose stretch holds `pointer`, with the numbers laid end to end. `None` if rounding
-    /// led to one without a stretch.
+    /// Lays the slots' numbers end to end as intervals, and returns the slot whose interval holds
+    /// `pointer`. Returns `None` if rounding led to a slot whose number is 0.
     #[inline]
     pub fn find(&self, mut pointer: f64) -> Option<usize> {
         let mut place = 0;

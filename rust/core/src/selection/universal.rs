@@ -7,9 +7,9 @@ use crate::support::watch::Halt;
 
 pub struct Universal {
     selection: Box<dyn Selection>,
-    /// The parents of a generation.
+    /// The number of parents in a generation.
     count: usize,
-    /// Those not yet handed out.
+    /// The parents of this generation that have not been picked yet.
     parents: Vec<u32>,
     draws: Draws,
 }
@@ -39,7 +39,7 @@ impl Universal {
 
 impl Selection for Universal {
     fn needs(&self) -> Needs {
-        // Weights by rank come from one sort, not from the index.
+        // `weights` sorts the population once, so the selection's index of ranks is not needed.
         Needs::CHANGES.when(self.selection.needs().has(Needs::CHANGES))
     }
 
