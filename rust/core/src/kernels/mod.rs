@@ -30,6 +30,7 @@ pub use groups::Groups;
 use crate::support::genome::Width;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
+use std::sync::atomic::{Ordering, compiler_fence};
 use std::sync::{Arc, LazyLock};
 
 /// One way to evaluate one sum, laid out for one instruction set.
@@ -107,9 +108,9 @@ pub(crate) fn one_by_one(
         keys,
         #[inline(always)]
         move |keys| {
-            let (words, genomes) = (width.words(), &genomes[..keys.len() * width.words()]);
-            for (at, key) in keys.iter_mut().enumerate() {
-                *key = fitness(&genomes[at * words..][..words]);
+            let genomes = genomes[..keys.len() * width.words()].chunks_exact(width.words());
+            for (key, genome) in keys.iter_mut().zip(genomes) {
+                *key = fitness(genome);
             }
         },
     );
@@ -118,5 +119,18 @@ pub(crate) fn one_by_one(
 /// The number of ones.
 #[inline(always)]
 pub fn count_ones(words: &[u64]) -> Key {
-    words.iter().map(|word| Key::from(word.count_ones())).sum()
+    let (octets, rest) = words.as_chunks::<8>();
+    let mut ones = rest.iter().map(|word| Key::from(word.count_ones())).sum();
+    if !octets.is_empty() {
+        let mut columns = [0; 8];
+        for octet in octets {
+            for (column, word) in columns.iter_mut().zip(octet) {
+                *column += Key::from(word.count_ones());
+            }
+            // Each octet is one vector. Without this, the compiler would gather across octets.
+            compiler_fence(Ordering::SeqCst);
+        }
+        ones += columns.iter().sum::<Key>();
+    }
+    ones
 }

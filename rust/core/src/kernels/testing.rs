@@ -8,9 +8,10 @@ use crate::testing::seeded;
 use proptest::prelude::*;
 use proptest::test_runner::Config;
 
-/// Each case evaluates many genomes in many ways.
+/// A quarter of the usual cases, since each evaluates many genomes in many ways. `PROPTEST_CASES`
+/// lowers the number further, for a run under valgrind.
 pub fn few_cases() -> Config {
-    Config { cases: 64, ..seeded() }
+    Config { cases: seeded().cases.div_ceil(4), ..seeded() }
 }
 
 /// Numbers of terms: from a few, up to enough for several rounds of masks.

@@ -16,7 +16,6 @@ mod trap;
 
 pub use crate::kernels::Groups;
 pub(crate) use crate::kernels::LANES;
-pub(crate) use crate::kernels::tables::LONG_BATCH;
 pub(crate) use counting::one_max;
 pub use counting::{Jump, RoyalRoad, TwoMax};
 pub use max_cut::max_cut;

@@ -4,10 +4,10 @@
 //! lane. Many genomes pass through a few tables before any goes on, and so share what is cached.
 
 use super::{TableSum, Value};
+use crate::kernels::Kernel;
 use crate::kernels::bit_planes::{LANES, transpose, transpose_squares};
 use crate::kernels::scratch::with_scratch;
-use crate::kernels::{Kernel, is_enabled};
-use crate::support::isa::{Isa, prefetch};
+use crate::support::isa::Isa;
 use crate::support::key::Key;
 use bytemuck::{Pod, cast, cast_slice, cast_slice_mut};
 use std::slice::Chunks;
@@ -17,13 +17,9 @@ use std::sync::Arc;
 pub const LONG_BATCH: usize = 32 * LANES;
 /// The tables whose rows are found side by side, and which a lane adds up in one go.
 const TABLES: usize = 8;
-/// Tables of more bytes than this in all do not stay in the cache, so they are prefetched.
-const CACHED_BYTES: usize = 12 << 20;
-const CACHE_LINE: usize = 64;
 
 pub struct Gathered<V> {
     sum: Arc<TableSum<V>>,
-    prefetches: bool,
     isa: Isa,
 }
 
@@ -31,8 +27,6 @@ pub struct Gathered<V> {
 struct TableGroup<'a, V> {
     reads: [&'a [u32]; TABLES],
     tables: [&'a [V]; TABLES],
-    /// The values of all the tables that follow.
-    later_values: &'a [V],
 }
 
 impl<V: Value> Kernel for Gathered<V> {
@@ -55,8 +49,7 @@ impl<V: Value> Kernel for Gathered<V> {
 
 impl<V: Value> Gathered<V> {
     pub fn new(sum: Arc<TableSum<V>>, isa: Isa) -> Self {
-        let prefetches = size_of_val(sum.values()) > CACHED_BYTES && is_enabled("prefetch");
-        Self { sum, prefetches, isa }
+        Self { sum, isa }
     }
 
     fn add_all_tables(&self, words: usize, genomes: &[u64], totals: &mut [V::Total]) {
@@ -72,8 +65,7 @@ impl<V: Value> Gathered<V> {
             }
             let (mut reads, mut values) = (self.sum.reads.iter(), self.sum.values());
             while reads.len() > 0 {
-                let group = TableGroup::take(&mut reads, values);
-                values = group.later_values;
+                let group = TableGroup::take(&mut reads, &mut values);
                 let planes = planes.chunks(positions);
                 match group.reads.iter().fold(0, |most, reads| most.max(reads.len())) {
                     ..=8 => self.add_group::<u8, 8>(&group, planes, totals),
@@ -93,20 +85,6 @@ impl<V: Value> Gathered<V> {
         totals: &mut [V::Total],
     ) {
         const { assert!(8 * size_of::<Row>() == DIGITS) };
-        // If the genomes will read most cache lines of a table anyway, it is quicker to fetch the
-        // next group in order, a few lines at a time.
-        let (cache_lines, count) = (size_of_val(group.tables[0]) / CACHE_LINE, totals.len());
-        let lines_at_a_time = match self.prefetches && cache_lines <= count {
-            true => (cache_lines * TABLES * DIGITS).div_ceil(count),
-            false => 0,
-        };
-        let mut fetched = 0;
-        let mut prefetch_some = || {
-            for _ in 0..lines_at_a_time {
-                prefetch(group.later_values, fetched);
-                fetched += CACHE_LINE / size_of::<V>();
-            }
-        };
         for (planes, totals) in planes.zip(totals.chunks_mut(LANES)) {
             let mut rows = Rows([[0; TABLES]; DIGITS]);
             self.isa.run_on(
@@ -116,20 +94,19 @@ impl<V: Value> Gathered<V> {
             );
             // SAFETY: a row has only as many digits as its table reads positions, r, and
             // `TableGroup::take` gave that table 2^r values.
-            unsafe { rows.add_values::<V, Row>(&group.tables, totals, &mut prefetch_some) };
+            unsafe { rows.add_values::<V, Row>(&group.tables, totals) };
         }
     }
 }
 
 impl<'a, V: Value> TableGroup<'a, V> {
-    /// Takes the next tables from `reads`. Their values are the first of `values`.
+    /// Takes the next tables from `reads`, and their values from `values`.
     #[inline(always)]
-    fn take(reads: impl Iterator<Item = &'a [u32]>, values: &'a [V]) -> Self {
-        let mut group =
-            Self { reads: [&[]; TABLES], tables: [V::ZERO_TABLE; TABLES], later_values: values };
+    fn take(reads: impl Iterator<Item = &'a [u32]>, values: &mut &'a [V]) -> Self {
+        let mut group = Self { reads: [&[]; TABLES], tables: [V::ZERO_TABLE; TABLES] };
         for (at, reads) in (0..TABLES).zip(reads) {
             group.reads[at] = reads;
-            (group.tables[at], group.later_values) = group.later_values.split_at(1 << reads.len());
+            (group.tables[at], *values) = values.split_at(1 << reads.len());
         }
         group
     }
@@ -151,8 +128,8 @@ impl<const DIGITS: usize> Rows<DIGITS> {
         transpose_squares(&mut self.0);
     }
 
-    /// Adds each lane's values to its total, and calls `meanwhile` once for every `DIGITS` lanes.
-    /// This is compiled apart from the vector code, where it would become slower gather instructions.
+    /// Adds each lane's values to its total. This is compiled apart from the vector code, where it
+    /// would become slower gather instructions.
     ///
     /// # Safety
     /// Every row must be an index of its table.
@@ -161,10 +138,8 @@ impl<const DIGITS: usize> Rows<DIGITS> {
         &self,
         tables: &[&[V]; TABLES],
         totals: &mut [V::Total],
-        meanwhile: &mut impl FnMut(),
     ) {
         for (place, totals) in totals.chunks_mut(DIGITS).enumerate().take(LANES / DIGITS) {
-            meanwhile();
             for (total, line) in totals.iter_mut().zip(&self.0) {
                 *total = tables.iter().zip(line).fold(*total, |total, (table, rows)| {
                     let row: u32 = cast_slice::<u64, Row>(std::slice::from_ref(rows))[place].into();

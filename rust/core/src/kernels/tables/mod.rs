@@ -20,8 +20,6 @@ mod row_finder;
 #[cfg(test)]
 mod tests;
 
-pub use gathered::LONG_BATCH;
-
 use super::near::{Readers, WholeTerms};
 use super::scratch::unpacked;
 use super::vectors::with_vectors;

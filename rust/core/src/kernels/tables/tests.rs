@@ -61,8 +61,7 @@ proptest! {
 
 #[test]
 fn long_batches_and_large_tables_follow_the_definition() {
-    // The last has tables so large that they are prefetched.
-    for (tables, arity, count) in [(9, 16, 70), (9, 18, 70), (200, 14, LONG_BATCH + 130)] {
+    for (tables, arity, count) in [(9, 16, 70), (9, 18, 70), (20, 10, gathered::LONG_BATCH + 130)] {
         let mut random = Random::new(1);
         assert_kernels_follow(
             random_sum(&mut random, 200, tables, arity),
