@@ -107,6 +107,13 @@ def test_measures_and_time_are_metrics(cli, tmp_path):
     assert "<!-- ones -->" in (tmp_path / "plot.svg").read_text(encoding="utf-8")
 
 
+def test_ranks_take_a_test_and_a_baseline(cli):
+    command = "compare --problem onemax:n=60..67 --ranks --test nemenyi --baseline oldest"
+    rows = rows_of(cli, command, SMALL, "--plot plot.svg")
+    assert [row["label"] for row in rows if row["p_holm"] is None] == ["oldest"]
+    assert "\\toprule" in cli(command, SMALL, "--format latex").stdout
+
+
 def test_vouch_resumes_over_a_changed_file(cli, tmp_path):
     code = "import numpy\ndef fitness(bits):\n    return bits.sum() * numpy.loadtxt('weight')\n"
     (tmp_path / "weighted.py").write_text(code)
@@ -190,6 +197,7 @@ def test_takeover_sets_each_model_beside_its_simulation(cli, tmp_path):
         ("compare --measure distint", "did you mean 'distinct'"),
         ("compare --metric time", "only asynchronous"),
         ("compare --plot plot.png --x time", "needs an asynchronous algorithm"),
+        ("compare --ranks --baseline oldst --replicates 1e6", "did you mean 'oldest'"),
         ("compare --test nemenyi", "are for --ranks"),
         ("compare --problem-instance 2", "for a --problem that is a file"),
         ("takeover --graph ring:size=9", "is for --algorithm"),

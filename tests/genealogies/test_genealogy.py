@@ -1,6 +1,9 @@
 """A genealogy is the very run of its row, and its summary is what a plain count gives."""
 
+import _thread
 import itertools
+import threading
+import time
 
 import numpy as np
 import pandas as pd
@@ -35,6 +38,22 @@ def built(draw, make, **parameters):
 
 
 _steady = {"replacement": replacements, "unique": st.booleans(), **_one_population}
+
+
+def every_other_slot(step):
+    step.state[0] += 2
+    return int(step.state[0]) % len(step.fitness)
+
+
+def flip_one(step):
+    step.child[int(step.random[0] * len(step.child))] ^= True
+
+
+_custom = sg.SteadyState(
+    7,
+    replacement=sg.CustomReplacement(every_other_slot, state=1),
+    mutation=sg.CustomMutation(flip_one, draws=1),
+)
 _plain = built(sg.SteadyState, offspring=st.sampled_from([1, 3]), **_steady) | built(
     sg.Generational, elites=st.integers(0, 3), **_one_population
 )
@@ -44,6 +63,7 @@ _graphs = st.sampled_from(
 _updates = st.sampled_from(["synchronous", "line-sweep", "fixed-sweep", "new-sweep", "uniform"])
 algorithms = st.one_of(
     _plain,
+    st.sampled_from([_custom, sg.Islands(_custom, sg.Ring(3), every=2)]),
     built(sg.SteadyState, asynchronous=st.integers(1, 6), **_steady),
     built(sg.Cellular, graph=_graphs, update=_updates, unless_worse=st.booleans(), **_variation),
     built(
@@ -188,6 +208,17 @@ def test_a_run_that_ended_early_needs_only_the_memory_of_what_it_spent():
 def test_what_has_no_genealogy_is_refused(problem, options, error, message):
     with pytest.raises(error, match=message):
         sg.genealogy("steady-state", problem, **{"evaluations": 200, "seed": 1} | options)
+
+
+@pytest.mark.parametrize("in_python", [False, True])
+def test_ctrl_c_ends_a_replay_at_once(in_python):
+    slow = sg.Function(np.sum, 8) if in_python else sg.OneMax(8)
+    algorithm = sg.SteadyState(selection=10**5)
+    threading.Timer(0.2, _thread.interrupt_main).start()
+    started = time.monotonic()
+    with pytest.raises(KeyboardInterrupt):
+        sg.genealogy(algorithm, slow, evaluations=10**6, seed=1)
+    assert time.monotonic() - started < 20
 
 
 def test_the_plots_show_the_shares_in_the_population_of_each_moment():

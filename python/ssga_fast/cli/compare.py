@@ -7,8 +7,8 @@ from typer import Option
 from ssga_fast.cli import options, running
 from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.budget import BudgetOptions
+from ssga_fast.cli.output_options import RankingOptions, SearchOutputOptions
 from ssga_fast.cli.problems import ProblemOptions
-from ssga_fast.cli.views import RankingOptions, SearchOutputOptions
 from ssga_fast.execution import arguments
 
 
@@ -17,7 +17,7 @@ def compare(
     algorithms: AlgorithmOptions,
     budget: BudgetOptions,
     ranking: RankingOptions,
-    view: SearchOutputOptions,
+    outputs: SearchOutputOptions,
     replicates: options.Replicates = 1000,
     seed: options.Seed = None,
     measure: Annotated[
@@ -46,11 +46,11 @@ def compare(
         seed=seed,
         measures=measure or (),
         diversity=diversity,
-        improvements=improvements or view.needs_improvements,
+        improvements=improvements or outputs.needs_improvements,
     )
     ranking.check(plan)
-    view.check(plan, ranking)
+    outputs.check(plan, ranking)
     results = running.execute(plan, out, scheduler, threads=threads, vouch=vouch)
     from ssga_fast.cli import output
 
-    output.searches(results, ranking, view)
+    output.searches(results, ranking, outputs)

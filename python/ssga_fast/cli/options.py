@@ -17,7 +17,7 @@ from typer import BadParameter, Option
 from ssga_fast import check, limits
 
 
-class Form(StrEnum):
+class TableFormat(StrEnum):
     """How a command prints its table."""
 
     table = "table"
@@ -25,6 +25,9 @@ class Form(StrEnum):
     json = "json"
     latex = "latex"
     markdown = "markdown"
+
+
+Form = TableFormat
 
 
 class Pooling(StrEnum):
@@ -56,10 +59,10 @@ def axis(help: str, default: object = None, metavar: str = "TEXT...") -> Any:
     return Option(help=_with_default(help, default), metavar=metavar, show_default=False)
 
 
-def _form(text: str) -> Form:
+def _form(text: str) -> TableFormat:
     if text.startswith(("qubo", "max-", "weighted-", "subfunctions")):
         raise BadParameter(f"this is the table's form; for a file, use --problem-format {text}")
-    return Form(check.choice("--format", text, [form.value for form in Form]))
+    return TableFormat(check.choice("--format", text, [form.value for form in TableFormat]))
 
 
 def expanded(path: Path | None) -> Path | None:
@@ -108,7 +111,7 @@ Vouch = Annotated[
 ]
 Scheduler = Annotated[str | None, Option(help="Run on this Dask scheduler.", metavar="ADDRESS")]
 Format = Annotated[
-    Form,
+    TableFormat,
     Option(help="table, csv, json, latex or markdown.", metavar="FORM", parser=_form),
 ]
 Plot = Annotated[

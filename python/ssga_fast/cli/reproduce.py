@@ -8,7 +8,7 @@ from typer import Argument, Option
 
 from ssga_fast import check, limits
 from ssga_fast.cli import options, running
-from ssga_fast.cli.options import Form, whole
+from ssga_fast.cli.options import TableFormat, whole
 from ssga_fast.execution import arguments
 
 
@@ -27,7 +27,7 @@ def reproduce(
     seed: Annotated[int, whole("Fixes the results.", metavar="N")] = 1,
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
-    format: options.Format = Form.table,
+    format: options.Format = TableFormat.table,
 ) -> None:
     """Run a paper's whole study, and judge its claims."""
     check.choice("paper", paper, ("smith-vavak", "second-chance"))

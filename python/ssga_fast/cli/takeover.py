@@ -10,7 +10,7 @@ from ssga_fast.cli import options, running
 from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.catalogue import AxisValue, Combinations, choices
 from ssga_fast.cli.options import axis, whole
-from ssga_fast.cli.views import OutputOptions
+from ssga_fast.cli.output_options import OutputOptions
 from ssga_fast.execution import arguments
 
 _OF_ALGORITHM = ("algorithm", "graph", "population", "replacement", "selection")
@@ -63,7 +63,7 @@ class TakeoverOptions:
 
 def takeover(
     takeovers: TakeoverOptions,
-    view: OutputOptions,
+    outputs: OutputOptions,
     linear: Annotated[bool, Option("--linear", help="Add the paper's approximation.")] = False,
     replicates: options.Replicates = 10_000,
     seed: options.Seed = None,
@@ -77,9 +77,9 @@ def takeover(
     An option that ends in ... may repeat, to form an axis.
     """
     plan = arguments.simulations(takeovers.values(), replicates=replicates, seed=seed)
-    view.check(plan)
+    outputs.check(plan)
     results = running.execute(plan, out, scheduler, threads=threads, vouch=vouch)
     from ssga_fast.cli import output
 
     methods = ["exact", "branching"]
-    output.simulations(results, view, [*methods, "linear"] if linear else methods)
+    output.simulations(results, outputs, [*methods, "linear"] if linear else methods)

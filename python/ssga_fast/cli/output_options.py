@@ -8,9 +8,9 @@ from typer import Option
 from ssga_fast import check
 from ssga_fast.analysis import metrics
 from ssga_fast.cli import options
-from ssga_fast.cli.options import Form
+from ssga_fast.cli.options import TableFormat
 from ssga_fast.execution.plan import Plan
-from ssga_fast.records import RANKING_METRICS, Description, final_column
+from ssga_fast.records import RANKING_METRICS, Description, Record, final_column
 
 if TYPE_CHECKING:
     from ssga_fast.plots.canvas import Appearance
@@ -57,6 +57,25 @@ class RankingOptions:
             raise ValueError("--test and --baseline are for --ranks")
         if self.test:
             check.choice("test", self.test, ("wilcoxon", "nemenyi"))
+        if self.baseline:
+            _check_baseline(self.baseline, self.by or [], plan)
+
+
+def _check_baseline(baseline: str, by: list[str], plan: Plan) -> None:
+    """Looks for the baseline as `ranks` will, among contests that have no runs yet."""
+    from ssga_fast.analysis.baselines import baselines
+    from ssga_fast.analysis.contests import Contest
+    from ssga_fast.analysis.samples import Sample
+
+    contests = [
+        Contest(
+            each.problem.form,
+            {name: each.parameters.get(name) for name in by},
+            {each.algorithm.label: Sample([Record(each, [])], pooled=False)},
+        )
+        for each in plan.descriptions
+    ]
+    baselines(baseline, contests)
 
 
 def _check_metric(metric: str, plan: Plan) -> None:
@@ -85,7 +104,7 @@ def _has(description: Description, metric: str) -> bool:
 class OutputOptions:
     heading: ClassVar[str] = "Output"
 
-    format: options.Format = Form.table
+    format: options.Format = TableFormat.table
     plot: options.Plot = None
     width: Annotated[
         str | None, Option(help="The figure's: column, page, or inches.", metavar="TEXT")
