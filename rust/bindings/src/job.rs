@@ -20,6 +20,7 @@ pub trait Work: Send + Sync + 'static {
 /// Turns what a job found into blocks, once someone holds the GIL.
 pub type Found = Box<dyn for<'py> Fn(Python<'py>) -> PyResult<Bound<'py, PyList>> + Send + Sync>;
 
+/// What a job is to run, and with what.
 pub struct Assignment {
     pub replicates: Range<u64>,
     pub tuning: Tuning,

@@ -129,7 +129,7 @@ impl Problem {
             .into())
     }
 
-    /// `prepared` is a `foreign.fitness.Fitness`.
+    /// `prepared` is a `user_code.fitness.Fitness`.
     #[staticmethod]
     fn function(prepared: Bound<PyAny>) -> PyResult<Self> {
         Ok(Self(Fitness::Function(Function::new(prepared)?).into()))

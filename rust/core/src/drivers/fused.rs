@@ -10,6 +10,7 @@ use crate::problems::{Problem, one_max};
 use crate::support::genome::Width;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
+use crate::support::tuning::is_enabled;
 use crate::support::watch::Halt;
 
 /// The steps that were taken, and whether a halt ended them.
@@ -119,7 +120,7 @@ struct Segment<'a> {
 impl Segment<'_> {
     /// Change and noise slow a step, so only the quickest kinds of step then gain from inlining.
     fn is_worth_inlining<K: Kind>(&self) -> bool {
-        self.parts.environment.is_none() || K::HAS_DUELS
+        (self.parts.environment.is_none() || K::HAS_DUELS) && is_enabled("inlining")
     }
 
     fn run_inlined<K: Kind, W: Width>(self, width: W, problem: impl Fn(&[u64]) -> Key) -> Ending {

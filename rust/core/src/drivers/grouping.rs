@@ -7,6 +7,7 @@ use crate::problems::{LANES, Source};
 use crate::spec::{Experiment, Replacement, Selection};
 use crate::support::genome::words;
 use crate::support::isa::Isa;
+use crate::support::tuning::is_enabled;
 
 /// The genomes that make a call of a vectorized function worth its cost.
 const VECTORIZED_BATCH: usize = 256;
@@ -129,7 +130,7 @@ impl<'a> Grouping<'a> {
             together,
             efficient: together,
             stride: stride(breeding + single).max(LANES),
-            is_incremental: single > INCREMENTAL_NANOSECONDS,
+            is_incremental: single > INCREMENTAL_NANOSECONDS && is_enabled("incremental"),
             horizon,
             ..alone
         }

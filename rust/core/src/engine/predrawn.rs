@@ -12,6 +12,7 @@ use crate::population::{Needs, Population, View};
 use crate::replacement::{self, Child, Conservative, KillTournament, Oldest, Replacement, Worst};
 use crate::selection::Tournaments;
 use crate::support::genome::{Width, with_width};
+use crate::support::tuning::is_enabled;
 use crate::support::watch::Halt;
 use crate::variation::breed;
 use std::any::Any;
@@ -49,7 +50,7 @@ pub fn run_fastest<L: Loop>(
         match speciality {
             None => work.run::<AnyAlgorithm, W>(width),
             // On long genomes, the tournaments are too small a part of a step for this to matter.
-            Some((speciality, true)) if W::IS_SHORT => {
+            Some((speciality, true)) if W::IS_SHORT && is_enabled("duels") => {
                 by_insertion::<L, W, true>(speciality, width, work)
             }
             Some((speciality, _)) => by_insertion::<L, W, false>(speciality, width, work),
@@ -74,6 +75,10 @@ pub fn run_fastest<L: Loop>(
             S::Conservative => work.run::<ByStrategy<Conservative, DUELS>, W>(width),
             S::Cells => work.run::<ByCell<DUELS>, W>(width),
         }
+    }
+    let speciality = speciality.filter(|_| is_enabled("predrawn"));
+    if !is_enabled("short-genomes") {
+        return by_duels(speciality, words, work);
     }
     with_width!(words, width => by_duels(speciality, width, work))
 }

@@ -179,6 +179,7 @@ impl Recorder {
         self.best_so_far.truth = Key::MIN;
     }
 
+    /// Brings the sum for the offline performance up to this many evaluations.
     fn sum_offline(&mut self, evaluations: u64) {
         if evaluations > self.offline_count {
             self.offline_sum +=

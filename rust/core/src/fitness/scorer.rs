@@ -11,12 +11,12 @@ const ESTIMATES: usize = 32;
 pub struct Scorer<'a> {
     pub fitness: &'a mut dyn Fitness,
     pub watch: &'a Watch,
-    /// The evaluations that may pass between looks at the watch.
+    /// The evaluations that may pass between checks for cancellation.
     pub stride: usize,
     words: usize,
     truths: Vec<Key>,
     observed: Vec<Key>,
-    /// Genomes that are evaluated on the side, their places in the batch, and their keys.
+    /// Genomes that are evaluated outside the budget, their places in the batch, and their keys.
     aside: Vec<u64>,
     places: Vec<usize>,
     aside_keys: Vec<Key>,
@@ -33,8 +33,9 @@ impl<'a> Scorer<'a> {
         Self { fitness, watch, stride, words, truths, observed, aside, places, aside_keys }
     }
 
-    /// Scores the genomes, or the first of them if the fitness gives up. Each of `environments` has
-    /// an equal share of them, in order, unless there is none.
+    /// Scores `count` genomes, or only the first few if the fitness gives up. Where the fitness changes
+    /// or is noisy, `environments` has that of each replicate, and the genomes are in equal shares in
+    /// the same order. Otherwise it is empty.
     #[inline(always)]
     pub fn score(
         &mut self,

@@ -3,8 +3,9 @@
 use super::worst_queues::WorstQueues;
 use super::{Ages, WorstTree};
 use crate::support::key::Key;
+use crate::support::tuning::is_enabled;
 
-/// The queues serve while the keys allow it, and then the tree.
+/// Queues find the worst in constant time, while the keys span few values. After that, a tree does.
 #[derive(Default)]
 #[repr(C)] // What a step reads of both lies together.
 pub struct Worst {
@@ -15,8 +16,9 @@ pub struct Worst {
 impl Worst {
     pub(super) fn rebuild(&mut self, keys: &[Key], ages: &Ages) {
         // A tree of two levels or fewer is quicker still.
-        self.queues =
-            (keys.len() > 4).then(|| WorstQueues::new(keys, |slot| ages.birth(slot))).flatten();
+        self.queues = (keys.len() > 4 && is_enabled("worst-queues"))
+            .then(|| WorstQueues::new(keys, |slot| ages.birth(slot)))
+            .flatten();
         if self.queues.is_none() {
             self.tree.rebuild(keys, |slot| ages.age(slot));
         }

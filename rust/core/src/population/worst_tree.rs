@@ -6,6 +6,7 @@
 #![allow(unsafe_code)]
 
 use crate::support::key::Key;
+use crate::support::tuning::is_enabled;
 use std::hint::select_unpredictable as select;
 
 /// An entry packs a key, a birth date and a slot, so that one comparison orders all three. The
@@ -50,7 +51,8 @@ impl WorstTree {
         let used = if self.used_bits == 0 { 1 } else { self.used_bits };
         let (shift, zeros) = (used.leading_zeros() - 1, used.trailing_zeros());
         // The clock must run for many generations between rebuilds.
-        let narrow = shift + zeros >= slot_bits + 4 + oldest.max(slots as u64).ilog2();
+        let narrow = shift + zeros >= slot_bits + 4 + oldest.max(slots as u64).ilog2()
+            && is_enabled("narrow-tree");
         (self.members, self.shift) = (keys.len(), shift);
         self.barred_bits = if narrow { !(u64::MAX >> (shift + 1) & u64::MAX << zeros) } else { 0 };
         self.slot_mask = slots as u64 - 1;

@@ -178,7 +178,8 @@ impl<'a> Tournaments<'a> {
         }
     }
 
-    /// Only the first ones, to be played on these keys. A loop over them then needs fewer checks.
+    /// Only so many of the tournaments, checked against the keys that they will be played on. A loop
+    /// over them then needs fewer checks of its own.
     #[inline(always)]
     pub fn first(self, tournaments: usize, keys: &[Key]) -> Self {
         assert!(keys.len() == self.population);
@@ -252,30 +253,31 @@ impl<'a> Tournaments<'a> {
         self.play(tournament, keys, None, !0)
     }
 
+    /// Keys are compared after an XOR with `inversion`: 0 favours the fitter, and !0 the less fit.
     #[inline(always)]
-    fn play(self, tournament: usize, keys: &[Key], seeded: Option<usize>, mirror: Key) -> usize {
+    fn play(self, tournament: usize, keys: &[Key], seeded: Option<usize>, inversion: Key) -> usize {
         assert!(keys.len() == self.population);
         if self.are_duels() {
             let duel = &self.entrants.as_chunks::<2>().0[tournament];
-            return fittest(duel, keys, seeded, mirror);
+            return fittest(duel, keys, seeded, inversion);
         }
         if self.size == 1 {
             return seeded.unwrap_or(self.entrants[tournament] as usize);
         }
         let upset = self.upsets.get(tournament).copied().unwrap_or(0);
-        return fittest(self.entrants(tournament), keys, seeded, mirror ^ upset);
+        return fittest(self.entrants(tournament), keys, seeded, inversion ^ upset);
 
         #[inline(always)]
-        fn fittest(entrants: &[u32], keys: &[Key], seeded: Option<usize>, mirror: Key) -> usize {
+        fn fittest(entrants: &[u32], keys: &[Key], seeded: Option<usize>, inversion: Key) -> usize {
             // SAFETY: entrants are drawn below `population`, which is the length of `keys`.
             let entrant =
                 |slot: u32| (slot as usize, unsafe { *keys.get_unchecked(slot as usize) });
             let (mut winner, key) = seeded.map_or(entrant(entrants[0]), |slot| (slot, keys[slot]));
-            let mut top = key ^ mirror;
+            let mut top = key ^ inversion;
             for &slot in &entrants[1..] {
                 let (slot, key) = entrant(slot);
-                winner = select(key ^ mirror > top, slot, winner);
-                top = top.max(key ^ mirror);
+                winner = select(key ^ inversion > top, slot, winner);
+                top = top.max(key ^ inversion);
             }
             winner
         }

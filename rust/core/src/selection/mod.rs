@@ -31,6 +31,7 @@ use crate::support::random::{Purpose, Seed, Streams};
 use crate::support::watch::Halt;
 
 pub trait Selection: Send {
+    /// The indexes of the population that `pick` reads.
     fn needs(&self) -> Needs {
         Needs::NOTHING
     }
@@ -41,7 +42,7 @@ pub trait Selection: Send {
     /// By slot, numbers in proportion to the chances that `pick` gives the members.
     fn weights(&mut self, population: &mut View) -> Result<Vec<f64>, Halt>;
 
-    /// A parent, where `rival` must be considered too and wins a tie.
+    /// The fitter of `rival` and a picked member. The rival wins a tie.
     fn pick_against(&mut self, population: &mut View, rival: usize) -> Result<usize, Halt> {
         let picked = self.pick(population)?;
         Ok(if population.keys()[picked] > population.keys()[rival] { picked } else { rival })

@@ -6,9 +6,6 @@ use crate::population::{Needs, View};
 use crate::spec;
 use crate::support::watch::Halt;
 
-/// So few tournaments take less time than a call for all of them would.
-const FEW: usize = 4;
-
 /// Tournaments are compiled into the loops. Any other selection is called through its trait.
 pub enum Parents {
     Tournaments(Box<Tournament>),
@@ -56,12 +53,6 @@ impl Parents {
     #[inline(always)]
     pub fn pick_all(&mut self, mut population: View, parents: &mut [u32]) -> Result<(), Halt> {
         match self {
-            Self::Tournaments(tournament) if parents.len() <= FEW => {
-                for parent in parents {
-                    *parent = tournament.play(&population, None) as u32;
-                }
-                Ok(())
-            }
             Self::Tournaments(tournament) => tournament.pick_all(&mut population, parents),
             Self::Other(other) => other.pick_all(&mut population, parents),
         }

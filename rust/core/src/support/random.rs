@@ -8,6 +8,7 @@ use super::isa::Isa;
 /// Raised by any change that alters what a seed produces.
 pub const STREAM_VERSION: u32 = 1;
 
+/// The generators that one stream interleaves. A *row* is one word from each.
 pub const LANES: usize = 16;
 
 /// Each purpose has its own streams, so that changing one operator leaves the others' draws alone.
@@ -53,7 +54,7 @@ impl Seed {
         self.derive(purpose, part)
     }
 
-    /// The same by vector code, for the streams that every replicate has. They are much of a short run.
+    /// The same by vector code. Seeding takes much of a short run, so the usual streams use this.
     pub fn streams_on(self, isa: Isa, purpose: Purpose, part: u64) -> Streams {
         isa.run(
             #[inline(always)]

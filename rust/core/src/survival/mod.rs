@@ -6,7 +6,6 @@ mod fittest;
 use crate::population::Members;
 use crate::support::key::{Key, fittest};
 use std::cmp::Reverse;
-use std::hint::select_unpredictable as select;
 
 pub trait Survival: Send {
     /// Makes the next population from `candidates`: the elites, then the children in birth order.
@@ -27,11 +26,6 @@ pub fn fittest_first(keys: &[Key], count: usize, places: &mut Vec<u32>) {
     places.clear();
     match count {
         0 => {}
-        // Vector code takes too long to start for so few.
-        1 if keys.len() <= 16 => {
-            let fitter = |best: (Key, u32), (&key, place)| select(key > best.0, (key, place), best);
-            places.push(keys.iter().zip(0..).fold((Key::MIN, 0), fitter).1);
-        }
         1 => {
             let best = fittest(keys);
             places.extend(keys.iter().position(|&key| key == best).map(|place| place as u32));

@@ -1,7 +1,7 @@
 //! Each replacement's steps, in all lanes at once.
 
 use super::chances::first_ranks;
-use super::lanes::{Row, Stretch, each_lane};
+use super::lanes::{Row, Segment, each_lane};
 use super::picks::{Cutoffs, Draw};
 use super::ring::Ring;
 use crate::spec::{Replacement, Tournament};
@@ -61,43 +61,43 @@ impl Deletion {
         }
     }
 
-    /// Takes a stretch of steps.
+    /// Takes a segment of steps.
     #[inline(always)]
     pub fn step(
         &mut self,
-        stretch: Stretch,
+        segment: Segment,
         population: u32,
         parent_cutoffs: impl Fn(&Row) -> Row,
     ) {
         match self {
             Self::Worst => {
-                by_count(stretch, parent_cutoffs, |counts| *counts, |count, _| count == population)
+                by_count(segment, parent_cutoffs, |counts| *counts, |count, _| count == population)
             }
             &mut Self::Tournament { elitist } => {
                 let protected = u32::from(elitist);
                 by_count(
-                    stretch,
+                    segment,
                     parent_cutoffs,
                     |counts| *counts,
                     |count, rank| (rank >= population - count) & (count != protected),
                 );
             }
             Self::ByRank(table) => by_count(
-                stretch,
+                segment,
                 parent_cutoffs,
                 #[inline(always)]
                 |counts| table.at(counts),
                 |cutoff, uniform| uniform >= cutoff,
             ),
             Self::Oldest { elitist: false, ring } => {
-                ring.turn::<false>(stretch, parent_cutoffs, |selected, _, _| selected);
+                ring.turn::<false>(segment, parent_cutoffs, |selected, _, _| selected);
             }
             Self::Oldest { elitist: true, ring } => {
-                ring.turn::<true>(stretch, parent_cutoffs, |selected, _, _| selected);
+                ring.turn::<true>(segment, parent_cutoffs, |selected, _, _| selected);
             }
             Self::Conservative(ring) => {
                 // The fitter of the two, or on an upset the less fit.
-                ring.turn::<false>(stretch, parent_cutoffs, |selected, oldest, upset| {
+                ring.turn::<false>(segment, parent_cutoffs, |selected, oldest, upset| {
                     (selected | oldest) ^ (upset & (selected ^ oldest))
                 });
             }
@@ -109,7 +109,7 @@ impl Deletion {
 /// the count, and the number that was drawn.
 #[inline(always)]
 fn by_count(
-    Stretch { counts, parents, victims }: Stretch,
+    Segment { counts, parents, victims }: Segment,
     parent_cutoffs: impl Fn(&Row) -> Row,
     look_up: impl Fn(&Row) -> Row,
     victim_is_copy: impl Fn(u32, u32) -> bool,

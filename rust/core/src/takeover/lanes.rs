@@ -1,6 +1,6 @@
 //! Steady-state takeover, with one replicate in each vector lane.
 //!
-//! All lanes take a stretch of steps together, and keep the count of copies before each:
+//! All lanes take a segment of steps together, and keep the count of copies before each:
 //!
 //! ```text
 //!               lane 0 1 2 3 ...          N = 4
@@ -11,10 +11,10 @@
 //! open, from bit 0   1 0 1 0              a `LaneSet`
 //! ```
 //!
-//! Between stretches the counts are recorded, and a lane whose run is over takes a new replicate.
+//! Between segments the counts are recorded, and a lane whose run is over takes a new replicate.
 
 use super::deletion::Deletion;
-use super::ledger::{Ledger, Run};
+use super::ledger::{Ledger, Position};
 use super::picks::{Cutoffs, Draw, Picks};
 use super::{Takeover, chances};
 use crate::spec::{Replacement, Selection, Tournament};
@@ -35,7 +35,7 @@ pub fn simulate(
     ledger: &mut Ledger,
 ) {
     let mut lanes = Lanes::new(takeover, replacement, tuning);
-    let mut runs = [Run::default(); LANES];
+    let mut runs = [Position::default(); LANES];
     let mut running: LaneSet = 0;
     while !ledger.watch.stopped() {
         for lane in members(!running) {
@@ -48,11 +48,11 @@ pub fn simulate(
             break;
         }
         let open = lanes.advance();
-        let (counts, stretch) = (&lanes.counts[..], lanes.counts.len() as u64 - 1);
+        let (counts, segment) = (&lanes.counts[..], lanes.counts.len() as u64 - 1);
         let mut stopping = running & !open;
         for lane in members(running & open) {
-            if ledger.steps_left(&runs[lane]) > stretch {
-                ledger.follow(&mut runs[lane], stretch, |step| counts[step][lane]);
+            if ledger.steps_left(&runs[lane]) > segment {
+                ledger.follow(&mut runs[lane], segment, |step| counts[step][lane]);
             } else {
                 stopping |= 1 << lane;
             }
@@ -63,11 +63,14 @@ pub fn simulate(
             ledger.follow(&mut runs[lane], steps, |step| counts[step][lane]);
             ledger.close(&runs[lane], counts[steps as usize][lane]);
         }
-        members(stopping & open).for_each(|lane| lanes.abandon(lane));
+        for lane in members(stopping & open) {
+            lanes.abandon(lane);
+        }
         running &= !stopping;
     }
 }
 
+/// The lanes in a set, from the lowest.
 fn members(mut lanes: LaneSet) -> impl Iterator<Item = usize> {
     std::iter::from_fn(move || {
         let lane = (lanes != 0).then(|| lanes.trailing_zeros() as usize);
@@ -84,7 +87,7 @@ pub fn each_lane(mut step: impl FnMut(usize)) {
 }
 
 /// The rows that a kernel works on. It fills `counts` from the first on.
-pub struct Stretch<'a> {
+pub struct Segment<'a> {
     pub counts: &'a mut [Row],
     pub parents: &'a [Row],
     pub victims: &'a [Row],
@@ -97,7 +100,7 @@ struct Lanes<'a> {
     parent_cutoffs: Option<Cutoffs>,
     victims: Picks,
     deletion: Deletion,
-    /// The copies before each step of the last stretch, and after it.
+    /// The copies before each step of the last segment, and after it.
     counts: Buffer<Row>,
     isa: Isa,
 }
@@ -151,7 +154,7 @@ impl<'a> Lanes<'a> {
         }
     }
 
-    /// Takes a stretch of steps in every lane. Returns the lanes whose runs have not ended.
+    /// Takes a segment of steps in every lane. Returns the lanes whose runs have not ended.
     fn advance(&mut self) -> LaneSet {
         let Self { takeover, parents, parent_cutoffs, victims, deletion, counts, isa } = self;
         let population = takeover.population;
@@ -161,11 +164,11 @@ impl<'a> Lanes<'a> {
             || {
                 parents.draw(population);
                 victims.draw(population);
-                let stretch = Stretch { counts, parents: &parents.rows, victims: &victims.rows };
+                let segment = Segment { counts, parents: &parents.rows, victims: &victims.rows };
                 match parent_cutoffs {
-                    None => deletion.step(stretch, population, |counts| *counts),
+                    None => deletion.step(segment, population, |counts| *counts),
                     Some(table) => deletion.step(
-                        stretch,
+                        segment,
                         population,
                         #[inline(always)]
                         |counts| table.at(counts),

@@ -67,9 +67,9 @@ pub struct Block {
     pending: usize,
 }
 
-/// A replicate that is under way.
+/// How far a replicate that is under way has come.
 #[derive(Clone, Copy, Default)]
-pub struct Run {
+pub struct Position {
     block: usize,
     index: u64,
     steps: u64,
@@ -111,31 +111,31 @@ impl<'a> Ledger<'a> {
 
     /// Begins the next replicate, if one is left.
     #[inline(always)]
-    pub fn open(&mut self) -> Option<(Run, Seed)> {
+    pub fn open(&mut self) -> Option<(Position, Seed)> {
         let index = self.waiting.next()?;
         if self.blocks.get(self.current_block + 1).is_some_and(|next| next.start == index) {
             self.current_block += 1;
         }
-        let run = Run { block: self.current_block, index, ..Run::default() };
+        let run = Position { block: self.current_block, index, ..Position::default() };
         Some((run, Seed { seed: self.outline.seed, index }))
     }
 
     /// The steps that the cap still allows.
     #[inline(always)]
-    pub fn steps_left(&self, run: &Run) -> u64 {
+    pub fn steps_left(&self, run: &Position) -> u64 {
         self.outline.max_steps - run.steps
     }
 
     /// Records some steps, given the copies before each.
     #[inline(always)]
-    pub fn follow(&mut self, run: &mut Run, steps: u64, copies_before: impl Fn(usize) -> u32) {
+    pub fn follow(&mut self, run: &mut Position, steps: u64, copies_before: impl Fn(usize) -> u32) {
         let first = run.steps;
         run.steps += steps;
         if run.next_mark >= run.steps {
             return;
         }
         // Local copies stay in registers.
-        let Run { steps: end, mut next_mark, mut marks_passed, .. } = *run;
+        let Position { steps: end, mut next_mark, mut marks_passed, .. } = *run;
         let (totals, marks) = (&mut self.blocks[run.block].copies, &self.marks[..]);
         while next_mark < end {
             let copies = copies_before((next_mark - first) as usize).into();
@@ -154,12 +154,12 @@ impl<'a> Ledger<'a> {
 
     /// Fills in the row of a run that stops with so many copies.
     #[inline(always)]
-    pub fn close(&mut self, run: &Run, copies: u32) {
+    pub fn close(&mut self, run: &Position, copies: u32) {
         self.close_after(run, Move::new(0, copies));
     }
 
     #[inline(always)]
-    fn close_after(&mut self, run: &Run, last: Move) {
+    fn close_after(&mut self, run: &Position, last: Move) {
         let block = &mut self.blocks[run.block];
         let row = (run.index - block.start) as usize;
         block.endings[row] = last.ending(self.outline.population);

@@ -36,7 +36,7 @@ impl Draw {
     }
 }
 
-/// A number for each lane, for each step of a stretch.
+/// A number for each lane, for each step of a segment.
 pub struct Picks {
     draw: Draw,
     purpose: Purpose,

@@ -13,11 +13,11 @@
 //! outsider           0 0 1     XOR with this gives the class, 1 for a copy
 //! ```
 //!
-//! A run that ends leaves its lane's bytes all alike. The next run calls that value its
-//! `outsider`, and so starts with nothing to clear.
+//! A run that ends leaves all the bytes of its lane equal. The next run in that lane takes their value
+//! to stand for an outsider, and so starts with nothing to clear.
 
 use super::Takeover;
-use super::lanes::{LANES, Row, Stretch, each_lane};
+use super::lanes::{LANES, Row, Segment, each_lane};
 use crate::support::random::Seed;
 
 pub struct Ring {
@@ -47,12 +47,12 @@ impl Ring {
         }
     }
 
-    /// Takes a stretch of steps. `child` gives the child's class from those of the selected member
+    /// Takes a segment of steps. `child` gives the child's class from those of the selected member
     /// and the oldest, and from the upset, which is drawn in place of a victim.
     #[inline(always)]
     pub fn turn<const ELITIST: bool>(
         &mut self,
-        Stretch { counts, parents, victims: upsets }: Stretch,
+        Segment { counts, parents, victims: upsets }: Segment,
         parent_cutoffs: impl Fn(&Row) -> Row,
         child: impl Fn(u32, u32, u32) -> u32,
     ) {

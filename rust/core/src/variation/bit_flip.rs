@@ -60,9 +60,11 @@ impl Mutation for BitFlip {
     }
 }
 
-/// Sets each bit with probability `sixty_fourths / 64`, which has `DIGITS` binary digits. From the
-/// last digit up, AND with a random word halves the chance of a one for a digit 0, and that of a
-/// zero for a digit 1. So the mask is kept complemented under each digit 1.
+/// Sets each bit with probability `sixty_fourths / 64`, which has `DIGITS` binary digits.
+///
+/// The digits are taken from the last to the first. For a digit 0, an AND with a random word halves
+/// the chance of a one. For a digit 1, an OR halves the chance of a zero. An OR is an AND between
+/// two complements, so the loop has only ANDs, and complements the mask wherever the digit changes.
 #[inline(always)]
 fn by_digits<const DIGITS: usize>(streams: &mut Streams, masks: &mut [u64], sixty_fourths: u32) {
     let changes = sixty_fourths ^ sixty_fourths >> 1;

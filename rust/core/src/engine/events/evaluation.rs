@@ -7,9 +7,11 @@ use crate::support::watch::{Halt, Watch};
 pub enum Evaluation {
     First,
     Always,
-    /// Unless the next evaluation's epoch is the one in which the last re-evaluation began.
+    /// After a generation, if the fitness has changed since the last re-evaluation began.
     AfterChange {
+        /// The evaluations in an epoch.
         every: u64,
+        /// The epoch in which the last re-evaluation began.
         last_epoch: u64,
     },
 }
