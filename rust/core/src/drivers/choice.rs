@@ -10,7 +10,7 @@ use std::time::Duration;
 /// A turn should last about this many nanoseconds: long enough to time, and short enough to waste.
 const TURN: f64 = 400_000.0;
 /// The share of a job's time that trials may lose.
-const TRIAL_SHARE: f64 = 0.03;
+const TRIAL_SHARE: f64 = 0.02;
 
 /// What `SSGA_FAST_DRIVER` can name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -19,6 +19,8 @@ const MOST_AHEAD: usize = 2 * LANES;
 const REACHES_TIMED: usize = 3;
 /// What it takes to put a child in a batch with those of other replicates, and to take it out.
 const SHARING_NANOSECONDS: f64 = 8.0;
+/// What a wrong guess costs beside its evaluation: the processor expected it to be right.
+const MISPREDICTION_NANOSECONDS: f64 = 12.0;
 /// Speculation is not tried where guesses last fewer steps than this.
 const SHORTEST_HORIZON: usize = 4;
 /// What it takes to turn from one replicate to the next in a round of speculation.
@@ -115,8 +117,10 @@ impl<'a> Grouping<'a> {
             if let Some(horizon) = horizon {
                 // Fewer populations stay in a nearer cache. So take only as many as fill a batch at
                 // the reach where wrong guesses cost as much as the visits to the replicates do.
-                let ahead =
-                    (VISIT_NANOSECONDS * horizon as f64 / single.max(1.0)).sqrt().ceil() as usize;
+                let ahead = (VISIT_NANOSECONDS * horizon as f64
+                    / (single + MISPREDICTION_NANOSECONDS))
+                    .sqrt()
+                    .ceil() as usize;
                 let population_bytes =
                     algorithm.total_population() * 8 * (1 + words(plan.experiment.bits));
                 together = together
@@ -156,7 +160,9 @@ impl<'a> Grouping<'a> {
                 ahead == 2 || (ahead <= horizon && ahead * replicates <= 2 * SPECULATIVE_BATCH)
             });
             candidates.extend(reaches.map(|ahead| {
-                let wrong_guesses = self.in_batch_of(1) * (ahead - 1) as f64 / (2 * horizon) as f64;
+                let wrong_guesses = (self.in_batch_of(1) + MISPREDICTION_NANOSECONDS)
+                    * (ahead - 1) as f64
+                    / (2 * horizon) as f64;
                 let guessing = self.breeding + VISIT_NANOSECONDS / ahead as f64 + wrong_guesses;
                 candidate(
                     Driver::Speculative { ahead },

@@ -94,29 +94,14 @@ impl Loop for Speculation<'_> {
                 };
                 let next_guesses =
                     &mut next_guesses[at * next.len() * words..][..next.len() * words];
-                let child = &mut *child;
-                // In a function of its own, the lane stays in registers.
-                width.run_on::<false, _, _>(
-                    isa,
-                    lane,
-                    #[inline(always)]
-                    move |lane| {
-                        width.in_registers(
-                            child,
-                            #[inline(always)]
-                            |child| match lane
-                                .environment
-                                .as_ref()
-                                .map(|environment| environment.epoch())
-                            {
-                                Some(epoch) => lane.take_steps(scored, child, Some(epoch)),
-                                None => lane.take_steps(scored, child, None),
-                            },
-                        )?;
-                        lane.guess(next.start, next_guesses, width);
-                        Ok(())
-                    },
-                )?;
+                match lane.environment {
+                    Some(_) => {
+                        lane.visit::<true>(scored, child, (next.start, next_guesses), width, isa)?
+                    }
+                    None => {
+                        lane.visit::<false>(scored, child, (next.start, next_guesses), width, isa)?
+                    }
+                }
             }
             std::mem::swap(&mut guesses, &mut next_guesses);
             if let count @ 1.. = lanes.len() * next.len() {
@@ -143,6 +128,36 @@ struct Guessed<'a> {
 }
 
 impl<O: Operators> Lane<'_, O> {
+    /// Takes the steps that were guessed, and then writes the guesses from step `next` on. `child` is
+    /// room for a genome. A lane is `UNCERTAIN` if it has an environment.
+    #[inline(always)]
+    fn visit<const UNCERTAIN: bool>(
+        &mut self,
+        guessed: Guessed,
+        child: &mut [u64],
+        (next, guesses): (usize, &mut [u64]),
+        width: impl Width,
+        isa: Isa,
+    ) -> Result<(), Halt> {
+        // In a small function of its own, the lane stays in registers.
+        width.run_on::<false, _, _>(
+            isa,
+            self,
+            #[inline(always)]
+            move |lane| {
+                let environment = lane.environment.as_ref().filter(|_| UNCERTAIN);
+                let epoch = environment.map(|environment| environment.epoch());
+                width.in_registers(
+                    child,
+                    #[inline(always)]
+                    |child| lane.take_steps(guessed, child, epoch),
+                )?;
+                lane.guess(next, guesses, width);
+                Ok(())
+            },
+        )
+    }
+
     /// Guesses the children from step `first` on, as the problem will see them.
     #[inline(always)]
     fn guess(&mut self, first: usize, guesses: &mut [u64], width: impl Width) {
