@@ -51,6 +51,17 @@ def test_a_measure_has_no_better_direction(minimize):
     assert "no measure of merit" in str(results.ranks("final_distinct"))
 
 
+def test_a_measure_of_ones_own_goes_by_its_name():
+    def shortfall(population):
+        return population.fitness.max() - population.fitness.mean()
+
+    results = sg.run(ALGORITHMS, sg.Trap(40), measures=[shortfall], **OPTIONS)
+    expected = by_algorithm(results, "final_best") - by_algorithm(results, "final_mean")
+    np.testing.assert_allclose(results.summary("final_shortfall")["mean"], expected.mean(axis=1))
+    assert "shortfall_se" in results.trace
+    assert "mean final_shortfall" in str(results)
+
+
 def test_a_measure_that_was_not_recorded_is_named(results):
     for view in results.summary, results.compare, results.table, results.ranks, results.ranking_by:
         with pytest.raises(ValueError, match=r"record it with measures=\['diversity'\]"):

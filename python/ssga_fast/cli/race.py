@@ -13,7 +13,7 @@ from ssga_fast.cli import options
 from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.budget import BudgetOptions
 from ssga_fast.cli.failures import INTERRUPTED
-from ssga_fast.cli.options import Form, only, whole
+from ssga_fast.cli.options import TableFormat, only, whole
 from ssga_fast.cli.problems import ProblemOptions
 from ssga_fast.documents.text import plain_lines
 
@@ -30,7 +30,7 @@ def race(
     out: options.Out = None,
     vouch: options.Vouch = False,
     scheduler: options.Scheduler = None,
-    format: options.Format = Form.table,
+    format: options.Format = TableFormat.table,
 ) -> None:
     """Find the best of many algorithms, dropping losers early.
 
@@ -68,7 +68,7 @@ def smallest_population(
     out: options.Out = None,
     vouch: options.Vouch = False,
     scheduler: options.Scheduler = None,
-    format: options.Format = Form.table,
+    format: options.Format = TableFormat.table,
 ) -> None:
     """Find the least population that solves a problem reliably.
 
