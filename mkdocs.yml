@@ -11,6 +11,7 @@ nav:
   - Overview: index.md
   - Tutorials:
       - tutorials/choose-a-strategy.md
+      - tutorials/why-did-it-win.md
       - tutorials/a-strategy-of-your-own.md
       - tutorials/tune-a-slow-function.md
       - tutorials/from-a-sweep-to-a-paper.md
@@ -21,6 +22,7 @@ nav:
       - topics/changing-and-noisy.md
       - topics/results.md
       - topics/figures.md
+      - topics/genealogies.md
       - topics/sweeps.md
       - topics/racing.md
       - topics/optimize.md
