@@ -121,10 +121,10 @@ def _algorithm_settings(form: Form) -> _Settings:
 
 def _operator_labels(algorithms: Sequence[_Settings]) -> dict[tuple[str, Form], str]:
     """For each column and each operator or graph in it, a text form that shows what varies."""
-    columns: dict[str, dict[Any, None]] = defaultdict(dict)
-    for algorithm in algorithms:
-        for name, value in algorithm.values.items():
-            columns[name][value] = None
+    columns: dict[str, dict[Any, None]] = {}
+    for name in {name for algorithm in algorithms for name in algorithm.values}:
+        # An algorithm that lacks the column counts as one more kind in it.
+        columns[name] = dict.fromkeys(algorithm.values.get(name) for algorithm in algorithms)
     labels = {}
     for name, values in columns.items():
         if not any(isinstance(value, Form) for value in values):

@@ -174,3 +174,32 @@ def test_the_labels_of_format_2_become_the_trees_of_fresh_results(tmp_path, monk
 def test_the_labels_of_format_1_become_the_trees_of_fresh_results(tmp_path):
     searches(replicates=1, seed=5, out=tmp_path)
     assert trees(FIXTURES / "1/run") == trees(tmp_path)
+
+
+def searches_of_format_3(**options):
+    edges = [(node, (3 * node + 1) % 20) for node in range(20)]
+    algorithms = [
+        sg.SteadyState(10, replacement="worst:ties=random", asynchronous=3),
+        sg.Cellular(sg.Graph(edges), update="new-sweep"),
+        sg.Islands(sg.Generational(6), sg.Torus(2, 2), every=2, selection=2),
+    ]
+    problems = [sg.Trap(12), sg.Noisy(sg.Function(every_kind.ones, 12), sd=1)]
+    return sg.run(algorithms, problems, generations=4, measures=["fixed", "distinct"], **options)
+
+
+def takeovers_of_format_3(**options):
+    return sg.simulate([sg.Takeover(9), sg.Takeover(algorithm=sg.Cellular(sg.Ring(9)))], **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "call", "configurations"),
+    [("3/run", searches_of_format_3, 6), ("3/simulate", takeovers_of_format_3, 2)],
+)
+def test_format_3_opens_whole_resumes_and_extends(tmp_path, name, call, configurations):
+    folder = copy_of(name, tmp_path)
+    assert sg.load(folder).missing == 0
+    assert_same(sg.load(folder), call(replicates=3, seed=5))
+    extended = call(replicates=5, out=folder)
+    assert stored_rows(folder) == 5 * configurations
+    assert_same(extended, call(replicates=5, seed=5))
+    assert_same(sg.load(folder), extended)

@@ -121,6 +121,7 @@ def test_the_columns_of_islands_keep_the_islands_own_rules_apart_from_migration(
             [SteadyState(40), Cellular(Torus(5, 8)), Islands(SteadyState(10), Ring(4))],
             ["worst", "cellular, torus:rows=5,columns=8", "islands, worst, ring:size=4"],
         ),
+        ([SteadyState(9), Cellular(Ring(9))], ["worst", "cellular, ring:size=9"]),
         (
             grid(SteadyState, asynchronous=[None, 4, 8]),
             ["no asynchronous", "asynchronous:workers=4", "asynchronous:workers=8"],

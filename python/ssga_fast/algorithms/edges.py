@@ -94,7 +94,9 @@ def _as_table(given: Any) -> Any:
         given = []
     elif isinstance(given, str):
         given = [_text_edge(edge) for edge in given.split("/")]
-    elif isinstance(given, Iterable) and not hasattr(given, "__array__"):
+    elif isinstance(given, Iterable) and not (
+        hasattr(given, "__array__") or isinstance(given, dict)
+    ):
         given = list(given)
     try:
         table = np.asarray(given)

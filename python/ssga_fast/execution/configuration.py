@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
+from weakref import WeakKeyDictionary
 
 from ssga_fast import _core
 from ssga_fast.algorithms import Algorithm, Takeover
@@ -21,6 +22,8 @@ MOST_REPLICATES = 2**16
 #: A configuration keeps its checked experiment for genomes up to this length. Their runs can be so
 #: short that building the experiment again for each job would show.
 KEPT_BITS = 1024
+#: Of the larger experiments only the latest is kept, as a configuration's jobs come together.
+_latest_large: "WeakKeyDictionary[Configuration, _core.Experiment]" = WeakKeyDictionary()
 
 
 class Cost(NamedTuple):
@@ -77,7 +80,7 @@ class Configuration(ABC):
         return blocks
 
 
-@dataclass
+@dataclass(eq=False)
 class SearchConfiguration(Configuration):
     """An algorithm on a problem."""
 
@@ -95,8 +98,6 @@ class SearchConfiguration(Configuration):
         self.recording = Recording(tuple(map(name_of, self.measures))) | self.recording
         self._kept: _core.Experiment | None = None
         experiment = self.experiment()
-        if self._is_small():
-            self._kept = experiment
         self.budget = experiment.evaluations
         self.landscape = self.problem.landscape
         self.replicate_bytes = experiment.replicate_bytes + self._problem_bytes
@@ -114,9 +115,17 @@ class SearchConfiguration(Configuration):
 
     def experiment(self) -> _core.Experiment:
         """The configuration as the engine takes it."""
-        return self._kept or spec.experiment(
+        if experiment := self._kept or _latest_large.get(self):
+            return experiment
+        experiment = spec.experiment(
             self.algorithm, self.problem, self.stopping, self.goal, self.seed, self.recording
         )
+        if self._is_small():
+            self._kept = experiment
+        else:
+            _latest_large.clear()
+            _latest_large[self] = experiment
+        return experiment
 
     @property
     def _problem_bytes(self) -> int:

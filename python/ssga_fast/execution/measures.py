@@ -1,6 +1,6 @@
 """Checks the `measures` of a call: the names of built-in ones, and functions of the user's."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ssga_fast import check, limits, user_code
@@ -29,6 +29,8 @@ def checked(given: object, diversity: bool = False, folder: Path = Path()) -> tu
     """
     if given is None:
         given = ()
+    if isinstance(given, Mapping):
+        raise TypeError("measures must be a list, and a function in it goes by its own name")
     several = given if isinstance(given, Iterable) and not isinstance(given, str) else [given]
     by_name: dict[str, Measure] = {}
     for count, one in enumerate(several, 1):
