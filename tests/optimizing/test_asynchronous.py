@@ -12,11 +12,21 @@ from helpers import posix_only
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from searches import calls_of, forking, in_a_fork
+from ssga_fast.operators import CustomMutation
 
 LANDSCAPE = sg.NK(14, 3)
+
+
+def counting_descent(step):
+    step.child_state[0] += 1
+    step.child[int(step.child_state[0] + 14 * step.random[0]) % 14] ^= True
+
+
 ALGORITHMS = [
     *sg.grid(sg.SteadyState, population=6, replacement=list(sg.ALL_REPLACEMENTS)),
     sg.SteadyState(1, crossover=None),
+    sg.SteadyState(6, second_chance="second-chance"),
+    sg.SteadyState(6, mutation=CustomMutation(counting_descent, draws=1, member_state=1)),
     sg.SteadyState(6, unique=True, initial=["1" * 14] * 4),
     sg.SteadyState(6, second_chance="second-chance", immigrants="immigrants"),
 ]

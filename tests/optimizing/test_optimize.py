@@ -8,13 +8,28 @@ import numpy as np
 import pytest
 import ssga_fast as sg
 from searches import calls_of
+from ssga_fast.operators import CustomCrossover, CustomMutation
 
 LANDSCAPE = sg.NK(20, 3)
 SMALL = sg.SteadyState(10)
+RANDOM = np.random.default_rng(1)
+UNREPEATABLE = sg.CustomReplacement(lambda step: int(RANDOM.integers(9)), name="any")
+UPDATES = ["synchronous", "line-sweep", "fixed-sweep", "new-sweep", "uniform"]
 
 
 def oldest_or_drop(step):
     return step.oldest if step.random[0] < 0.5 else -1
+
+
+def uniform_crossover(step):
+    step.child[:] = np.where(step.random < 0.5, step.child, step.genomes[step.parents[1]])
+
+
+def self_adapting(step):
+    """A mutation whose rate is inherited, and whose effect also depends on the steps so far."""
+    step.state[0] += 1
+    step.child_state[0] = (step.child_state[0] + step.state[0]) % 3
+    step.child[:] ^= step.random < (1 + step.child_state[0]) / 20
 
 
 def no_first_bit(bits):
@@ -29,6 +44,14 @@ ALGORITHMS = [
     sg.SteadyState(10, replacement=sg.CustomReplacement(oldest_or_drop, draws=1)),
     sg.Generational(11, second_chance="second-chance", initial="1" * 20),
     sg.Generational(10, sampling="universal", offspring=30, elites=0),
+    sg.SteadyState(
+        10,
+        crossover=CustomCrossover(uniform_crossover, draws="n"),
+        mutation=CustomMutation(self_adapting, draws="n", state=1, member_state=1),
+    ),
+    *sg.grid(sg.Cellular, graph=sg.Torus(3, 4), update=UPDATES),
+    sg.Islands(sg.SteadyState(5, second_chance="second-chance"), sg.Ring(3), every=2),
+    sg.Islands(sg.Generational(5), sg.Star(3), every=1, migrants=2),
 ]
 
 
@@ -55,7 +78,7 @@ def test_with_batches_of_one_it_is_replicate_zero_without_its_repeats(algorithm,
     assert found.top(1).evaluation.iloc[0] == run.runs.best_at[0]
 
 
-@pytest.mark.parametrize("algorithm", [SMALL, sg.Generational(10)], ids=str)
+@pytest.mark.parametrize("algorithm", [SMALL, sg.Generational(10), *ALGORITHMS[-8:]], ids=str)
 def test_larger_limits_go_on_as_one_run_without_repeating_a_call(algorithm, tmp_path):
     calls = []
 
@@ -76,6 +99,19 @@ def test_larger_limits_go_on_as_one_run_without_repeating_a_call(algorithm, tmp_
     unbroken = sg.optimize(problem, algorithm, calls=101, batch=4, seed=found.seed)
     assert calls_of(found) == calls_of(unbroken)
     assert found.population.equals(unbroken.population)
+    members = found.population
+    assert len(members) == algorithm.population
+    assert members.fitness.tolist() == LANDSCAPE.evaluate(list(members.genome)).tolist()
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS[-7:], ids=str)
+def test_a_structured_population_takes_large_batches_and_noise(algorithm):
+    problem = sg.Noisy(LANDSCAPE, sd=0.01)
+    for calls in 7, 150:
+        found = sg.optimize(problem, algorithm, calls=calls, batch=40, seed=1)
+        assert (found.calls, len(found.population) <= calls) == (calls, True)
+        assert found.best == LANDSCAPE.evaluate(found.best_genome)
+    assert found.best_observed == found.population.fitness[0]
 
 
 def test_each_limit_stops_the_run_where_it_should():
@@ -318,6 +354,7 @@ def test_the_bar_shows_the_calls_and_the_best(capsys):
         (LANDSCAPE, {"seconds": -1}, "seconds must be"),
         (LANDSCAPE, {"batch": 0}, "batch must be"),
         (LANDSCAPE, {"workers": 2, "executor": ThreadPoolExecutor()}, "either workers or"),
+        (LANDSCAPE, {"algorithm": sg.SteadyState(replacement=UNREPEATABLE)}, "step.random"),
         (LANDSCAPE, {"timeout": 0}, "timeout must be above 0"),
         (LANDSCAPE, {"timeout": 1, "executor": ThreadPoolExecutor()}, "cannot end a call"),
         (LANDSCAPE, {"asynchronous": True, "algorithm": "generational"}, "needs a SteadyState"),

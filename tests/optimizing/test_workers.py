@@ -8,7 +8,9 @@ import sys
 import threading
 import time
 import zlib
-from concurrent.futures import Executor, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
+from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import psutil
@@ -154,26 +156,31 @@ def test_a_worker_that_dies_once_costs_nothing_and_one_that_dies_twice_is_an_err
 
 
 def test_on_dask_only_the_call_that_dies_alone_is_blamed(client, monkeypatch):
-    """A stand-in loses every task in flight with a fatal one, as a worker's death does."""
-    from distributed import KilledWorker
+    """A stand-in for one worker dies with all its tasks, and comes back at another address."""
+    address, threads = [0], ThreadPoolExecutor(4)
 
-    class Fragile(ThreadPoolExecutor):
-        deaths = 0
+    def submit(worker, fn, parcel, genomes):
+        def run():
+            if worker == address[0] and genomes[0].startswith("111"):
+                address[0] += 1
+            time.sleep(0.01)
+            scores = fn(parcel, genomes)
+            if worker == address[0] and future.set_running_or_notify_cancel():
+                future.set_result(scores)
 
-        def submit(self, fn, parcel, genomes):
-            def run(deaths=self.deaths):
-                self.deaths += genomes[0].startswith("111")
-                time.sleep(0.01)
-                if self.deaths > deaths:
-                    raise KilledWorker("task", None, 0)
-                return fn(parcel, genomes)
+        future = Future()
+        threads.submit(run)
+        return future
 
-            return super().submit(run)
+    def get_executor(pure, workers):
+        return SimpleNamespace(submit=partial(submit, *workers))
 
-    with Fragile(4) as fragile:
-        monkeypatch.setattr(client, "get_executor", lambda pure: fragile)
+    monkeypatch.setattr("ssga_fast.optimizing.calling.cluster.POLL_SECONDS", 0)
+    monkeypatch.setattr(client, "nthreads", lambda: {address[0]: 4})
+    monkeypatch.setattr(client, "get_executor", get_executor)
+    with threads:
         problem = sg.Function(np.sum, 20, minimize=True)
-        found = sg.optimize(problem, calls=40, on_error="worst", seed=1, executor=client)
+        found = sg.optimize(problem, calls=24, on_error="worst", seed=1, executor=client)
     assert (found.history.error != "").tolist() == found.genomes[:, :3].all(axis=1).tolist()
     assert found.errors > 0
 

@@ -11,7 +11,7 @@ from ssga_fast.algorithms import SteadyState
 from ssga_fast.cli import options
 from ssga_fast.cli.algorithms import AlgorithmOptions
 from ssga_fast.cli.failures import INTERRUPTED
-from ssga_fast.cli.options import Form, only, whole
+from ssga_fast.cli.options import TableFormat, only, whole
 from ssga_fast.cli.problems import ProblemOptions
 from ssga_fast.documents import Grid, numbers
 from ssga_fast.documents.text import plain_lines
@@ -56,7 +56,7 @@ def optimize(
     seed: options.Seed = None,
     out: options.Out = None,
     scheduler: options.Scheduler = None,
-    format: options.Format = Form.table,
+    format: options.Format = TableFormat.table,
     plot: options.Plot = None,
 ) -> None:
     """Run one algorithm once, and print the best genome.
@@ -114,11 +114,11 @@ def _defaults(algorithms: AlgorithmOptions) -> dict[str, list[Any]]:
     return {name: [str(v) if isinstance(v, Value) else v] for name, v in ALGORITHM_DEFAULTS.items()}
 
 
-def _report(found: optimizing.Found, top: int, form: Form) -> None:
+def _report(found: optimizing.Found, top: int, form: TableFormat) -> None:
     from ssga_fast.cli import output
 
     table, document = found.top(top), found.document()
-    if form is Form.table and top > 1 and len(table):
+    if form is TableFormat.table and top > 1 and len(table):
         # As text, no digit is rounded off, and an option of None is not taken for a missing one.
         shown = table.map(str).assign(fitness=table.fitness.map(numbers.fitness))
         document = replace(document, body=[*document.body, Grid(shown, keys=0)])

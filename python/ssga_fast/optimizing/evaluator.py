@@ -36,6 +36,11 @@ class Evaluator:
     def unfinished(self) -> int:
         return self.dispatcher.unfinished + len(self._noisy_queue)
 
+    @property
+    def busy_share(self) -> float | None:
+        """`None` also for a `Noisy` problem, which can use only one worker in any mode."""
+        return None if isinstance(self._problem, Noisy) else self.dispatcher.busy_share
+
     def add(self, calls: Iterable[Call], *, with_noise: bool = True) -> None:
         """Without noise, a `Noisy` problem gives the fitness of the problem inside it."""
         if with_noise and isinstance(self._problem, Noisy):
@@ -46,6 +51,8 @@ class Evaluator:
     def drop_queued(self) -> None:
         self._noisy_queue.clear()
         self.dispatcher.drop_queued()
+        if not self.dispatcher.unfinished:
+            self._noisy_call = None
 
     def advance(self) -> list[Scored]:
         """The calls that have ended, perhaps after a moment."""

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from ssga_fast import limits, user_code
 from ssga_fast.algorithms import SteadyState
 from ssga_fast.api import StrPath
-from ssga_fast.execution import arguments
+from ssga_fast.execution import arguments, trials
 from ssga_fast.genomes import as_text
 from ssga_fast.optimizing import lock
 from ssga_fast.optimizing.calling import bits_of
@@ -43,7 +43,9 @@ class JournalledSearch:
             _require_single_steps(settings)
         self.settings, self.is_asynchronous, self._vouch = settings, asynchronous, vouch
         self._seed = arguments.seed_or_drawn(settings.seed)
-        State(settings, self._seed)  # What the engine refuses must not leave a folder behind.
+        # What is refused must not leave a folder behind.
+        with trials.repeated_for([(settings.algorithm, settings.problem.n)]):
+            State(settings, self._seed)
         folder = None if out is None else Path(out).expanduser()
         self.journal = Journal(folder)
         self._state: State | None = None

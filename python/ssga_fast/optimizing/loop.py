@@ -84,7 +84,7 @@ class Loop:
         evaluator.drop_queued()
         for scored in evaluator.finish():
             self._tell(scored)
-        self.busy = evaluator.dispatcher.busy_share
+        self.busy = evaluator.busy_share
         assert stopped is not None
         return stopped
 

@@ -8,6 +8,8 @@ from typing import Any
 
 from ssga_fast.execution.cluster import is_dask
 from ssga_fast.optimizing.calling.calls import Call, Outcome
+from ssga_fast.optimizing.calling.cluster import DaskPool
+from ssga_fast.optimizing.calling.executors import ExecutorPool
 from ssga_fast.optimizing.calling.pool import Loss, Pool, Task, ThisThread
 from ssga_fast.problems import Function, Problem
 
@@ -106,10 +108,10 @@ def dispatcher_for(
 ) -> Iterator[Dispatcher]:
     """Raises at once if the problem cannot be sent to the workers. None outlives the block."""
     pool: Pool
-    if executor is not None:
-        from ssga_fast.optimizing.calling.executors import DaskPool, ExecutorPool
-
-        pool = (DaskPool if is_dask(executor) else ExecutorPool)(problem, executor)
+    if is_dask(executor):
+        pool = DaskPool(problem, executor)
+    elif executor is not None:
+        pool = ExecutorPool(problem, executor)
     elif workers or timeout:
         from ssga_fast.optimizing.calling.processes import ProcessPool
 

@@ -1,4 +1,4 @@
-"""A pool on the user's `concurrent.futures` executor or Dask cluster."""
+"""A pool on the user's `concurrent.futures` executor."""
 
 import queue
 import time
@@ -7,19 +7,17 @@ from contextlib import suppress
 from typing import Any
 
 from ssga_fast import user_code
-from ssga_fast.execution.cluster import COUNT_SECONDS
 from ssga_fast.optimizing.calling.calls import PackedScore, score_in_worker, unpacked
-from ssga_fast.optimizing.calling.pool import PATIENCE, Ended, Loss, Pool, Task
+from ssga_fast.optimizing.calling.pool import PATIENCE, Ended, Pool, Task
 from ssga_fast.problems import Problem
 
-_Future = Future[list[PackedScore] | None]
+TaskFuture = Future[list[PackedScore] | None]
 
 
 class ExecutorPool(Pool):
     """Submits no more tasks than there are workers, so that none has to be cancelled.
 
-    Cancelling is unsafe: Dask also cancels a task that is running, and loky may go on to set the
-    result of a cancelled one.
+    Cancelling is unsafe, since some executors go on to set the result of a cancelled task.
     """
 
     def __init__(self, problem: Problem, executor: Any) -> None:
@@ -29,14 +27,14 @@ class ExecutorPool(Pool):
         #: with a task that came back from a worker which lacked it.
         self._parcels_due = self.workers or 1
         #: Each task in flight, and when it was submitted.
-        self._running: dict[_Future, tuple[Task, float]] = {}
-        self._ended: queue.SimpleQueue[_Future] = queue.SimpleQueue()
+        self._running: dict[TaskFuture, tuple[Task, float]] = {}
+        self._ended: queue.SimpleQueue[TaskFuture] = queue.SimpleQueue()
         #: Why the executor cannot go on. It is raised once the other tasks have ended.
         self._breakdown: BaseException | None = None
 
     @property
     def workers(self) -> int | None:
-        # `Executor` has no public way to ask, but the standard library's pools and loky's agree.
+        # `Executor` has no public way to ask, but the pools in common use agree on this.
         return getattr(self._executor, "_max_workers", None)
 
     def has_room(self) -> bool:
@@ -47,7 +45,7 @@ class ExecutorPool(Pool):
         parcel = self._parcel if self._parcels_due else self._parcel.without_content()
         self._parcels_due = max(self._parcels_due - 1, 0)
         try:
-            future = self._executor.submit(_run_task, parcel, task.genomes)
+            future = self._submit(parcel, task)
         except Exception as error:
             self._breakdown = self._breakdown or error
             return
@@ -71,43 +69,21 @@ class ExecutorPool(Pool):
     def close(self) -> None:
         self.withdraw()
 
-    def _result_of(self, future: _Future) -> list[Ended]:
-        task, submitted = self._running.pop(future)
+    def _submit(self, parcel: user_code.Parcel, task: Task) -> TaskFuture:
+        future: TaskFuture = self._executor.submit(run_task, parcel, task.genomes)
+        return future
+
+    def _result_of(self, future: TaskFuture) -> list[Ended]:
+        task, _ = self._running.pop(future)
         error = CancelledError("a call was cancelled") if future.cancelled() else future.exception()
         if error is None:
             if (scores := future.result()) is not None:
                 return [(task, unpacked(scores))]
             self._parcels_due += 1
             self.start(task)
-        elif self._survives(error):
-            return [(task, Loss(RuntimeError("its worker died"), time.monotonic() - submitted))]
         else:
             self._breakdown = self._breakdown or error
         return []
-
-    def _survives(self, error: BaseException) -> bool:
-        """Whether this error is the death of a worker, after which the executor goes on."""
-        return False
-
-
-class DaskPool(ExecutorPool):
-    def __init__(self, problem: Problem, client: Any) -> None:
-        self._client = client
-        self._threads, self._counted_at = 1, -float("inf")
-        super().__init__(problem, client.get_executor(pure=False))
-
-    @property
-    def workers(self) -> int:
-        """A cluster may grow or shrink, and asking it takes a round trip."""
-        if time.monotonic() > self._counted_at + COUNT_SECONDS:
-            self._threads = max(1, sum(self._client.nthreads().values()))
-            self._counted_at = time.monotonic()
-        return self._threads
-
-    def _survives(self, error: BaseException) -> bool:
-        from distributed import KilledWorker
-
-        return isinstance(error, KilledWorker)
 
 
 def _explained(error: BaseException) -> RuntimeError:
@@ -118,7 +94,7 @@ def _explained(error: BaseException) -> RuntimeError:
     return RuntimeError(f"{cause}; with out=, only the calls in flight are lost")
 
 
-def _run_task(parcel: user_code.Parcel, genomes: list[str]) -> list[PackedScore] | None:
+def run_task(parcel: user_code.Parcel, genomes: list[str]) -> list[PackedScore] | None:
     """Runs in a worker. `None` says that this worker has not been sent the problem."""
     problem = user_code.unpack(parcel)
     return None if problem is None else score_in_worker(problem, genomes)
