@@ -27,9 +27,6 @@ class TableFormat(StrEnum):
     markdown = "markdown"
 
 
-Form = TableFormat
-
-
 class Pooling(StrEnum):
     instance = "instance"
 
