@@ -22,14 +22,14 @@ TOO_SLOW = 1.10
 CLEARLY_FINE = {1: 0.75, 2: 0.95, 3: 0.95, 4: 0.95, 5: math.inf}
 SECONDS_A_TRIAL, FEWEST_TURNS = 0.6, 2
 
-#: Release 0.2.0 had fast paths that were not worth their code. Against it, only the commands and
-#: the README's table are held to `TOO_SLOW`.
+#: Release 0.2.0 had fast paths that were not worth their code. Against it, only the commands, the
+#: README's table and an unchecked numba fitness are held to `TOO_SLOW`.
 SECOND_RELEASE = "1089797"
 LONE_REPLICATES = [name for name in VERSIONED if "1-replicate" in name or "small-pop" in name]
 
 
 def limit_for(name, commit):
-    if name in HEADLINES or not commit.startswith(SECOND_RELEASE):
+    if name in [*HEADLINES, "numba-unchecked"] or not commit.startswith(SECOND_RELEASE):
         return TOO_SLOW
     return 2 if name in LONE_REPLICATES else 1.5
 

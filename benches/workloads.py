@@ -85,6 +85,21 @@ def evaluation(problem, genomes=200_000):
     return Workload(lambda: problem.evaluate(bits), genomes)
 
 
+def weighted_sum(bits, values):
+    total = 0.0
+    for locus in range(len(bits)):
+        total += bits[locus] * values[locus]
+    return total
+
+
+@cache
+def unchecked_numba_function():
+    import numba
+
+    values = np.random.default_rng(1).random(64)
+    return sg.Function(numba.njit(boundscheck=False)(weighted_sum), 64, args=(values,))
+
+
 def random_edges(nodes, count):
     """Distinct edges, counted from 0 and sorted."""
     pairs = np.column_stack(np.triu_indices(nodes, 1))
@@ -181,6 +196,7 @@ VERSIONED = {
     "many-configurations": sweep,
     "many-configurations-stored": stored_sweep,
     "many-configurations-resumed": resumed_sweep,
+    "numba-unchecked": lambda: steady(unchecked_numba_function(), replicates=16),
     "evaluate-nk": lambda: evaluation(sg.NK(64, 6)),
 }
 
