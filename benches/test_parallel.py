@@ -57,7 +57,7 @@ def test_two_dask_workers(in_turns, target):
         problems = sg.grid(sg.NK, n=64, k=[2, 4, 6, 8])
         return sg.run(algorithms, problems, evaluations=50_000, replicates=1000, seed=1, **where)
 
-    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
     with Client(host="127.0.0.1", **options) as client:
         results, dask, local = in_turns(
             lambda: minute(executor=client), lambda: minute(threads=2), rounds=1

@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 import ssga_fast as sg
 from distributed import Client
-from helpers import assert_same, wait_for
+from helpers import assert_same, output_of, wait_for
 from small_sweeps import ALGORITHMS, run, simulate
 from ssga_fast.execution.cluster import ClusterError
 from ssga_fast.execution.errors import users_traceback
@@ -141,3 +141,41 @@ def test_no_workers_bring_a_notice_and_a_lost_scheduler_one_line(cluster, capsys
     with pytest.raises(ClusterError, match=r"^the Dask scheduler was lost.* to resume$"):
         run(executor=client)
     assert capsys.readouterr().err.count("has no workers") == 1
+
+
+def test_the_threads_of_a_worker_have_their_own_copies_and_stay_on_loopback():
+    code = """
+        import sys, time
+        import numpy as np, ssga_fast as sg
+        from distributed import Client
+
+        elsewhere = []
+
+        def only_loopback(event, arguments):
+            host = "127.0.0.1"
+            if event in ("socket.bind", "socket.connect") and type(arguments[1]) is tuple:
+                host = arguments[1][0]
+            elif event in ("socket.getaddrinfo", "socket.gethostbyname"):
+                host = arguments[0]
+            if host != "127.0.0.1":
+                elsewhere.append(host)
+                raise OSError(f"{host} is not loopback")
+
+        def through(bits, scratch):
+            scratch[0] = bits.sum()
+            time.sleep(1e-3)
+            return scratch[0]
+
+        sys.addaudithook(only_loopback)
+        local = dict(host="127.0.0.1", protocol="tcp", dashboard_address="127.0.0.1:0")
+        with Client(processes=False, n_workers=1, threads_per_worker=4, **local) as client:
+            problem = sg.Function(through, 30, args=(np.zeros(1),))
+            calls = sg.optimize(problem, calls=60, executor=client, seed=1).history
+            print((calls.fitness == calls.genome.str.count("1")).all())
+            noise = np.random.default_rng()
+            problem = sg.Function(lambda bits: noise.normal(), 4, noisy=True)
+            options = dict(generations=1, replicates=20, executor=client)
+            found = sg.run(sg.SteadyState(4), problem, **options)
+            print(found.runs.best.nunique(), elsewhere)
+    """
+    assert output_of(code).split() == ["True", "20", "[]"]
