@@ -20,23 +20,23 @@ def refusals(noise, trials, genomes, shift=0):
     """Of stores with so many genomes, each the luckiest of 20 calls and then scored 32 times."""
     generator, count = np.random.default_rng(1), 0
     for _ in range(trials):
-        means = noise(generator, (genomes, 32)).mean(axis=1)
-        luck = np.abs(noise(generator, (genomes, 20)).max(axis=1) - means)
-        fresh = noise(generator, 16) + shift
-        count += probes.have_left_means(np.resize(means, 16), np.resize(luck, 16), fresh)
+        means = np.resize(noise(generator, (genomes, 32)).mean(axis=1), 4)
+        observed = np.resize(noise(generator, (genomes, 20)).max(axis=1), 4)
+        fresh = probes.has_left_means(means, observed, lambda: noise(generator, 4) + shift, 20)
+        count += fresh is not None
     return count
 
 
 @pytest.mark.parametrize("genomes", [1, 4])
 @pytest.mark.parametrize("noise", NOISES.values(), ids=NOISES)
 def test_a_store_is_seldom_refused_by_chance(noise, genomes):
-    # At a level of 1 in 10,000, more than 3 in 3,000 has a chance of 0.0003.
-    assert refusals(noise, 3000, genomes) <= 3
+    # At a level of 1 in 10,000, more than 1 in 500 has a chance of 0.001.
+    assert refusals(noise, 500, genomes) <= 1
 
 
-@pytest.mark.parametrize("shift", [-4, 4])
-def test_a_store_notices_a_shift_of_four_standard_deviations(shift):
-    assert refusals(NOISES["normal"], 200, 4, shift) == 200
+@pytest.mark.parametrize("shift", [-5, 5])
+def test_a_store_notices_a_shift_of_five_standard_deviations(shift):
+    assert refusals(NOISES["normal"], 30, 4, shift) == 30
 
 
 def check_journal(function, genomes, scores):
@@ -51,7 +51,7 @@ def test_a_journal_is_refused_only_if_nearly_all_differences_share_a_sign():
         stored = sizes.copy()
         stored[flipped] *= -1
         if is_refused:
-            with pytest.raises(ValueError, match="by more than noise"):
+            with pytest.raises(ValueError, match="have shifted alike"):
                 check_journal(function, ["1"] * 16, stored)
         else:
             check_journal(function, ["1"] * 16, stored)

@@ -236,7 +236,3 @@ def state_sizes(owner: Value) -> dict[str, int]:
         "state": max((each.state for each in operators), default=0),
         "member_state": max((each.member_state for each in operators), default=0),
     }
-
-
-def custom_rules(owner: Value) -> list[CustomOperator]:  # Until its users have moved.
-    return list(custom_operators(owner).values())

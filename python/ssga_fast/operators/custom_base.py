@@ -180,11 +180,6 @@ class CustomOperator(CustomRule, Operator):
         """
         return self._rule(self.spec(bits)["draws"])
 
-    # Until their users have moved.
-
-    def _compile(self) -> Rule:
-        return self.prepare(1)
-
 
 def _number(name: str, given: object) -> bool | int | float:
     if isinstance(given, bool | np.bool_):

@@ -204,7 +204,7 @@ class Function(Problem, UserCode):
 
     @cached_property
     def identity(self) -> dict[str, Any]:
-        # How it is called changes no result, so a stored study may switch.
+        """What stored ids are made of. How it is called is left out, so a study may switch."""
         first = {"kind": self.kind, "name": self.name, "n": self.n, "minimize": self.minimize}
         optimum = None if self.optimum == _ioh_optimum(self.fn) else self.optimum
         later = {"optimum": optimum, "every": self.every, "noisy": self.noisy or None}

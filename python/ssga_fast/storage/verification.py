@@ -47,8 +47,8 @@ def check_code(
     versions: CodeVersions,
     rerun: Rerun,
     directory: object,
-    vouch: bool = False,
-    seed: int = 0,
+    vouch: bool,
+    seed: int,
 ) -> None:
     """Raises unless `code` would have given what a folder holds of it, and notes that it would."""
     if not vouch and (stored := versions.work(code.code_key)):
@@ -152,13 +152,18 @@ class _Verification:
             raise self._refusal(probes.other_score(genome, stored, now))
 
     def _probe_noisy(self, function: Function, records: Sequence[Record]) -> None:
-        if chosen := self._chosen(function, records):
-            each = [chosen[call % len(chosen)] for call in range(probes.NOISY_SCORES)]
-            fresh = np.array([function.evaluate(one.genome, one.epoch) for one in each])
-            means = np.array([one.score for one in each])
-            luck = np.abs(np.array([one.observed for one in each]) - means)
-            if probes.have_left_means(means, luck, fresh):
-                raise self._refusal(probes.other_mean(each[-1].genome, means, fresh))
+        if not (chosen := self._chosen(function, records)):
+            return
+        chosen = (chosen * PROBED_GENOMES)[:PROBED_GENOMES]
+        means, observed = np.array([(one.score, one.observed) for one in chosen]).T
+
+        def score_each() -> NDArray[np.float64]:
+            return np.array([function.evaluate(one.genome, one.epoch) for one in chosen])
+
+        if (fresh := probes.has_left_means(means, observed, score_each, RERUN_SECONDS)) is not None:
+            at = np.abs(fresh - means).argmax()
+            example = probes.other_score(chosen[at].genome, means[at], fresh[at])
+            raise self._refusal(f"on average {example}, which is more than its noise explains")
 
     def _repeat(
         self, records: Sequence[Record], deadline: float, must_finish: bool = False

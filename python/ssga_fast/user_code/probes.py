@@ -1,5 +1,6 @@
 """The probe: scores stored genomes again, to see whether a function still behaves as it did."""
 
+import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -12,6 +13,8 @@ from ssga_fast.user_code.fingerprints import Fingerprint
 
 #: How many fresh scores a noisy function is tested on, and how often it is refused by chance.
 NOISY_SCORES, LEVEL = 16, 1e-4
+#: A store draws up to this many before it refuses.
+MOST_NOISY_SCORES = 1024
 
 Bits = NDArray[np.bool_]
 Floats = NDArray[np.float64]
@@ -84,17 +87,12 @@ def check_journal(
     stored, fresh = stored[rows], np.asarray((score or function.scorer())(batch), float)
     if function.noisy:
         if _have_shifted(stored, fresh):
-            raise refusal(title, where, other_mean(batch[-1], stored, fresh))
+            example = other_score(batch[-1], stored[-1], fresh[-1])
+            raise refusal(title, where, f"{example}, and its other scores have shifted alike")
     elif not (agree := same_score(function, stored, fresh)).all():
         at = agree.argmin()
         advice = " (if it is random, it needs noisy=True)"
         raise refusal(title, where, other_score(batch[at], stored[at], fresh[at]) + advice)
-
-
-def other_mean(genome: Bits, stored: Floats, fresh: Floats) -> str:
-    """The evidence against a noisy function, whose last pair of scores is that of `genome`."""
-    example = other_score(genome, stored[-1], fresh[-1])
-    return f"{example}, and {len(fresh)} fresh scores differ from stored ones by more than noise"
 
 
 def _have_shifted(stored: Floats, fresh: Floats) -> bool:
@@ -109,24 +107,36 @@ def _have_shifted(stored: Floats, fresh: Floats) -> bool:
     return bool(np.mean(np.abs(sums) >= np.abs(sums[0]) * (1 - 1e-9)) <= LEVEL)
 
 
-def have_left_means(means: Floats, luck: Floats, fresh: Floats) -> bool:
-    """Whether fresh scores are off from stored means of 32 calls, by a t-test.
+def has_left_means(
+    means: Floats, observed: Floats, score_each: Callable[[], Floats], seconds: float
+) -> Floats | None:
+    """Tests fresh scores of four genomes against their stored means, each of 32 calls.
 
-    Rare outliers can pull a stored mean and miss all the fresh scores. So a shift must also exceed
-    `luck`, which is how far the run's own score of each genome lay from its mean.
+    The scores have left the means if on average they lie over two of their standard deviations
+    away. Under normal noise, that is a t-test at a level below `LEVEL`. Under skewed noise, an
+    outlier can pull a stored mean and miss all the fresh scores. So the distance must also exceed
+    that of the runs' own scores, and must last as further scores are drawn.
 
     Args:
-        means: The stored mean that goes with each fresh score.
-        luck: Likewise.
-        fresh: `NOISY_SCORES` scores of at most four genomes.
-    """
-    from scipy import special
+        means: By genome.
+        observed: The one score of each genome that its run saw.
+        score_each: Gives a fresh score of each genome.
+        seconds: How long further scores may be drawn for.
 
-    finite = np.isfinite(fresh)
-    if finite.sum() < 2:
-        return not finite.any()
-    differences = (fresh - means)[finite]
-    error = differences.std(ddof=1) * np.sqrt(1 / len(differences) + 1 / 32)
-    limit = -special.stdtrit(len(differences) - 1, LEVEL / 2) * error
+    Returns:
+        The means of the fresh scores if they have left the stored ones, or else `None`.
+    """
+    deadline = time.monotonic() + seconds
+    luck = np.ma.masked_invalid(np.abs(observed - means)).filled(0).mean()
     rounding = 1e-5 * np.abs(means).mean()
-    return bool(abs(differences.mean()) > max(limit, luck.mean() + error) + rounding)
+    rows = [score_each() for _ in range(NOISY_SCORES // len(means))]
+    while (fresh := np.ma.masked_invalid(rows)).count():
+        distance = np.abs(fresh.mean(axis=0) - means).mean()
+        degrees = max(1, fresh.count() - len(means))
+        deviation = np.sqrt((fresh.anom(axis=0) ** 2).sum() / degrees)
+        if distance <= max(2 * deviation, luck) + rounding:
+            return None
+        if fresh.size >= MOST_NOISY_SCORES or time.monotonic() > deadline:
+            break
+        rows += (score_each() for _ in range(len(rows)) if time.monotonic() < deadline)
+    return np.asarray(np.mean(rows, axis=0))

@@ -122,7 +122,9 @@ class Walk:
             self._written.append(value)
             return []
         if (name := _library_name(value)) is not None:
-            part.context.add(version(name[0]))
+            if not isinstance(value, type | ModuleType):
+                # A library may move a function to another of its modules.
+                part.context.add(version(name[0]))
             return [".".join(name), installed_sources(name[0])]
         if kind is not tuple:
             if id(value) in self._seen:
@@ -279,6 +281,8 @@ class Walk:
             return [dict(value) if kind.__name__ == "Dict" else list(value)]
         if is_library(package) and "__wrapped__" in getattr(value, "__dict__", ()):
             return kind, value.__wrapped__
+        if is_library(package):
+            self._part.context.add(version(package))
         return _pickled_state(value)
 
 
