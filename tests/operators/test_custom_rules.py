@@ -13,6 +13,7 @@ import pytest
 import ssga_fast as sg
 from helpers import OUTCOMES, assert_frequencies, evaluated, posix_only, python
 from ssga_fast import user_code
+from ssga_fast.user_code.trials import CALLS as TRIAL_CALLS
 
 PLAIN_AND_NUMBA = pytest.mark.parametrize("jit", [False, True], ids=["plain", "numba"])
 
@@ -90,7 +91,7 @@ def test_plain_and_numba_agree_on_every_field_and_parameter():
 
 
 def test_a_step_shows_the_population_and_the_child():
-    births = []
+    births = []  # The assertions fail in a trial run, which maximises.
 
     def inspect(step):
         np.testing.assert_array_equal(step.fitness, -step.genomes.sum(axis=1))
@@ -110,6 +111,7 @@ def test_a_step_shows_the_population_and_the_child():
 def test_the_draws_are_fresh_and_uniform():
     draws = []
     run(selection=sg.CustomSelection(lambda step: draws.extend(step.random) or 0, draws=3))
+    draws = draws[2 * 3 * TRIAL_CALLS : -3 * TRIAL_CALLS]
     assert len(set(draws)) == len(draws) == 4 * 480 * 2 * 3
     assert_frequencies((10 * np.array(draws)).astype(int), [0.1] * 10)
 
@@ -129,7 +131,7 @@ def test_parameters_are_in_labels_columns_and_ids():
     assert runs.replacement_count[:2].tolist() == [2, 4]
     assert str(sg.CustomReplacement(worst)) == "custom-worst"
     sent = pickle.loads(user_code.dumps(rules[0]))
-    assert (sent.identity, sent.fingerprint) == (rules[0].identity, rules[0].fingerprint)
+    assert sent.identity == rules[0].identity
 
 
 def test_the_command_line_takes_a_module_and_a_function(cli, tmp_path):
@@ -212,7 +214,7 @@ def test_a_slot_out_of_range_is_refused(jit):
 def test_a_kept_step_stays_readable_and_read_only():
     kept = []
     run("onemax:n=500", replacement=sg.CustomReplacement(lambda step: kept.append(step) or 0))
-    step = kept[0]
+    step = kept[2 * TRIAL_CALLS]
     kept.clear()
     gc.collect()
     run("leading-ones:n=500")

@@ -59,7 +59,6 @@ class Copies:
         originals: The jitted functions that were copied.
         uncheckable: The name of something that they use whose indices cannot be checked.
         is_parallel: Whether a copy starts threads of its own.
-        uses_random: Whether a copy draws from numba's own random generator.
     """
 
     def __init__(self, declared: bool = True, **options: Any) -> None:
@@ -69,7 +68,7 @@ class Copies:
         self._constants: list[tuple[Any, list[Any], dict[str, Any]]] = []
         self.originals: list[Any] = []
         self.uncheckable: str | None = None
-        self.is_parallel = self.uses_random = False
+        self.is_parallel = False
 
     def outdated(self) -> Change | None:
         for original, builds, before in self._constants:
@@ -78,6 +77,14 @@ class Copies:
                 is_recompiled = not jitted.is_jitted(original) or jitted.builds(original) != builds
                 return Change(original, name, is_recompiled)
         return None
+
+    def uses_random(self) -> bool:
+        """Whether what has been compiled calls a function of `random` or of `np.random`."""
+        builds = (build for copy in self._copies.values() for build in copy.overloads.values())
+        kinds = (kind for build in builds for kind in build.type_annotation.typemap.values())
+        # Each of those functions is a method of a global generator.
+        called = (getattr(kind, "typing_key", None) for kind in kinds)
+        return any(isinstance(getattr(fn, "__self__", None), GENERATORS) for fn in called)
 
     def copy(self, value: Any, attributes: tuple[str, ...] = (), checks: bool = True) -> Any:
         """`value`, with a copy for each jitted function in it or at these attributes of it.
@@ -127,7 +134,6 @@ class Copies:
         values: dict[str, Any] = {}
         for use, value in source.used_values(fn):
             values[use.name] = self.copy(values.get(use.name, value), use.attributes, checks)
-            self.uses_random |= any(map(_is_random, source.through_modules(value, use.attributes)))
         self._unfinished.pop()
         scope |= {name: value for name, value in values.items() if name not in cells}
         for name, value in source.closure(fn).items():
@@ -147,11 +153,6 @@ def _hides_indices(value: Any) -> bool:
         and hasattr(value, "__name__")
         and not is_library(getattr(value, "__module__", "numpy"))
     )
-
-
-def _is_random(value: Any) -> bool:
-    """Whether this is a function of `random` or `np.random`. Each is a method of a generator."""
-    return isinstance(getattr(value, "__self__", None), GENERATORS)
 
 
 def _is_jitable(fn: FunctionType) -> bool:

@@ -56,8 +56,6 @@ def use_checked_build(rule: rules.Rule, fn: Any, parameters: dict[str, Any]) -> 
     """Makes `rule` call the checked build of `fn`, natively if it can."""
     copies = copies_for(fn, pipeline_class=Abandonable)
     checked = copies.copy(fn)
-    if copies.uses_random and rule.family != "measure":
-        raise rules.UnrepeatableError.of(rule.title, "uses numba's own random generator")
     bound = inspect.signature(checked.py_func).bind(None, **parameters)
     bound.apply_defaults()
     values = (*bound.args[1:], *bound.kwargs.values())
@@ -73,6 +71,8 @@ def use_checked_build(rule: rules.Rule, fn: Any, parameters: dict[str, Any]) -> 
         if re.search(r"Step\(.*\)\.\w+ = ", str(error)):
             failure.add_note(rules.IN_PLACE)
         raise failure from None
+    if copies.uses_random() and rule.family != "measure":
+        raise rules.UnrepeatableError.of(rule.title, "uses numba's own random generator")
     answer = getattr(returns, "type", returns)  # It may also return None on some path.
     if rule.step_type is VariationStep:
         # Only Python can see whether an array that it returns is the child itself.

@@ -12,7 +12,7 @@ import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
-from types import FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -118,8 +118,8 @@ def _copy_for_threads(value: object) -> tuple[bytes, tuple[Any, ...]]:
 
     def place_if_shared(each: Any) -> int | None:
         is_constant = isinstance(each, np.ndarray) and not each.flags.writeable
-        # Unpickling a class in the process that has it would overwrite its methods.
-        is_constant |= isinstance(each, type) or jitted.is_jitted(each)
+        # Unpickling would overwrite a class's methods here, and lose the name of the code's file.
+        is_constant |= isinstance(each, type | CodeType) or jitted.is_jitted(each)
         # Code that holds a lock looks after its own globals.
         is_guarded = bool(walk.uncopyable) and isinstance(each, FunctionType | ModuleType)
         if not (is_constant or is_guarded or id(each) in kept):
