@@ -165,7 +165,7 @@ def test_depends_on_notices_what_the_probe_cannot(named, tmp_path):
 
     first = attempt("20")
     assert_same(attempt("20\n"), first)
-    with pytest.raises(ValueError, match=r"is in the content of (cap|data), and in replicate"):
+    with pytest.raises(ValueError, match=r"is in the content of (cap|data); in replicate"):
         attempt("25")
     with pytest.raises(FileNotFoundError, match=r"depends_on names .*lost"):
         sg.Function(fitness, 40, depends_on=[tmp_path / "lost"])
@@ -177,7 +177,7 @@ def test_a_noisy_function_resumes_only_unchanged(tmp_path):
         return sg.Function(lambda x: x.sum() + sd * generator.normal(), 40, noisy=True)
 
     assert_same(run(problem(1), tmp_path), run(problem(1), tmp_path))
-    with pytest.raises(ValueError, match="the change is in sd, and noise cannot be rerun"):
+    with pytest.raises(ValueError, match="the change is in sd; noise cannot be rerun"):
         run(problem(2), tmp_path)
 
 

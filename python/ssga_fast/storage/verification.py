@@ -76,7 +76,7 @@ class _Verification:
     def run(self, fingerprint: Fingerprint, stored: list[Work]) -> None:
         compared = [(work, fingerprint.compare(work.fingerprints)) for work in stored]
         names = list(dict.fromkeys(name for _, found in compared for name in found.changed))
-        self._change = f"{probes.what_changed(names)}, and " if names else ""
+        self._change = f"{probes.what_changed(names)}; " if names else ""
         if isinstance(self.code, Function):
             records = self._records(stored)
             self._compare_settings(self.code, records)
