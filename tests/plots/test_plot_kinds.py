@@ -90,6 +90,7 @@ def test_each_problem_gets_a_panel_and_its_name_stays_text():
         ({"kind": "scaling", "x": "replacement"}, "which replacement is not"),
         ({"kind": "scaling", "x": "populaton"}, "did you mean 'population'"),
         ({"kind": "distribution", "metric": "offline"}, "has no offline"),
+        ({"kind": "distribution", "metric": "success_rate"}, "unknown metric"),
         ({"width": "colum"}, "did you mean 'column'"),
         ({"width": 800}, "inches"),
         ({"top": 0}, "top must be"),
@@ -264,12 +265,22 @@ def test_a_curve_against_time_leaves_out_the_algorithms_that_have_none():
     algorithms = sg.grid(sg.SteadyState, population=20, asynchronous=[None, 2, 8])
     results = sg.run(algorithms, sg.OneMax(99), generations=5, replicates=4, seed=1)
     ax = results.plot(x="time")
-    np.testing.assert_array_equal(
+    np.testing.assert_allclose(
         np.ravel([line.get_xdata() for line in ax.lines]), results.trace.time.dropna()
     )
     assert "Left out, as they have no time" in footer(ax)
     with pytest.raises(ValueError, match="needs an asynchronous algorithm"):
         results.select(algorithm=algorithms[0]).plot(x="time")
+
+
+def test_runs_that_stop_early_do_not_slow_the_clock():
+    algorithm = sg.SteadyState(10, asynchronous=sg.Asynchronous(1, spread=0))
+    options = {"evaluations": 1000, "target": "optimum", "replicates": 20, "seed": 1}
+    results = sg.run(algorithm, sg.OneMax(20), **options)
+    evaluations = results.trace.evaluations.to_numpy()
+    going = evaluations <= results.runs.evaluations.max()
+    times = results.plot(x="time").lines[0].get_xdata()
+    np.testing.assert_allclose(times[going], evaluations[going] - 10)
 
 
 def test_structures_are_swept_by_their_own_parameters():

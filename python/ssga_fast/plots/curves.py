@@ -15,7 +15,7 @@ from ssga_fast.plots.canvas import Canvas
 from ssga_fast.plots.lines import Entries, Line, LinePainter
 from ssga_fast.plots.metrics import ranks_of
 from ssga_fast.plots.options import Top
-from ssga_fast.records import FITNESS_CURVES
+from ssga_fast.records import FITNESS_CURVES, Record
 
 #: A measure of the user's own goes by its name.
 _TITLES = {
@@ -59,7 +59,7 @@ def draw(
             note = "The curves themselves are of all runs, on shared instances or not."
             canvas.note(note, about=ax)
     if x == "time":
-        canvas.note("A point is a generation, at the mean time that the runs took to reach it.")
+        canvas.note("A point is a generation, at the mean time that runs take to reach it.")
 
 
 def line_of(sample: Sample, y: str, x: str) -> Line:
@@ -74,11 +74,24 @@ def line_of(sample: Sample, y: str, x: str) -> Line:
             mean, error = means.mean(axis=0), means.std(axis=0, ddof=1) / np.sqrt(count)
         half = statistics.t_factor(count) * error
         if x == "time":
-            places = np.mean([frames.measure(*pair, "time")[0] for pair in traces], axis=0)
+            places = np.mean([_clock(*pair) for pair in traces], axis=0)
         else:
             generations, evaluations = traces[0][1][:2]
             places = generations if x == "generation" else evaluations
         return Line(places, mean, (mean - half, mean + half))
+
+
+def _clock(record: Record, trace: Floats) -> Floats:
+    """The time at each checkpoint, for the runs that are still going.
+
+    The traced time stands still for a run that has stopped, as at a target. So each rise in its
+    mean is divided by the share of that interval's evaluations that the runs really spent.
+    """
+    evaluations, time = trace[1], frames.measure(record, trace, "time")[0]
+    ends = record["evaluations"]
+    spent = np.diff([np.minimum(ends, checkpoint).mean() for checkpoint in evaluations])
+    rises = np.where(spent > 0, np.diff(time) * np.diff(evaluations) / spent, 0)
+    return np.append(time[0], time[0] + rises.cumsum())
 
 
 def _title(y: str, sample: Sample) -> str:

@@ -10,6 +10,7 @@ from matplotlib.axes import Axes
 from ssga_fast.analysis.across_problems import AcrossProblems
 from ssga_fast.analysis.contests import Contest, by_within, column_names, contests_of, with_metric
 from ssga_fast.analysis.dataset import Dataset
+from ssga_fast.analysis.metrics import check_metric
 from ssga_fast.analysis.samples import Sample
 from ssga_fast.documents.text import few
 from ssga_fast.labels import problem_labels
@@ -50,6 +51,8 @@ def draw(dataset: Dataset, ax: Surface, options: Options, **appearance: Unpack[A
     if not records:
         raise ValueError("there are no finished replicates to plot")
     options.check(measures_of(records), have_improvements(records))
+    if options.kind != "curve":
+        check_metric(options.metric, records, rates=options.kind != "distribution")
     contests = contests_of(records, options.over, options.by)
     plot = plot_of(contests, replace(options, among=dataset.among), isinstance(ax, Axes))
     return plot.noting(*dataset.caveats).show(ax, **appearance)
