@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pinned_0_1
 import pinned_0_2
+import pinned_0_3
 import pytest
 from digests import file_problem
 from ssga_fast import _core
@@ -16,7 +17,7 @@ from ssga_fast.problems.base import compiled_once
 #: By release and name: the call that gives a digest, and the digest that the release gave.
 CASES = {
     f"{release.__name__}: {name}": (release.CASES[name], expected)
-    for release in (pinned_0_1, pinned_0_2)
+    for release in (pinned_0_1, pinned_0_2, pinned_0_3)
     for name, expected in json.loads(
         Path(release.__file__).with_suffix(".json").read_text()
     ).items()
