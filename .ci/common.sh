@@ -13,6 +13,8 @@ else
 fi
 # Most of a library is never imported, so compiling all of it would waste minutes.
 export PIP_COMPILE=false PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
+# Put before a cargo command that only checks the bindings, and so needs no Python to link with.
+WITHOUT_PYTHON=(env PYO3_NO_PYTHON=1 PYO3_BUILD_EXTENSION_MODULE=1)
 
 clean_up() {
   local job
