@@ -169,7 +169,7 @@ class MarkovModel(TakeoverTime):
         if self.method != "branching":
             limits.refuse_above(limits.GROWTH_POPULATION, size, "members, for a model's growth(),")
         until = self._quantile(1 - 1e-6, True) or 0
-        steps = np.array(_core.growth_marks(size, _is_generational(self.takeover), until))
+        steps = np.array(_core.growth_checkpoints(size, _is_generational(self.takeover), until))
         return pd.DataFrame({"step": steps, "share": self._chain.share(steps.astype(float))})
 
     def _cdf(self, steps: Floats, given_takeover: bool) -> Floats:

@@ -117,7 +117,7 @@ impl Work for Replicates {
             rules: &self.code.rules(failure),
             replicates: replicates.clone(),
             tuning: *tuning,
-            watch: failure.watch(),
+            control: failure.control(),
             driver: self.driver,
             makes_genealogy: self.makes_genealogy,
         };

@@ -5,8 +5,8 @@ use pyo3::exceptions::{PyOSError, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 use ssga_core::drivers::pool;
+use ssga_core::support::control::JobControl;
 use ssga_core::support::tuning::Tuning;
-use ssga_core::support::watch::Watch;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock};
@@ -27,20 +27,20 @@ pub struct Assignment {
     pub failure: Failure,
 }
 
-/// A job's watch, and the first error that stopped it.
+/// A job's control, and the first error that stopped it.
 #[derive(Clone, Default)]
-pub struct Failure(Arc<(Watch, Mutex<Option<PyErr>>)>);
+pub struct Failure(Arc<(JobControl, Mutex<Option<PyErr>>)>);
 
 impl Failure {
     #[inline(always)]
-    pub fn watch(&self) -> &Watch {
+    pub fn control(&self) -> &JobControl {
         &self.0.0
     }
 
     #[cold]
     pub fn fail(&self, error: PyErr) {
         self.0.1.lock().expect("no holder panics").get_or_insert(error);
-        self.watch().stop();
+        self.control().stop();
     }
 
     pub fn take(&self) -> Option<PyErr> {
@@ -85,12 +85,12 @@ impl Job {
 #[pymethods]
 impl Job {
     fn stop(&self) {
-        self.0.assignment.failure.watch().stop();
+        self.0.assignment.failure.control().stop();
     }
 
     #[getter]
     fn progress(&self) -> f64 {
-        self.0.assignment.failure.watch().progress()
+        self.0.assignment.failure.control().progress()
     }
 
     #[getter]

@@ -55,7 +55,9 @@ fn drivers() -> Vec<&'static str> {
 
 #[pyfunction]
 fn aligned(start: u64, stop: u64) -> Vec<(u64, u64)> {
-    ssga_core::support::marks::aligned(start..stop).map(|node| (node.start, node.end)).collect()
+    ssga_core::support::index_tree::aligned(start..stop)
+        .map(|node| (node.start, node.end))
+        .collect()
 }
 
 /// The cores that this process may use, given its affinity and its container's quota.
@@ -82,7 +84,7 @@ mod _core {
     use super::{
         aligned, arrays::pool_traces, cores, drivers, experiment::Experiment,
         experiment::change_mask, instruction_sets, job::Job, job::Pool, problem::Problem,
-        rule::rule_poll_address, takeover::algorithm_takeover_job, takeover::growth_marks,
+        rule::rule_poll_address, takeover::algorithm_takeover_job, takeover::growth_checkpoints,
         takeover::takeover_job,
     };
     use ssga_core::engine::recorder;

@@ -9,9 +9,9 @@ use pyo3::exceptions::{PyRuntimeError, PyValueError};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 use ssga_core::drivers::memoised::{Asker, MemoisedSearch};
+use ssga_core::support::control::Halt;
 use ssga_core::support::genome::{pack, unpack, words};
 use ssga_core::support::tuning::Tuning;
-use ssga_core::support::watch::Halt;
 use std::sync::{Mutex, MutexGuard};
 
 type Column<'py, T> = Bound<'py, PyArray1<T>>;
@@ -43,7 +43,7 @@ impl Search {
     }
 
     fn set_asynchronous(&self, is_asynchronous: bool) -> PyResult<()> {
-        let changed = self.memoised()?.set_asynchronous(is_asynchronous, self.failure.watch());
+        let changed = self.memoised()?.set_asynchronous(is_asynchronous, self.failure.control());
         changed.map_err(|halt| self.explain(halt))
     }
 
@@ -59,7 +59,7 @@ impl Search {
             return Err(PyValueError::new_err("the ask before this one is not fully told"));
         }
         let mut asker = Callbacks { py, bits: self.bits, repair, canonical };
-        memoised.ask(count, &mut asker, self.failure.watch()).map_err(|stop| match stop {
+        memoised.ask(count, &mut asker, self.failure.control()).map_err(|stop| match stop {
             Stop::Halted(halt) => self.explain(halt),
             Stop::Raised(error) => error,
         })
@@ -70,7 +70,8 @@ impl Search {
         if fitness.is_nan() {
             return Err(PyValueError::new_err("the fitness is nan"));
         }
-        let told = self.memoised()?.tell(&parse(genome, self.bits)?, fitness, self.failure.watch());
+        let told =
+            self.memoised()?.tell(&parse(genome, self.bits)?, fitness, self.failure.control());
         let call = told.map_err(|halt| self.explain(halt))?;
         call.ok_or_else(|| PyValueError::new_err("its genome was not asked for"))
     }

@@ -9,9 +9,9 @@ use numpy::ndarray::Array2;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyList};
-use ssga_core::support::watch::Halt;
+use ssga_core::support::control::Halt;
 use ssga_core::takeover::{
-    AlgorithmTakeover, Block, Ending, Outline, Takeover, marks, marks_until,
+    AlgorithmTakeover, Block, Ending, Outline, Takeover, checkpoints, checkpoints_until,
 };
 
 #[pyfunction]
@@ -40,8 +40,8 @@ pub fn algorithm_takeover_job(
 
 /// The steps at which a takeover's growth is recorded, up to the first at or past `until`.
 #[pyfunction]
-pub fn growth_marks(population: u32, generational: bool, until: u64) -> Vec<u64> {
-    marks_until(population, generational, until)
+pub fn growth_checkpoints(population: u32, generational: bool, until: u64) -> Vec<u64> {
+    checkpoints_until(population, generational, until)
 }
 
 struct Simulation<T> {
@@ -52,7 +52,7 @@ struct Simulation<T> {
 impl Work for Simulation<Takeover> {
     fn run(&self, Assignment { replicates, tuning, failure }: &Assignment) -> Found {
         let (outline, rules) = (self.takeover.outline(), self.code.rules(failure));
-        let done = self.takeover.simulate(replicates.clone(), &rules, *tuning, failure.watch());
+        let done = self.takeover.simulate(replicates.clone(), &rules, *tuning, failure.control());
         Box::new(move |py| blocks(py, outline, &done))
     }
 }
@@ -61,7 +61,7 @@ impl Work for Simulation<AlgorithmTakeover> {
     fn run(&self, Assignment { replicates, tuning, failure }: &Assignment) -> Found {
         let (outline, rules) = (self.takeover.outline, self.code.rules(failure));
         let (done, ending) =
-            self.takeover.simulate(replicates.clone(), &rules, *tuning, failure.watch());
+            self.takeover.simulate(replicates.clone(), &rules, *tuning, failure.control());
         if let Err(Halt::Refused(cause)) = ending {
             failure.fail(PyValueError::new_err(cause));
         }
@@ -80,9 +80,9 @@ fn blocks<'py>(py: Python<'py>, outline: Outline, done: &[Block]) -> PyResult<Bo
             "steps": block.steps.iter().map(|&steps| steps as i64),
             "unfinished": block.endings.iter().map(|&ending| ending == Ending::Unfinished),
         );
-        // One more mark, past the end of every run, closes the curve.
+        // One more checkpoint, past the end of every run, closes the curve.
         let copies = block.copies.iter().copied().chain([0]);
-        let steps = marks(outline.population, outline.is_generational);
+        let steps = checkpoints(outline.population, outline.is_generational);
         let points: Vec<_> = steps.zip(copies).map(<[u64; 2]>::from).collect();
         let curve = Array2::from_shape_fn((2, points.len()), |(row, at)| points[at][row] as f64);
         blocks.append((columns, PyArray2::from_owned_array(py, curve)))?;

@@ -6,9 +6,9 @@ use crate::job::Failure;
 use pyo3::prelude::*;
 use ssga_core::drivers::job::{Job, Outcome};
 use ssga_core::fitness::Fitness;
+use ssga_core::support::control::JobControl;
 use ssga_core::support::genome::words;
 use ssga_core::support::key::{Key, Scale, float_key};
-use ssga_core::support::watch::Watch;
 
 /// Runs a job on a function. The first error stops the job, which keeps the replicates that it had
 /// finished, unless the error shows that the function is not deterministic.
@@ -18,7 +18,7 @@ pub(super) fn run(
     job: &Job,
     failure: &Failure,
 ) -> Outcome {
-    let mut checked = Checked::new(function, caller, failure.watch());
+    let mut checked = Checked::new(function, caller, failure.control());
     let outcome = job.run_with(&mut checked);
     if let Some(error) = checked.error {
         failure.fail(error);
@@ -29,7 +29,7 @@ pub(super) fn run(
 struct Checked<'a, C> {
     function: &'a Function,
     caller: C,
-    watch: &'a Watch,
+    control: &'a JobControl,
     repeats: Repeats,
     scores: Vec<f64>,
     error: Option<PyErr>,
@@ -38,11 +38,11 @@ struct Checked<'a, C> {
 }
 
 impl<'a, C: Caller> Checked<'a, C> {
-    fn new(function: &'a Function, caller: C, watch: &'a Watch) -> Self {
+    fn new(function: &'a Function, caller: C, control: &'a JobControl) -> Self {
         Self {
             function,
             caller,
-            watch,
+            control,
             repeats: Repeats::new(C::IS_SLOW, C::IS_VECTORIZED),
             scores: Vec::new(),
             error: None,
@@ -106,7 +106,7 @@ impl<'a, C: Caller> Checked<'a, C> {
     #[cold]
     fn give_up(&mut self, error: PyErr) {
         self.error.get_or_insert(error);
-        self.watch.stop();
+        self.control.stop();
     }
 }
 
@@ -117,7 +117,7 @@ impl<C: Caller> Fitness for Checked<'_, C> {
 
     #[inline(always)]
     fn key(&mut self, genome: &mut [u64], epoch: u64) -> Option<Key> {
-        self.watch.check().ok()?;
+        self.control.check().ok()?;
         self.try_key(genome, epoch).map_err(|error| self.give_up(error)).ok()
     }
 
@@ -128,7 +128,7 @@ impl<C: Caller> Fitness for Checked<'_, C> {
                 let Some(found) = self.key(genome, epoch) else { break };
                 (*key, done) = (found, done + 1);
             }
-        } else if !self.watch.stopped()
+        } else if !self.control.stopped()
             && let Err(error) = self.try_keys(genomes, epoch, keys, &mut done)
         {
             self.give_up(error);

@@ -13,7 +13,7 @@ use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyBool;
 use ssga_core::custom::{self as core, MakeRule, Step};
-use ssga_core::support::watch::Halt;
+use ssga_core::support::control::Halt;
 use std::sync::Arc;
 use step::{PythonStep, View, read_only_contents};
 
@@ -149,7 +149,7 @@ impl Caller {
         native: impl FnOnce(Answer) -> Result<T, Refused>,
         python: impl FnOnce(&PythonStep, &Bound<PyAny>) -> PyResult<Option<T>>,
     ) -> Result<T, Halt> {
-        self.failure.watch().check()?;
+        self.failure.control().check()?;
         // A few of NumPy's and numba's functions write even to an array that is read-only.
         let before = std::mem::take(&mut self.is_first_call).then(|| read_only_contents(step));
         let size = step.arrays.fitness.len();
@@ -183,14 +183,14 @@ impl Caller {
         let mut answer = Answer::default();
         // SAFETY: the view's arrays outlive the call, and the rule was built to check its indices.
         let call = || unsafe { entry(view, parameters, &mut answer) };
-        (poll::watched(self.failure.watch(), false, call) == 0).then_some(answer)
+        (poll::watched(self.failure.control(), false, call) == 0).then_some(answer)
     }
 
     /// Compiled code only says that it raised, so it is called again from Python for the error.
     /// That call may succeed, since the first may have written to the state, but it never counts.
     #[cold]
     fn native_failure(&mut self, step: &Step) -> PyErr {
-        let is_abandoned = self.failure.watch().stopped();
+        let is_abandoned = self.failure.control().stopped();
         let raised = || Python::attach(|py| self.call_python(py, step).err());
         (!is_abandoned).then(raised).flatten().unwrap_or_else(|| self.error("native_failure", ()))
     }
@@ -202,14 +202,14 @@ impl Caller {
         step: &Step,
     ) -> PyResult<(&PythonStep, Bound<'py, PyAny>)> {
         py.check_signals()?;
-        let (prepared, watch) = (&self.prepared, self.failure.watch());
+        let (prepared, control) = (&self.prepared, self.failure.control());
         let rule = prepared.rule.bind(py);
         let made = match &mut self.python_step {
             Some(made) => made,
             none => none.insert(PythonStep::new(rule.getattr("step_type")?, step, prepared.role)?),
         };
         let given = made.at(py, step, prepared.role)?;
-        let returned = poll::watched(watch, true, || prepared.call.bind(py).call1((given,)))
+        let returned = poll::watched(control, true, || prepared.call.bind(py).call1((given,)))
             .map_err(|error| crate::worded(rule, "raised", (error,)))?;
         Ok((made, returned))
     }
@@ -223,7 +223,7 @@ impl Caller {
     #[cold]
     fn fail(&self, error: PyErr) -> Halt {
         // A rule that was abandoned has not failed.
-        if !self.failure.watch().stopped() {
+        if !self.failure.control().stopped() {
             self.failure.fail(error);
         }
         Halt::Stopped

@@ -2,8 +2,8 @@
 
 mod step;
 
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
-use crate::support::watch::Halt;
 use std::sync::Arc;
 pub use step::{Arrays, SharedArray, Step};
 
@@ -14,14 +14,10 @@ pub trait Rule: Send {
     fn choose(&mut self, step: &Step) -> Result<Option<usize>, Halt>;
 
     /// A crossover or a mutation changes `step.arrays.child` in place.
-    fn vary(&mut self, _step: &Step) -> Result<(), Halt> {
-        Err(Halt::Refused("this rule is no crossover or mutation"))
-    }
+    fn vary(&mut self, step: &Step) -> Result<(), Halt>;
 
     /// A measure's value for the population in `step`.
-    fn measure(&mut self, _step: &Step) -> Result<f64, Halt> {
-        Err(Halt::Refused("this rule is no measure"))
-    }
+    fn measure(&mut self, step: &Step) -> Result<f64, Halt>;
 }
 
 pub type MakeRule = Arc<dyn Fn() -> Box<dyn Rule> + Send + Sync>;

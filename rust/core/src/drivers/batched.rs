@@ -5,7 +5,7 @@ use super::Workbench;
 use crate::engine::replicate::Replicate;
 use crate::fitness::Scorer;
 use crate::population::Scores;
-use crate::support::watch::{Halt, Watch};
+use crate::support::control::{Halt, JobControl};
 
 /// Evaluates up to `limit` genomes of each replicate, all in one batch.
 pub fn together(
@@ -16,7 +16,7 @@ pub fn together(
     let Workbench { scorer, genomes: batch, .. } = workbench;
     let mut share = limit;
     for replicate in replicates.iter_mut() {
-        share = share.min(ready(replicate, scorer.watch)?);
+        share = share.min(ready(replicate, scorer.control)?);
     }
     let (count, length) = (share * replicates.len(), share * replicates[0].words());
     let (mut originals, mut environments) = (Vec::with_capacity(replicates.len()), Vec::new());
@@ -41,7 +41,7 @@ pub fn together(
 /// Evaluates up to `limit` of one replicate's genomes where they lie, until something is due.
 pub fn alone(replicate: &mut Replicate, mut limit: usize, scorer: &mut Scorer) -> Result<(), Halt> {
     loop {
-        let count = ready(replicate, scorer.watch)?.min(limit);
+        let count = ready(replicate, scorer.control)?.min(limit);
         let length = count * replicate.words();
         let (genomes, mut environment) = replicate.waiting();
         let scores = scorer.score(&mut genomes[..length], count, environment.as_mut_slice());
@@ -58,9 +58,9 @@ pub fn alone(replicate: &mut Replicate, mut limit: usize, scorer: &mut Scorer) -
 
 /// How many genomes can be evaluated now, after breeding if none waited.
 #[inline(always)]
-fn ready(replicate: &mut Replicate, watch: &Watch) -> Result<usize, Halt> {
+fn ready(replicate: &mut Replicate, control: &JobControl) -> Result<usize, Halt> {
     if replicate.waiting_count() == 0 {
-        replicate.breed(watch)?;
+        replicate.breed(control)?;
     }
     Ok(replicate.allowance().min(replicate.waiting_count()))
 }

@@ -7,11 +7,11 @@ use crate::engine::step::{Operators, Stepper};
 use crate::fitness::{Environment, Fitness, Incremental, Score};
 use crate::population::View;
 use crate::problems::{Problem, one_max};
+use crate::support::control::Halt;
 use crate::support::genome::Width;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
 use crate::support::tuning::is_enabled;
-use crate::support::watch::Halt;
 
 /// The steps that were taken, and whether a halt ended them.
 type Ending = (usize, Result<(), Halt>);

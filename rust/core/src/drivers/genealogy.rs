@@ -4,8 +4,8 @@ use super::Workbench;
 use crate::engine::replicate::Replicate;
 use crate::population::lineage::Lineage;
 pub use crate::population::lineage::{Individual, Log, Origin};
+use crate::support::control::Halt;
 use crate::support::key::Scale;
-use crate::support::watch::Halt;
 
 #[derive(Debug)]
 pub struct Genealogy {
@@ -22,11 +22,11 @@ pub(super) fn replay(
     workbench: &mut Workbench,
 ) -> Result<Genealogy, Halt> {
     while !replicate.finished() {
-        workbench.scorer.watch.check()?;
+        workbench.scorer.control.check()?;
         lineage.set_clock(replicate.evaluations() + 1);
         workbench.advance_alone(replicate, 1)?;
         replicate.run_due_events(&mut workbench.scorer)?;
-        workbench.scorer.watch.report(replicate.evaluations() as f64 / budget as f64);
+        workbench.scorer.control.report(replicate.evaluations() as f64 / budget as f64);
     }
     Ok(Genealogy { log: lineage.take_log(), scale: replicate.islands[0].population.indexes.scale })
 }

@@ -12,9 +12,9 @@ use crate::engine::replicate::{Options, Replicate};
 use crate::fitness::{BuiltIn, Fitness, Scorer};
 use crate::population::lineage::Lineage;
 use crate::problems::Source;
+use crate::support::control::{Halt, JobControl};
 use crate::support::genome::words;
 use crate::support::tuning::Tuning;
-use crate::support::watch::{Halt, Watch};
 use std::ops::Range;
 use std::sync::Arc;
 use std::time::Instant;
@@ -60,7 +60,7 @@ pub struct Job<'a> {
     pub rules: &'a Rules,
     pub replicates: Range<u64>,
     pub tuning: Tuning,
-    pub watch: &'a Watch,
+    pub control: &'a JobControl,
     /// The kind of driver to use wherever it can be, in place of the fastest.
     pub driver: Option<DriverKind>,
     /// Whether to make the genealogy of the job's one replicate.
@@ -99,7 +99,7 @@ impl Job<'_> {
     ) -> Outcome {
         let (mut outcome, mut left) = (Outcome::default(), self.replicates.clone());
         let mut last_group: Option<Group> = None;
-        while !left.is_empty() && !self.watch.stopped() {
+        while !left.is_empty() && !self.control.stopped() {
             let size = (left.end - left.start).min(grouping.together as u64);
             // What the timing has shown holds for the next group of the same size.
             let same_size =
@@ -134,7 +134,7 @@ struct Group<'a> {
 
 impl Group<'_> {
     fn run(&mut self, fitness: &mut dyn Fitness, outcome: &mut Outcome) -> Result<(), Halt> {
-        let (&Job { plan, rules, tuning, watch, makes_genealogy, .. }, grouping) =
+        let (&Job { plan, rules, tuning, control, makes_genealogy, .. }, grouping) =
             (self.job, self.grouping);
         let (words, size) =
             (words(plan.experiment.bits), (self.indices.end - self.indices.start) as usize);
@@ -147,7 +147,7 @@ impl Group<'_> {
         };
         let mut replicates: Vec<_> = self.indices.clone().map(start).collect();
         let mut workbench =
-            Workbench::new(Scorer::new(fitness, words, grouping.stride, watch), tuning.isa);
+            Workbench::new(Scorer::new(fitness, words, grouping.stride, control), tuning.isa);
         workbench.is_incremental = grouping.is_incremental;
         let ending = match (&lineage, &mut replicates[..]) {
             (Some(lineage), [replicate]) => {
@@ -213,7 +213,7 @@ impl Group<'_> {
             while let Some(left @ 1..) =
                 running.first().map(|replicate| until - replicate.evaluations())
             {
-                job.watch.check()?;
+                job.control.check()?;
                 workbench.advance(running, driver, left.try_into().unwrap_or(usize::MAX))?;
                 let mut unfinished = 0;
                 for at in 0..running.len() {
@@ -235,6 +235,6 @@ impl Group<'_> {
         let Range { start, end } = self.indices;
         let share = evaluations as f64 / self.job.plan.schedule.evaluations() as f64;
         let done = (start - self.job.replicates.start) as f64 + (end - start) as f64 * share;
-        self.job.watch.report(done.max(self.job.watch.progress()));
+        self.job.control.report(done.max(self.job.control.progress()));
     }
 }

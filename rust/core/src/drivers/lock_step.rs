@@ -6,9 +6,9 @@ use crate::engine::replicate::{Parts, Replicate};
 use crate::engine::step::{Mating, Operators, Stepper};
 use crate::fitness::{Environment, Score, Scorer};
 use crate::population::Scores;
+use crate::support::control::Halt;
 use crate::support::genome::Width;
 use crate::support::isa::Isa;
-use crate::support::watch::Halt;
 
 /// Takes up to `limit` steps in each replicate.
 pub fn segment(

@@ -12,12 +12,12 @@
 use super::search::Search;
 use crate::custom::Rules;
 use crate::engine::Plan;
+use crate::support::control::{Halt, JobControl};
 use crate::support::genome::words;
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale, float_key};
 use crate::support::random::Seed;
 use crate::support::tuning::Tuning;
-use crate::support::watch::{Halt, Watch};
 use crate::variation::first_genomes;
 use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::Arc;
@@ -137,12 +137,16 @@ impl MemoisedSearch {
     }
 
     /// Changes the mode, which may be done at any time. It is for steady-state algorithms only.
-    pub fn set_asynchronous(&mut self, is_asynchronous: bool, watch: &Watch) -> Result<(), Halt> {
+    pub fn set_asynchronous(
+        &mut self,
+        is_asynchronous: bool,
+        control: &JobControl,
+    ) -> Result<(), Halt> {
         self.is_asynchronous = is_asynchronous;
         if is_asynchronous {
             self.search.make_asynchronous();
         }
-        self.insert_scored(watch)
+        self.insert_scored(control)
     }
 
     /// A batched search must be told all its calls before it is asked again.
@@ -156,7 +160,7 @@ impl MemoisedSearch {
         &mut self,
         count: usize,
         asker: &mut A,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<(), A::Error> {
         assert!(self.may_ask());
         let wanted = self.untold.len() + count;
@@ -167,7 +171,7 @@ impl MemoisedSearch {
             };
         let (mut repeats, mut child) = (0, vec![0; self.words]);
         while self.untold.len() < wanted && repeats < MOST_REPEATS && self.held.len() < most_held {
-            let bred = self.search.breed(1, watch)?;
+            let bred = self.search.breed(1, control)?;
             let is_spare = bred.is_empty();
             if !is_spare {
                 child.copy_from_slice(bred);
@@ -189,7 +193,7 @@ impl MemoisedSearch {
                 continue;
             };
             if !is_spare {
-                self.hold_repeat(call, watch)?;
+                self.hold_repeat(call, control)?;
             }
             repeats += 1;
             if repeats % 1024 == 0 {
@@ -205,7 +209,7 @@ impl MemoisedSearch {
         &mut self,
         genome: &[u64],
         fitness: f64,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<Option<usize>, Halt> {
         let Some(calls) = self.untold_by_genome.get_mut(genome) else { return Ok(None) };
         let call = calls.pop_front().expect("a genome without calls is removed");
@@ -216,7 +220,7 @@ impl MemoisedSearch {
         // A batch must give the same result whichever of its calls is told first.
         let position = if self.is_asynchronous { self.told() } else { call + 1 };
         self.record(call, fitness, position);
-        self.insert_scored(watch)?;
+        self.insert_scored(control)?;
         Ok(Some(call))
     }
 
@@ -275,16 +279,16 @@ impl MemoisedSearch {
     }
 
     /// Takes on the genome that was just bred, which repeats that of `call`.
-    fn hold_repeat(&mut self, call: usize, watch: &Watch) -> Result<(), Halt> {
+    fn hold_repeat(&mut self, call: usize, control: &JobControl) -> Result<(), Halt> {
         if self.untold.is_empty() && self.held.is_empty() && self.latecomers.is_empty() {
-            return self.search.accept(&[self.key(call)], watch);
+            return self.search.accept(&[self.key(call)], control);
         }
         self.held.push_back(call);
-        self.insert_scored(watch)
+        self.insert_scored(control)
     }
 
     /// Inserts every genome whose fitness is known, as far as the mode and the algorithm allow.
-    fn insert_scored(&mut self, watch: &Watch) -> Result<(), Halt> {
+    fn insert_scored(&mut self, control: &JobControl) -> Result<(), Halt> {
         if !(self.is_asynchronous || self.untold.is_empty()) {
             return Ok(());
         }
@@ -295,18 +299,23 @@ impl MemoisedSearch {
             }
             self.held.remove(position);
             if was_starting {
-                self.insert_member(call, position, watch)?;
+                self.insert_member(call, position, control)?;
             } else if position == 0 {
-                self.search.accept(&[self.key(call)], watch)?;
+                self.search.accept(&[self.key(call)], control)?;
             } else {
-                self.search.accept_at(position, self.key(call), watch)?;
+                self.search.accept_at(position, self.key(call), control)?;
             }
         }
-        self.insert_latecomers(watch)
+        self.insert_latecomers(control)
     }
 
     /// Fills the next slot of the first population with the genome that was held at `position`.
-    fn insert_member(&mut self, call: usize, position: usize, watch: &Watch) -> Result<(), Halt> {
+    fn insert_member(
+        &mut self,
+        call: usize,
+        position: usize,
+        control: &JobControl,
+    ) -> Result<(), Halt> {
         let (key, words) = (self.key(call), self.words);
         let outstanding = self.search.outstanding();
         // The engine takes the first outstanding genome. The others keep the order of `held`.
@@ -317,7 +326,7 @@ impl MemoisedSearch {
             outstanding.rotate_right(words);
             outstanding[..words].copy_from_slice(&self.history.genomes[call * words..][..words]);
         }
-        self.search.accept(&[key], watch)?;
+        self.search.accept(&[key], control)?;
         if !self.is_starting() {
             self.latecomers.extend(self.held.drain(..));
         }
@@ -325,16 +334,16 @@ impl MemoisedSearch {
     }
 
     /// Breeds a child for each latecomer that is told, and inserts the latecomer in its place.
-    fn insert_latecomers(&mut self, watch: &Watch) -> Result<(), Halt> {
+    fn insert_latecomers(&mut self, control: &JobControl) -> Result<(), Halt> {
         while let Some(index) = self.latecomers.iter().position(|&call| self.is_told(call)) {
-            if !self.search.accepts_out_of_order() || self.search.breed(1, watch)?.is_empty() {
+            if !self.search.accepts_out_of_order() || self.search.breed(1, control)?.is_empty() {
                 break;
             }
             let (call, position, words) =
                 (self.latecomers.remove(index), self.held.len(), self.words);
             self.search.outstanding()[position * words..]
                 .copy_from_slice(&self.history.genomes[call * words..][..words]);
-            self.search.accept_at(position, self.key(call), watch)?;
+            self.search.accept_at(position, self.key(call), control)?;
         }
         Ok(())
     }

@@ -13,12 +13,11 @@ pub mod search;
 mod speculative;
 
 pub use choice::DriverKind;
-pub use grouping as pace;
 
 use crate::engine::replicate::{Parts, Replicate};
 use crate::fitness::Scorer;
+use crate::support::control::Halt;
 use crate::support::isa::Isa;
-use crate::support::watch::Halt;
 use choice::Driver;
 
 /// What drivers work with, beside the replicates.

@@ -7,9 +7,9 @@ use crate::engine::replicate::{Options, Replicate};
 use crate::fitness::{Fitness, Scorer};
 use crate::population::Scores;
 use crate::spec::Reevaluate;
+use crate::support::control::{Halt, JobControl};
 use crate::support::key::{Key, Scale};
 use crate::support::tuning::Tuning;
-use crate::support::watch::{Halt, Watch};
 use std::sync::Arc;
 
 pub struct Search {
@@ -54,9 +54,9 @@ impl Search {
 
     /// Hands out up to `count` more genomes, end to end. There are fewer where the first population,
     /// a generation or an event ends. Steady-state children come from the population as it stands.
-    pub fn breed(&mut self, count: usize, watch: &Watch) -> Result<&[u64], Halt> {
+    pub fn breed(&mut self, count: usize, control: &JobControl) -> Result<&[u64], Halt> {
         let (before, words) = (self.outstanding, self.words());
-        while self.replicate.waiting_count() < before + count && self.replicate.breed(watch)? {}
+        while self.replicate.waiting_count() < before + count && self.replicate.breed(control)? {}
         self.outstanding = self.replicate.waiting_count().min(before + count);
         Ok(&self.outstanding()[before * words..])
     }
@@ -68,10 +68,10 @@ impl Search {
     }
 
     /// Takes the keys of the first outstanding genomes. After a halt the search cannot go on.
-    pub fn accept(&mut self, mut keys: &[Key], watch: &Watch) -> Result<(), Halt> {
+    pub fn accept(&mut self, mut keys: &[Key], control: &JobControl) -> Result<(), Halt> {
         assert!(keys.len() <= self.outstanding);
         let mut fitness = Elsewhere(self.scale);
-        let mut scorer = Scorer::new(&mut fitness, self.words(), 1, watch);
+        let mut scorer = Scorer::new(&mut fitness, self.words(), 1, control);
         while !keys.is_empty() && !self.replicate.finished() {
             let observed;
             (observed, keys) = keys.split_at(self.replicate.allowance().min(keys.len()));
@@ -89,12 +89,17 @@ impl Search {
 
     /// Takes the key of the outstanding genome at a position. The others keep their order. Any
     /// position but 0 needs `accepts_out_of_order`.
-    pub fn accept_at(&mut self, position: usize, key: Key, watch: &Watch) -> Result<(), Halt> {
+    pub fn accept_at(
+        &mut self,
+        position: usize,
+        key: Key,
+        control: &JobControl,
+    ) -> Result<(), Halt> {
         assert!(position < self.outstanding);
         if position > 0 {
             self.replicate.promote(position);
         }
-        self.accept(&[key], watch)
+        self.accept(&[key], control)
     }
 
     /// The members' genomes, end to end, and their keys, for one island after another. Those of the

@@ -11,11 +11,11 @@ use crate::engine::predrawn::{Kind, Loop, run_fastest};
 use crate::engine::replicate::{Parts, Replicate};
 use crate::engine::step::{Operators, Stepper};
 use crate::fitness::{Environment, Fitness, Score};
+use crate::support::control::Halt;
 use crate::support::genome::Width;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
 use crate::support::rarely;
-use crate::support::watch::Halt;
 use std::ops::Range;
 
 /// Takes up to `limit` steps in each replicate, which guesses `ahead` children at a time.

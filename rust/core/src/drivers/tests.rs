@@ -9,11 +9,11 @@ use crate::engine::recorder::Stopped;
 use crate::fitness::Fitness;
 use crate::problems::{Landscape, Nk, Problem, Source, Trap, one_max};
 use crate::spec::{self, *};
+use crate::support::control::JobControl;
 use crate::support::genome::words;
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale, float_key};
 use crate::support::tuning::Tuning;
-use crate::support::watch::Watch;
 use crate::testing::{REPLACEMENTS, SELECTIONS, experiment, fastest, seeded};
 use proptest::option::{of as maybe, weighted as sometimes};
 use proptest::{bool::weighted, prelude::*, sample::select};
@@ -152,7 +152,7 @@ prop_compose! {
 fn job<'a>(
     plan: &'a Arc<Plan>,
     rules: &'a Rules,
-    watch: &'a Watch,
+    control: &'a JobControl,
     replicates: Range<u64>,
 ) -> Job<'a> {
     Job {
@@ -160,7 +160,7 @@ fn job<'a>(
         rules,
         replicates,
         tuning: Tuning::new(fastest()),
-        watch,
+        control,
         driver: None,
         makes_genealogy: false,
     }
@@ -181,8 +181,8 @@ proptest! {
             1 => Trap { bits, block: 2, a: 1.0, b: 2.0, z: 1 }.compile(),
             _ => Problem::Nk(Landscape::new(Nk { n: bits, k: 1, adjacent: false }, 0, isa)),
         }));
-        let (plan, rules, watch) = (&Arc::new(Plan::new(experiment).unwrap()), &Rules::default(), &Watch::default());
-        let usual = || job(plan, rules, watch, 3..9);
+        let (plan, rules, control) = (&Arc::new(Plan::new(experiment).unwrap()), &Rules::default(), &JobControl::default());
+        let usual = || job(plan, rules, control, 3..9);
         let expected = Job { driver: Some(DriverKind::Alone), ..usual() }.run(&source);
         prop_assert_eq!(expected.blocks.iter().map(|block| block.runs.len()).sum::<usize>(), 6);
         for run in expected.blocks.iter().flat_map(|block| &block.runs) {
@@ -214,11 +214,11 @@ proptest! {
 
     #[test]
     fn a_genealogy_is_the_same_run_and_always_has_a_whole_population(experiment in experiments()) {
-        let (plan, rules, watch) = (&Arc::new(Plan::new(experiment).unwrap()), &Rules::default(), &Watch::default());
+        let (plan, rules, control) = (&Arc::new(Plan::new(experiment).unwrap()), &Rules::default(), &JobControl::default());
         let source = Source::Fixed(Arc::new(Problem::OneMax));
-        let mut replayed = Job { makes_genealogy: true, ..job(plan, rules, watch, 4..5) }.run(&source);
+        let mut replayed = Job { makes_genealogy: true, ..job(plan, rules, control, 4..5) }.run(&source);
         let (log, end) = (replayed.genealogy.take().unwrap().log, replayed.blocks[0].runs[0].evaluations);
-        prop_assert_eq!(text(replayed), text(job(plan, rules, watch, 4..5).run(&source)));
+        prop_assert_eq!(text(replayed), text(job(plan, rules, control, 4..5).run(&source)));
         let size = plan.experiment.algorithm.total_population();
         for now in (size as u64..=end).step_by(7).chain([end]) {
             let is_alive = |one: &&Individual| one.born <= now && one.died.is_none_or(|died| died > now);
@@ -233,21 +233,21 @@ proptest! {
     fn a_search_stepped_from_outside_is_the_same_replicate(algorithm in algorithms()) {
         prop_assume!(algorithm.asynchronous().is_none());
         let plan = &Arc::new(Plan::new(Experiment { algorithm, budget: Budget::Generations(9), ..experiment(0, 70) }).unwrap());
-        let (tuning, rules, watch) = (Tuning::new(fastest()), &Rules::default(), &Watch::default());
+        let (tuning, rules, control) = (Tuning::new(fastest()), &Rules::default(), &JobControl::default());
         let mut evaluated = Vec::new();
-        job(plan, rules, watch, 0..1).run_with(&mut Closure(|genome: &[u64]| {
+        job(plan, rules, control, 0..1).run_with(&mut Closure(|genome: &[u64]| {
             evaluated.push(genome.to_vec());
             Some(one_max(genome) as f64)
         }, false));
         let mut search = Search::new(plan, 0, FLOAT, tuning, rules);
         for genome in evaluated {
-            prop_assert_eq!(search.breed(1, watch).unwrap(), &genome);
-            search.accept(&[float_key(one_max(&genome) as f64, false)], watch).unwrap();
+            prop_assert_eq!(search.breed(1, control).unwrap(), &genome);
+            search.accept(&[float_key(one_max(&genome) as f64, false)], control).unwrap();
         }
         // In larger batches it is another run, but of the same length.
         let mut search = Search::new(plan, 0, FLOAT, tuning, rules);
-        while let count @ 1.. = search.breed(7, watch).unwrap().len() / 2 {
-            search.accept(&vec![1; count], watch).unwrap();
+        while let count @ 1.. = search.breed(7, control).unwrap().len() / 2 {
+            search.accept(&vec![1; count], control).unwrap();
         }
         prop_assert_eq!(search.evaluations(), plan.schedule.evaluations());
         // So it is if the latest child always comes in first.
@@ -255,12 +255,12 @@ proptest! {
         search.make_asynchronous();
         loop {
             let room = 4 - search.outstanding().len() / 2;
-            search.breed(room, watch).unwrap();
+            search.breed(room, control).unwrap();
             let Some(last) = (search.outstanding().len() / 2).checked_sub(1) else { break };
             let position = if search.accepts_out_of_order() { last } else { 0 };
             let mut others = search.outstanding().to_vec();
             others.drain(2 * position..2 * position + 2);
-            search.accept_at(position, 1, watch).unwrap();
+            search.accept_at(position, 1, control).unwrap();
             prop_assert_eq!(search.outstanding(), others);
         }
         prop_assert_eq!(search.evaluations(), plan.schedule.evaluations());
@@ -269,12 +269,12 @@ proptest! {
     #[test]
     fn a_stopped_replicate_keeps_its_best_and_never_looks_finished(algorithm in algorithms(), share in 0.0..1.0) {
         let plan = &Arc::new(Plan::new(Experiment { algorithm, budget: Budget::Generations(5), ..experiment(0, 70) }).unwrap());
-        let (watch, calls) = (&Watch::default(), 1 + (share * (plan.schedule.evaluations() - 1) as f64) as usize);
+        let (control, calls) = (&JobControl::default(), 1 + (share * (plan.schedule.evaluations() - 1) as f64) as usize);
         let rules = &Rules::default();
         let mut seen = Vec::new();
-        let outcome = job(plan, rules, watch, 0..2).run_with(&mut Closure(|genome: &[u64]| {
+        let outcome = job(plan, rules, control, 0..2).run_with(&mut Closure(|genome: &[u64]| {
             if seen.len() == calls {
-                watch.stop();
+                control.stop();
                 return None;
             }
             seen.push(one_max(genome));

@@ -6,10 +6,10 @@ use crate::custom::{Rule, Rules, SharedArray};
 use crate::population::{Ages, Clock, Members, Mirror};
 use crate::spec::{Experiment, Measure};
 use crate::support::buffer::Buffer;
+use crate::support::control::Halt;
 use crate::support::genome::hash;
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale};
-use crate::support::watch::Halt;
 use std::borrow::Cow;
 use std::sync::Arc;
 

@@ -9,8 +9,8 @@ use crate::population::{Members, Needs, Population};
 use crate::replacement::{self, Child, Replacement};
 use crate::selection::{self, Selection};
 use crate::spec::{self, Scheme};
+use crate::support::control::{Halt, JobControl};
 use crate::support::random::Purpose;
-use crate::support::watch::{Halt, Watch};
 use std::cmp::Reverse;
 use std::sync::Arc;
 
@@ -65,14 +65,14 @@ impl Migration {
     }
 
     /// All migrants are picked before any arrives. They arrive in the order of their islands.
-    pub fn migrate(&mut self, islands: &mut [Island], watch: &Watch) -> Result<(), Halt> {
+    pub fn migrate(&mut self, islands: &mut [Island], control: &JobControl) -> Result<(), Halt> {
         for (source, island) in islands.iter_mut().enumerate() {
             if self.graph.size(source) > 1 {
                 self.ports[source].pick(&mut island.population, &mut self.slots)?;
             }
         }
         for source in 0..islands.len() {
-            watch.check()?;
+            control.check()?;
             for destination in self.graph.neighbours(source) {
                 let [from, to] = self
                     .ports

@@ -52,7 +52,7 @@ impl Moments {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::support::marks::aligned;
+    use crate::support::index_tree::aligned;
     use crate::testing::seeded;
     use proptest::{collection::vec, prelude::*};
     use std::ops::Range;

@@ -15,11 +15,11 @@ use crate::custom::Rules;
 use crate::fitness::{Environment, Scorer};
 use crate::population::lineage::Lineage;
 use crate::population::{Clock, Needs, Population, Scores};
+use crate::support::control::{Halt, JobControl};
 use crate::support::genome::words;
 use crate::support::key::Scale;
 use crate::support::random::Seed;
 use crate::support::tuning::Tuning;
-use crate::support::watch::{Halt, Watch};
 use crate::variation::first_genomes;
 use std::ops::Range;
 use std::sync::Arc;
@@ -203,7 +203,7 @@ impl Replicate {
     /// Breeds one more step or generation, if that may be done before those that wait are scored.
     /// Returns whether it did.
     #[inline(always)]
-    pub fn breed(&mut self, watch: &Watch) -> Result<bool, Halt> {
+    pub fn breed(&mut self, control: &JobControl) -> Result<bool, Halt> {
         let (algorithm, spent) = (&self.plan.experiment.algorithm, self.evaluations());
         let waiting = self.waiting_children as u64;
         let may_overlap = || {
@@ -215,7 +215,7 @@ impl Replicate {
             return Ok(false);
         }
         let Island { population, breeder, .. } = &mut self.islands[self.turn];
-        breeder.breed(population, count, spent, watch)?;
+        breeder.breed(population, count, spent, control)?;
         self.waiting_children += count;
         Ok(true)
     }
@@ -332,7 +332,7 @@ impl Replicate {
         let Island { population, events, .. } = &mut self.islands[self.turn];
         population.set_clock(now.evaluations);
         for (index, event) in events.iter_mut().enumerate().skip(first) {
-            let wanted = event.begin(population, now, scorer.watch)?;
+            let wanted = event.begin(population, now, scorer.control)?;
             match wanted.map(|wanted| granted.min(wanted as u64)) {
                 None => {}
                 Some(0) => population.rebuild_indexes(),
@@ -344,7 +344,7 @@ impl Replicate {
         }
         if self.migration.is_some()
             && self.children == self.next_event
-            && self.pass_turn(generation, scorer.watch)?
+            && self.pass_turn(generation, scorer.control)?
         {
             return Ok(());
         }
@@ -352,7 +352,7 @@ impl Replicate {
     }
 
     /// Ends an island's part in a generation. Returns whether another island's part follows.
-    fn pass_turn(&mut self, generation: u64, watch: &Watch) -> Result<bool, Halt> {
+    fn pass_turn(&mut self, generation: u64, control: &JobControl) -> Result<bool, Halt> {
         let algorithm = &self.plan.experiment.algorithm;
         self.turn = (self.turn + 1) % self.islands.len();
         if self.turn == 0 {
@@ -360,7 +360,7 @@ impl Replicate {
                 generation > 0 && generation.is_multiple_of(migration.every)
             };
             if let Some(migration) = self.migration.as_mut().filter(is_due) {
-                migration.migrate(&mut self.islands, watch)?;
+                migration.migrate(&mut self.islands, control)?;
             }
             return Ok(false);
         }

@@ -1,7 +1,7 @@
 //! The arithmetic of a budget: how many evaluations a run spends, and when it is measured.
 
 use crate::spec::{Budget, Experiment, Reevaluate};
-use crate::support::marks::next_mark;
+use crate::support::checkpoints::next_checkpoint;
 
 pub const MOST_EVALUATIONS: u64 = 10u64.pow(15);
 /// The trace holds the generations on each side of this many changes, the first ones.
@@ -25,8 +25,9 @@ impl Schedule {
     /// The error says why the budget makes no sense.
     pub fn new(experiment: &Experiment) -> Result<Self, String> {
         let end = end_of_run(experiment)?;
-        let marks = std::iter::successors(Some(0), |&mark| Some(next_mark(mark)));
-        let mut generations: Vec<u64> = marks.take_while(|&mark| mark < end.generation).collect();
+        let checkpoints = std::iter::successors(Some(0), |&last| Some(next_checkpoint(last)));
+        let mut generations: Vec<u64> =
+            checkpoints.take_while(|&checkpoint| checkpoint < end.generation).collect();
         if let Some(change) = experiment.change {
             let mut calendar = Calendar::new(experiment);
             let changes = ((end.evaluations - 1) / change.every).min(TRACED_CHANGES);
@@ -39,7 +40,8 @@ impl Schedule {
             generations.dedup();
         }
         let mut calendar = Calendar::new(experiment);
-        let reached = generations.into_iter().map(|mark| calendar.advance(mark, u64::MAX));
+        let reached =
+            generations.into_iter().map(|checkpoint| calendar.advance(checkpoint, u64::MAX));
         Ok(Self { checkpoints: reached.chain([Ok(end)]).collect::<Result<_, _>>()? })
     }
 

@@ -8,8 +8,8 @@ use super::schemes::Stepwise;
 use crate::fitness::Score;
 use crate::population::{Truth, View};
 use crate::replacement::Child;
+use crate::support::control::Halt;
 use crate::support::rarely;
-use crate::support::watch::Halt;
 
 /// What selection decides about a child.
 #[derive(Clone, Copy, Default)]

@@ -22,7 +22,7 @@ use crate::support::key::{Key, Scale};
 pub trait Fitness {
     fn scale(&self) -> Scale;
 
-    /// `None` gives up: the function failed and stopped the watch, or found it stopped.
+    /// `None` gives up: the function failed and stopped the job, or found it stopped.
     fn key(&mut self, genome: &mut [u64], epoch: u64) -> Option<Key>;
 
     /// Scores genomes that lie end to end, at least one. Returns how many: all, unless it gave up.

@@ -2,15 +2,15 @@
 
 use super::{Environment, Fitness};
 use crate::population::{Members, Scores};
+use crate::support::control::{Halt, JobControl};
 use crate::support::key::Key;
-use crate::support::watch::{Halt, Watch};
 
 /// A noisy function's best is the mean of this many further evaluations.
 const ESTIMATES: usize = 32;
 
 pub struct Scorer<'a> {
     pub fitness: &'a mut dyn Fitness,
-    pub watch: &'a Watch,
+    pub control: &'a JobControl,
     /// The evaluations that may pass between checks for cancellation.
     pub stride: usize,
     words: usize,
@@ -27,10 +27,10 @@ impl<'a> Scorer<'a> {
         fitness: &'a mut dyn Fitness,
         words: usize,
         stride: usize,
-        watch: &'a Watch,
+        control: &'a JobControl,
     ) -> Self {
         let (truths, observed, aside, places, aside_keys) = Default::default();
-        Self { fitness, watch, stride, words, truths, observed, aside, places, aside_keys }
+        Self { fitness, control, stride, words, truths, observed, aside, places, aside_keys }
     }
 
     /// Scores `count` genomes, or only the first few if the fitness gives up. Where the fitness changes
@@ -135,7 +135,7 @@ impl<'a> Scorer<'a> {
     fn evaluate_aside(&mut self, epoch: u64) -> Result<(), Halt> {
         let count = self.places.len();
         self.aside_keys.resize(count, 0);
-        self.watch.check()?;
+        self.control.check()?;
         let whole =
             count == 0 || self.fitness.keys(&mut self.aside, epoch, &mut self.aside_keys) == count;
         if whole { Ok(()) } else { Err(Halt::Stopped) }

@@ -1,10 +1,11 @@
 //! Evaluates a sum by its fastest kernels, which are built and chosen once, at first use.
 
 use super::choice::Choice;
-use super::{Kernel, Method, Sum, is_enabled};
+use super::{Kernel, Method, Sum};
 use crate::support::genome::words;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
+use crate::support::tuning::is_enabled;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};

@@ -30,8 +30,8 @@ pub use groups::Groups;
 use crate::support::genome::Width;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
+use std::sync::Arc;
 use std::sync::atomic::{Ordering, compiler_fence};
-use std::sync::{Arc, LazyLock};
 
 /// One way to evaluate one sum, laid out for one instruction set.
 pub trait Kernel: Send + Sync {
@@ -84,14 +84,6 @@ pub trait Sum: Send + Sync {
     /// two differ. Returns `None` if that would not be exact, or if more than `most_share` of all
     /// terms read those bits.
     fn key_near(&self, parent: (&[u64], Key), child: &[u64], most_share: f64) -> Option<Key>;
-}
-
-/// Whether the fast path of this name may be used. The environment variable `SSGA_FAST_WITHOUT`
-/// lists those that may not, with commas, so that a benchmark can measure what each one gains.
-fn is_enabled(name: &str) -> bool {
-    static WITHOUT: LazyLock<String> =
-        LazyLock::new(|| std::env::var("SSGA_FAST_WITHOUT").unwrap_or_default());
-    !WITHOUT.split(',').any(|disabled| disabled == name)
 }
 
 /// Gives each genome the key that `fitness` returns. `fitness` must be `#[inline(always)]`, so that

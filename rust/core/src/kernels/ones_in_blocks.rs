@@ -1,7 +1,8 @@
 //! Counts the ones of a genome, and its *surplus*: the ones beyond the first z of each block.
 
-use super::{count_ones, is_enabled};
+use super::count_ones;
 use crate::support::genome::from_position;
+use crate::support::tuning::is_enabled;
 
 /// The most bits in a window, and the windows that are cut from one word.
 const WINDOW: usize = 12;

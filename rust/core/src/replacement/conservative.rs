@@ -2,7 +2,7 @@
 
 use super::{Child, Oldest, Replacement};
 use crate::population::{Needs, View};
-use crate::support::watch::Halt;
+use crate::support::control::Halt;
 
 pub struct Conservative;
 

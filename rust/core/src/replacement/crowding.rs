@@ -4,10 +4,10 @@ use super::{Child, Replacement, Setup};
 use crate::population::View;
 use crate::selection::Entrants;
 use crate::spec::Tournament;
+use crate::support::control::Halt;
 use crate::support::genome::distance;
 use crate::support::isa::Isa;
 use crate::support::random::Purpose;
-use crate::support::watch::Halt;
 
 /// De Jong's crowding, or with `unless_worse` Harik's restricted tournament.
 pub struct Crowding {

@@ -4,9 +4,9 @@ use super::{Child, Replacement, Setup};
 use crate::population::{Needs, View};
 use crate::selection::Entrants;
 use crate::spec::Tournament;
+use crate::support::control::Halt;
 use crate::support::key::Key;
 use crate::support::random::{Purpose, Streams};
-use crate::support::watch::Halt;
 
 /// In the elitist form, the sole best member does not enter.
 pub struct KillTournament<const ELITIST: bool> {

@@ -19,11 +19,11 @@ pub use worst::Worst;
 use crate::custom::Rules;
 use crate::population::{Needs, Truth, View};
 use crate::spec::{self, Ties, Tournament};
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
 use crate::support::random::{Purpose, Seed};
-use crate::support::watch::Halt;
 use std::any::Any;
 
 /// A child that has been evaluated, and waits for a slot.

@@ -2,8 +2,8 @@
 
 use super::{Child, Replacement};
 use crate::population::{Needs, View};
+use crate::support::control::Halt;
 use crate::support::rarely;
-use crate::support::watch::Halt;
 
 /// The elitist form passes over the sole best member, which makes it the youngest.
 pub struct Oldest<const ELITIST: bool>;

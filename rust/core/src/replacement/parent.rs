@@ -2,8 +2,8 @@
 
 use super::{Child, Replacement};
 use crate::population::View;
+use crate::support::control::Halt;
 use crate::support::genome::distance;
-use crate::support::watch::Halt;
 use std::hint::select_unpredictable as select;
 
 pub struct LessFitParent;

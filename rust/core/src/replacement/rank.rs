@@ -2,9 +2,9 @@
 
 use super::{Child, Replacement, Setup};
 use crate::population::{Needs, View};
+use crate::support::control::Halt;
 use crate::support::draws::{Draws, TruncatedGeometric};
 use crate::support::random::Purpose;
-use crate::support::watch::Halt;
 
 pub struct ByRank {
     /// Whether the sole best member weighs 0.

@@ -2,8 +2,8 @@
 
 use super::{Child, Replacement};
 use crate::population::{Needs, View};
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
-use crate::support::watch::Halt;
 
 /// Among equals, the victim is the oldest.
 pub struct Worst {

@@ -4,8 +4,8 @@ use super::merits::Merits;
 use super::totals::{Sum, Totals};
 use super::{Selection, Setup};
 use crate::population::{Needs, View};
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
-use crate::support::watch::Halt;
 
 pub struct Boltzmann {
     temperature: f64,

@@ -3,7 +3,7 @@
 use super::{Selection, Setup};
 use crate::custom::{self, Rule, Rules, Uniforms};
 use crate::population::{Needs, View};
-use crate::support::watch::Halt;
+use crate::support::control::Halt;
 
 pub struct Custom {
     rule: Box<dyn Rule>,

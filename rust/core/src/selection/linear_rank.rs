@@ -5,9 +5,9 @@
 
 use super::{Selection, Setup, weights_by_rank};
 use crate::population::View;
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
 use crate::support::random::{below, halves, threshold};
-use crate::support::watch::Halt;
 use std::hint::select_unpredictable as select;
 
 pub struct LinearRank {

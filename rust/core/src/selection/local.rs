@@ -6,8 +6,8 @@ use crate::graph::Neighbourhoods;
 use crate::population::{Members, Population, View};
 use crate::spec;
 use crate::support::buffer::Buffer;
+use crate::support::control::Halt;
 use crate::support::key::Scale;
-use crate::support::watch::Halt;
 use std::collections::BTreeMap;
 
 pub struct Local {

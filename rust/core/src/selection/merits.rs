@@ -2,8 +2,8 @@
 
 use super::totals::{Sum, Totals};
 use crate::population::View;
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
-use crate::support::watch::Halt;
 
 /// Greater is fitter. A member at -inf is infeasible, and +inf is refused.
 pub struct Merits {

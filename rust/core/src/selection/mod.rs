@@ -24,11 +24,11 @@ pub use universal::Universal;
 use crate::custom::Rules;
 use crate::population::{Needs, View};
 use crate::spec;
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
 use crate::support::isa::Isa;
 use crate::support::key::Key;
 use crate::support::random::{Purpose, Seed, Streams};
-use crate::support::watch::Halt;
 
 pub trait Selection: Send {
     /// The indexes of the population that `pick` reads.

@@ -4,7 +4,7 @@ use super::{Entrants, Selection, Setup, Tournament};
 use crate::custom::Rules;
 use crate::population::{Needs, View};
 use crate::spec;
-use crate::support::watch::Halt;
+use crate::support::control::Halt;
 
 /// Tournaments are compiled into the loops. Any other selection is called through its trait.
 pub enum Parents {

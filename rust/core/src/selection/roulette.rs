@@ -14,8 +14,8 @@ use super::totals::{Least, Sum, Totals};
 use super::{Selection, Setup};
 use crate::population::{Needs, View};
 use crate::spec::Scaling;
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
-use crate::support::watch::Halt;
 
 /// Fitness is multiplied by one of these powers of two, which changes no proportion. The usual one
 /// keeps the sum of any population's weights finite. The other is for a population in which all

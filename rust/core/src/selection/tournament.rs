@@ -3,7 +3,7 @@
 use super::{Entrants, Selection, Setup, weights_by_rank};
 use crate::population::View;
 use crate::spec;
-use crate::support::watch::Halt;
+use crate::support::control::Halt;
 
 pub struct Tournament {
     rule: spec::Tournament,

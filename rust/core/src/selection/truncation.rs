@@ -2,8 +2,8 @@
 
 use super::{Selection, Setup, weights_by_rank};
 use crate::population::{Needs, View};
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
-use crate::support::watch::Halt;
 
 pub struct Truncation {
     count: usize,

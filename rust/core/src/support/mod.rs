@@ -1,16 +1,17 @@
 //! What every layer uses: packed genomes, fitness keys, random streams and instruction sets.
 
 pub(crate) mod buffer;
+pub mod checkpoints;
+pub mod control;
 pub(crate) mod draws;
 pub mod genome;
+pub mod index_tree;
 #[allow(unsafe_code)]
 pub mod isa;
 pub mod key;
-pub mod marks;
 pub(crate) mod math;
 pub mod random;
 pub mod tuning;
-pub mod watch;
 
 /// Keeps a branch that is always predicted from becoming a conditional move, which costs more.
 #[cold]

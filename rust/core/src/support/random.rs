@@ -9,7 +9,7 @@ use super::isa::Isa;
 pub const STREAM_VERSION: u32 = 1;
 
 /// The generators that one stream interleaves. A *row* is one word from each.
-pub const LANES: usize = 16;
+pub const GENERATORS: usize = 16;
 
 /// Each purpose has its own streams, so that changing one operator leaves the others' draws alone.
 #[derive(Clone, Copy)]
@@ -90,7 +90,7 @@ fn mix(x: u64) -> u64 {
 
 #[derive(Clone)]
 #[repr(align(64))]
-pub struct Streams<const L: usize = LANES>([[u64; L]; 4]);
+pub struct Streams<const L: usize = GENERATORS>([[u64; L]; 4]);
 
 impl<const L: usize> Streams<L> {
     /// The next word of one lane.
@@ -197,7 +197,7 @@ mod tests {
                 (Purpose::Sampling, 0),
             ] {
                 let mut streams: Streams = Seed { seed, index }.streams(purpose, part);
-                assert!((0..LANES).all(|lane| firsts.insert(streams.next(lane))));
+                assert!((0..GENERATORS).all(|lane| firsts.insert(streams.next(lane))));
             }
         }
     }

@@ -10,10 +10,10 @@ use crate::engine::schedule::MOST_EVALUATIONS;
 use crate::fitness::{Fitness, Scorer};
 use crate::population::Needs;
 use crate::spec::{Algorithm, Budget, Experiment, Reevaluate};
+use crate::support::control::{Halt, JobControl};
 use crate::support::key::{Key, Scale, float_key};
 use crate::support::random::Seed;
 use crate::support::tuning::Tuning;
-use crate::support::watch::{Halt, Watch};
 use serde::Deserialize;
 use std::ops::Range;
 use std::sync::Arc;
@@ -80,12 +80,12 @@ impl AlgorithmTakeover {
         replicates: Range<u64>,
         rules: &Rules,
         tuning: Tuning,
-        watch: &Watch,
+        control: &JobControl,
     ) -> (Vec<Block>, Result<(), Halt>) {
         let mut fitness = TwoClasses { advantage: self.advantage };
         let mut workbench =
-            Workbench::new(Scorer::new(&mut fitness, 1, usize::MAX, watch), tuning.isa);
-        let mut ledger = Ledger::new(self.outline, replicates, watch);
+            Workbench::new(Scorer::new(&mut fitness, 1, usize::MAX, control), tuning.isa);
+        let mut ledger = Ledger::new(self.outline, replicates, control);
         let ending = ledger.run_each(
             |seed| self.replicate(seed, tuning, rules),
             |replicate, copies, most| self.make_move(replicate, copies, most, &mut workbench),

@@ -7,15 +7,15 @@ use crate::population::{Members, Needs, Population};
 use crate::replacement::{self, Child, Replacement};
 use crate::selection::{self, Selection};
 use crate::support::buffer::Buffer;
+use crate::support::control::{Halt, JobControl};
 use crate::support::isa::Isa;
 use crate::support::key::{Scale, float_key};
 use crate::support::random::{Purpose, Seed};
 use crate::support::tuning::Tuning;
-use crate::support::watch::{Halt, Watch};
 
-/// A rule that fails stops the watch, and keeps its own error.
+/// A rule that fails stops the job, and keeps its own error.
 pub fn simulate(takeover: &Takeover, rules: &Rules, tuning: Tuning, ledger: &mut Ledger) {
-    let (size, isa, watch) = (takeover.population as usize, tuning.isa, ledger.watch);
+    let (size, isa, control) = (takeover.population as usize, tuning.isa, ledger.control);
     let block = tuning.block(1, takeover.selection.entrants());
     let begin = |seed| {
         let purpose = Purpose::Selection;
@@ -38,7 +38,7 @@ pub fn simulate(takeover: &Takeover, rules: &Rules, tuning: Tuning, ledger: &mut
             Some(replacement) => {
                 Move::new(1, step(population, &mut **selection, &mut **replacement, copies)?)
             }
-            None => Move::new(size as u64, generation(population, &mut **selection, watch)?),
+            None => Move::new(size as u64, generation(population, &mut **selection, control)?),
         };
         *steps_taken += made.steps;
         Ok(made)
@@ -84,12 +84,12 @@ fn step(
 fn generation(
     population: &mut Population,
     selection: &mut dyn Selection,
-    watch: &Watch,
+    control: &JobControl,
 ) -> Result<u32, Halt> {
     let members = &mut population.view(1);
     let mut children = Vec::with_capacity(members.len());
     for _ in 0..members.len() {
-        watch.check()?;
+        control.check()?;
         let parent = selection.pick(members)?;
         children.push((members.genome(parent)[0], members.keys()[parent]));
     }

@@ -37,7 +37,7 @@ pub fn simulate(
     let mut lanes = Lanes::new(takeover, replacement, tuning);
     let mut runs = [Position::default(); LANES];
     let mut running: LaneSet = 0;
-    while !ledger.watch.stopped() {
+    while !ledger.control.stopped() {
         for lane in members(!running) {
             let Some((run, seed)) = ledger.open() else { break };
             lanes.start(lane, seed);

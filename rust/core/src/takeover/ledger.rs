@@ -1,10 +1,10 @@
 //! Hands out a job's replicates, and keeps what became of them.
 
-use super::marks_until;
-use crate::support::marks::aligned;
+use super::checkpoints_until;
+use crate::support::control::{Halt, JobControl};
+use crate::support::index_tree::aligned;
 use crate::support::random::Seed;
 use crate::support::rarely;
-use crate::support::watch::{Halt, Watch};
 use std::ops::Range;
 
 /// What the ledger must know of a takeover, however that is simulated.
@@ -74,37 +74,37 @@ pub struct Position {
     index: u64,
     steps: u64,
     /// The step at which its copies are next recorded.
-    next_mark: u64,
-    marks_passed: usize,
+    next_checkpoint: u64,
+    checkpoints_passed: usize,
 }
 
 pub struct Ledger<'a> {
     outline: Outline,
-    pub watch: &'a Watch,
+    pub control: &'a JobControl,
     blocks: Vec<Block>,
     /// The replicates that have not begun, and the block of the last that has.
     waiting: Range<u64>,
     current_block: usize,
-    marks: Vec<u64>,
+    checkpoints: Vec<u64>,
     closed: u64,
 }
 
 impl<'a> Ledger<'a> {
-    pub fn new(outline: Outline, replicates: Range<u64>, watch: &'a Watch) -> Self {
+    pub fn new(outline: Outline, replicates: Range<u64>, control: &'a JobControl) -> Self {
         let block = |node: Range<u64>| {
             let rows = (node.end - node.start) as usize;
             let (endings, steps) = (vec![Ending::Unfinished; rows], vec![0; rows]);
             Block { start: node.start, endings, steps, copies: Vec::new(), pending: rows }
         };
-        // No run lives to see this step, and the marks up to it cannot overflow.
+        // No run lives to see this step, and the checkpoints up to it cannot overflow.
         let last_step = outline.max_steps.min(1 << 62);
         Self {
             outline,
-            watch,
+            control,
             blocks: aligned(replicates.clone()).map(block).collect(),
             waiting: replicates,
             current_block: 0,
-            marks: marks_until(outline.population, outline.is_generational, last_step),
+            checkpoints: checkpoints_until(outline.population, outline.is_generational, last_step),
             closed: 0,
         }
     }
@@ -131,25 +131,25 @@ impl<'a> Ledger<'a> {
     pub fn follow(&mut self, run: &mut Position, steps: u64, copies_before: impl Fn(usize) -> u32) {
         let first = run.steps;
         run.steps += steps;
-        if run.next_mark >= run.steps {
+        if run.next_checkpoint >= run.steps {
             return;
         }
         // Local copies stay in registers.
-        let Position { steps: end, mut next_mark, mut marks_passed, .. } = *run;
-        let (totals, marks) = (&mut self.blocks[run.block].copies, &self.marks[..]);
-        while next_mark < end {
-            let copies = copies_before((next_mark - first) as usize).into();
-            match totals.get_mut(marks_passed) {
+        let Position { steps: end, mut next_checkpoint, mut checkpoints_passed, .. } = *run;
+        let (totals, checkpoints) = (&mut self.blocks[run.block].copies, &self.checkpoints[..]);
+        while next_checkpoint < end {
+            let copies = copies_before((next_checkpoint - first) as usize).into();
+            match totals.get_mut(checkpoints_passed) {
                 Some(total) => *total += copies,
                 None => {
                     rarely();
                     totals.push(copies);
                 }
             }
-            marks_passed += 1;
-            next_mark = marks[marks_passed];
+            checkpoints_passed += 1;
+            next_checkpoint = checkpoints[checkpoints_passed];
         }
-        (run.next_mark, run.marks_passed) = (next_mark, marks_passed);
+        (run.next_checkpoint, run.checkpoints_passed) = (next_checkpoint, checkpoints_passed);
     }
 
     /// Fills in the row of a run that stops with so many copies.
@@ -166,7 +166,7 @@ impl<'a> Ledger<'a> {
         block.steps[row] = run.steps;
         block.pending -= 1;
         self.closed += 1;
-        self.watch.report(self.closed as f64);
+        self.control.report(self.closed as f64);
     }
 
     /// Runs the replicates one by one, until none is left or the job is stopped. `begin` makes a
@@ -181,15 +181,17 @@ impl<'a> Ledger<'a> {
         while let Some((mut run, seed)) = self.open() {
             let (mut replicate, mut last) = (begin(seed), Move::new(0, copies));
             while !last.has_ended(population) && self.steps_left(&run) > 0 {
-                self.watch.check()?;
+                self.control.check()?;
                 let (copies, left) = (last.copies, self.steps_left(&run));
-                // A move ends at the next mark, so that the copies there are known.
-                let next_mark =
-                    self.marks[run.marks_passed + usize::from(run.next_mark == run.steps)];
+                // A move ends at the next checkpoint, so that the copies there are known.
+                let next_checkpoint = self.checkpoints
+                    [run.checkpoints_passed + usize::from(run.next_checkpoint == run.steps)];
                 last = match is_generational && left < population.into() {
                     // A generation that the cap cuts short never arrives.
                     true => Move { steps: left, ..last },
-                    false => make_move(&mut replicate, copies, left.min(next_mark - run.steps))?,
+                    false => {
+                        make_move(&mut replicate, copies, left.min(next_checkpoint - run.steps))?
+                    }
                 };
                 self.follow(&mut run, last.steps, |_| copies);
             }

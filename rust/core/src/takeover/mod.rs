@@ -13,10 +13,10 @@ mod ring;
 
 use crate::custom::Rules;
 use crate::spec::{Replacement, Selection};
-use crate::support::marks::next_mark;
+use crate::support::checkpoints::next_checkpoint;
+use crate::support::control::JobControl;
 use crate::support::random::{Purpose, Seed};
 use crate::support::tuning::Tuning;
-use crate::support::watch::Watch;
 pub use algorithm::AlgorithmTakeover;
 use ledger::Ledger;
 pub use ledger::{Block, Ending, Outline};
@@ -58,17 +58,19 @@ pub enum Start {
 
 /// The steps at which growth is recorded: about eight to a generation, or one where it is drawn
 /// at once, and fewer later.
-pub fn marks(population: u32, generational: bool) -> impl Iterator<Item = u64> {
-    let marks = std::iter::successors(Some(0), |&mark| Some(next_mark(mark)));
+pub fn checkpoints(population: u32, generational: bool) -> impl Iterator<Item = u64> {
+    let checkpoints =
+        std::iter::successors(Some(0), |&checkpoint| Some(next_checkpoint(checkpoint)));
     let stride =
         if generational { population } else { (population.next_power_of_two() / 8).max(1) };
-    marks.map(move |mark| mark * u64::from(stride))
+    checkpoints.map(move |checkpoint| checkpoint * u64::from(stride))
 }
 
-/// The marks up to the first at or past `step`.
-pub fn marks_until(population: u32, generational: bool, step: u64) -> Vec<u64> {
-    let before = marks(population, generational).take_while(|&mark| mark < step).count();
-    marks(population, generational).take(before + 1).collect()
+/// The checkpoints up to the first at or past `step`.
+pub fn checkpoints_until(population: u32, generational: bool, step: u64) -> Vec<u64> {
+    let before =
+        checkpoints(population, generational).take_while(|&checkpoint| checkpoint < step).count();
+    checkpoints(population, generational).take(before + 1).collect()
 }
 
 impl Takeover {
@@ -87,9 +89,9 @@ impl Takeover {
         replicates: Range<u64>,
         rules: &Rules,
         tuning: Tuning,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Vec<Block> {
-        let mut ledger = Ledger::new(self.outline(), replicates, watch);
+        let mut ledger = Ledger::new(self.outline(), replicates, control);
         match (self.selection, self.scheme) {
             (Selection::Custom { .. }, _)
             | (_, Scheme::SteadyState { replacement: Replacement::Custom { .. } }) => {

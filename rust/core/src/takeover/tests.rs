@@ -23,7 +23,7 @@ fn any_takeover() -> impl Strategy<Value = Takeover> {
 }
 
 fn simulate(takeover: Takeover, replicates: Range<u64>, tuning: Tuning) -> Vec<Block> {
-    takeover.simulate(replicates, &Rules::default(), tuning, &Watch::default())
+    takeover.simulate(replicates, &Rules::default(), tuning, &JobControl::default())
 }
 
 proptest! {

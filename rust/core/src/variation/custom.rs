@@ -3,10 +3,10 @@
 use super::Operator;
 use crate::custom::{self, Rule, Rules, Uniforms};
 use crate::population::{Needs, View};
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
 use crate::support::isa::Isa;
 use crate::support::random::{Purpose, Seed};
-use crate::support::watch::Halt;
 
 pub struct CustomMutation {
     rule: Box<dyn Rule>,

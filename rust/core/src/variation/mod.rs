@@ -19,10 +19,10 @@ pub use start::first_genomes;
 use crate::custom::Rules;
 use crate::population::{Needs, View};
 use crate::spec::{self, Crossover, CrossoverKind, Experiment};
+use crate::support::control::Halt;
 use crate::support::genome::xor;
 use crate::support::isa::Isa;
 use crate::support::random::Seed;
-use crate::support::watch::Halt;
 use custom::{CustomCrossover, CustomMutation};
 use hypermutation::Hypermutation;
 

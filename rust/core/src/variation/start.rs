@@ -4,12 +4,12 @@ use super::Flipper;
 use crate::spec::Experiment;
 use crate::support::genome::{pack, trim, words};
 use crate::support::isa::Isa;
-use crate::support::random::{LANES, Purpose, Seed, Streams};
+use crate::support::random::{GENERATORS, Purpose, Seed, Streams};
 
 pub fn first_genomes(experiment: &Experiment, seed: Seed, isa: Isa) -> Vec<u64> {
     let Experiment { algorithm, bits, .. } = experiment;
     let (words, count) = (words(*bits), algorithm.population);
-    let mut genomes = vec![0; (count * words).next_multiple_of(LANES)];
+    let mut genomes = vec![0; (count * words).next_multiple_of(GENERATORS)];
     if algorithm.density == 0.5 {
         let mut streams: Streams = seed.streams_on(isa, Purpose::Start, 0);
         isa.run(

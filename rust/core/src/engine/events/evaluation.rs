@@ -2,7 +2,7 @@
 
 use super::{Event, Moment};
 use crate::population::{Members, Population, Scores};
-use crate::support::watch::{Halt, Watch};
+use crate::support::control::{Halt, JobControl};
 
 pub enum Evaluation {
     First,
@@ -25,7 +25,7 @@ impl Event for Evaluation {
         &mut self,
         population: &mut Population,
         now: Moment,
-        _: &Watch,
+        _: &JobControl,
     ) -> Result<Option<usize>, Halt> {
         let due = match self {
             Self::First => now.generation == 0,

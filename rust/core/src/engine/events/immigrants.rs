@@ -4,10 +4,10 @@ use super::{Event, Moment};
 use crate::population::lineage::Origin;
 use crate::population::{Members, Population, Scores, Tag, WorstTree};
 use crate::spec;
+use crate::support::control::{Halt, JobControl};
 use crate::support::genome::{copy, words};
 use crate::support::isa::Isa;
 use crate::support::random::{Purpose, Seed};
-use crate::support::watch::{Halt, Watch};
 use crate::variation::Flipper;
 
 pub struct Immigrants {
@@ -37,7 +37,7 @@ impl Event for Immigrants {
         &mut self,
         population: &mut Population,
         now: Moment,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<Option<usize>, Halt> {
         if now.generation == 0 {
             return Ok(None);
@@ -49,7 +49,7 @@ impl Event for Immigrants {
         self.tree.rebuild(&members.keys, |slot| ages.age(slot));
         for (genome, victim) in self.genomes.chunks_exact_mut(members.words).zip(&mut self.victims)
         {
-            watch.check()?;
+            control.check()?;
             copy(genome, members.genome(fittest));
             self.flipper.flip(genome);
             *victim = self.tree.remove_worst();

@@ -7,8 +7,8 @@ mod second_chance;
 use super::Setup;
 use crate::population::{Members, Population, Scores};
 use crate::spec::Reevaluate;
+use crate::support::control::{Halt, JobControl};
 use crate::support::key::Scale;
-use crate::support::watch::{Halt, Watch};
 use evaluation::Evaluation;
 
 /// The end of a generation. The first population is generation 0, and is yet to be evaluated.
@@ -30,7 +30,7 @@ pub trait Event: Send {
         &mut self,
         population: &mut Population,
         now: Moment,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<Option<usize>, Halt>;
 
     /// All the genomes that it wants evaluated.

@@ -6,9 +6,9 @@ use crate::population::lineage::Origin;
 use crate::population::{Members, Population, WorstTree};
 use crate::selection::{self, Selection};
 use crate::spec;
+use crate::support::control::{Halt, JobControl};
 use crate::support::key::Scale;
 use crate::support::random::Purpose;
-use crate::support::watch::{Halt, Watch};
 
 pub struct SecondChance {
     rule: spec::SecondChance,
@@ -30,7 +30,7 @@ impl SecondChance {
         Self { rule, old, selection, donors: vec![0; block], tree: WorstTree::default() }
     }
 
-    fn refresh(&mut self, population: &mut Population, watch: &Watch) -> Result<(), Halt> {
+    fn refresh(&mut self, population: &mut Population, control: &JobControl) -> Result<(), Halt> {
         let Population { members, indexes } = population;
         if let (Some(old), Some(present)) = (&mut self.old.indexes.mirror, &indexes.mirror) {
             old.clock = present.clock;
@@ -38,7 +38,7 @@ impl SecondChance {
         self.tree.rebuild(&members.keys, |slot| indexes.ages.age(slot));
         let (mut left, block) = (self.rule.count, self.donors.len());
         while left > 0 {
-            watch.check()?;
+            control.check()?;
             let donors = &mut self.donors[..left.min(block)];
             self.selection.pick_all(&mut self.old.view(members.words), donors)?;
             for donor in donors.iter().map(|&donor| donor as usize) {
@@ -68,13 +68,13 @@ impl Event for SecondChance {
         &mut self,
         population: &mut Population,
         now: Moment,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<Option<usize>, Halt> {
         if !now.generation.is_multiple_of(self.rule.every) {
             return Ok(None);
         }
         if now.generation > 0 {
-            self.refresh(population, watch)?;
+            self.refresh(population, control)?;
         }
         self.old.copy_from(population);
         Ok(Some(0))

@@ -9,8 +9,8 @@ use crate::graph::Neighbourhoods;
 use crate::population::View;
 use crate::selection::{Entrants, Local};
 use crate::spec::{Graph, Selection, Update};
+use crate::support::control::Halt;
 use crate::support::random::Purpose;
-use crate::support::watch::Halt;
 use crate::variation::Variation;
 use std::sync::Arc;
 

@@ -6,11 +6,11 @@ use crate::engine::recorder::Recorder;
 use crate::population::{Members, Needs, Population, Scores, View};
 use crate::selection::{self, Parents, Universal};
 use crate::spec::Sampling;
+use crate::support::control::{Halt, JobControl};
 use crate::support::draws::Draws;
 use crate::support::genome::{Width, with_width};
 use crate::support::isa::Isa;
 use crate::support::random::Purpose;
-use crate::support::watch::{Halt, Watch};
 use crate::survival::{self, Survival, fittest_first};
 use crate::variation::{Variation, breed, breed_twins};
 
@@ -61,14 +61,14 @@ impl Generational {
         width: impl Width,
         population: &mut Population,
         evaluations: u64,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<(), Halt> {
         let (size, words) = (self.candidates.len(), width.words());
         let last_child = evaluations + (size - self.elites - 1) as u64;
         if self.candidates.tags.is_none() && self.variation.is_only_masks(last_child) {
             let mut slot = self.elites;
             while slot < size {
-                watch.check()?;
+                control.check()?;
                 let pairs = self.variation.masks.ready().min((size - slot).div_ceil(2));
                 let (parents, end) = (&mut self.parents[..2 * pairs], size.min(slot + 2 * pairs));
                 self.selection.pick_all(population.view(words), parents)?;
@@ -84,7 +84,7 @@ impl Generational {
                 slot = end;
             }
         } else {
-            self.breed_pair_by_pair(population, evaluations, watch)?;
+            self.breed_pair_by_pair(population, evaluations, control)?;
         }
         // The elites come last, so that they take along what operators wrote to their state.
         fittest_first(&population.members.keys, self.elites, &mut self.elite_slots);
@@ -101,12 +101,12 @@ impl Generational {
         &mut self,
         population: &mut Population,
         evaluations: u64,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<(), Halt> {
         let (size, words) = (self.candidates.len(), self.candidates.words);
         let population = &mut population.view(words);
         for first_slot in (self.elites..size).step_by(2) {
-            watch.check()?;
+            control.check()?;
             let mut parents = self.selection.pair(population, None)?;
             for slot in first_slot..size.min(first_slot + 2) {
                 let child = &mut self.candidates.genomes[slot * words..][..words];
@@ -135,13 +135,13 @@ impl Breeder for Generational {
         population: &mut Population,
         _count: usize,
         evaluations: u64,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<(), Halt> {
         population.set_clock(evaluations);
         with_width!(self.candidates.words, width => self.isa.run_on(
             self,
             #[inline(always)]
-            |scheme| scheme.breed_generation(width, population, evaluations, watch),
+            |scheme| scheme.breed_generation(width, population, evaluations, control),
         ))
     }
 

@@ -16,7 +16,7 @@ use super::Setup;
 use super::recorder::Recorder;
 use crate::population::{Members, Needs, Population, Scores};
 use crate::spec::{Scheme, Update};
-use crate::support::watch::{Halt, Watch};
+use crate::support::control::{Halt, JobControl};
 use cellular::Cellular;
 use generational::Generational;
 use nursery::Nursery;
@@ -35,7 +35,7 @@ pub trait Breeder: Send {
         population: &mut Population,
         count: usize,
         evaluations: u64,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<(), Halt>;
 
     /// The genomes of the children that wait, end to end, in the order of breeding.

@@ -6,8 +6,8 @@ use crate::engine::recorder::Recorder;
 use crate::engine::step::{General, Mating, Stepper};
 use crate::fitness::Score;
 use crate::population::{Needs, Population, Scores, Tag};
+use crate::support::control::{Halt, JobControl};
 use crate::support::isa::Isa;
-use crate::support::watch::{Halt, Watch};
 
 pub struct Nursery {
     /// A driver that takes single steps uses the scheme directly, and leaves the nursery empty.
@@ -43,7 +43,7 @@ impl Breeder for Nursery {
         population: &mut Population,
         count: usize,
         evaluations: u64,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<(), Halt> {
         let Self { scheme, genomes, children, inserted, words, isa } = self;
         // Forgetting the inserted only once they are half of all keeps the cost of moving constant.
@@ -59,7 +59,7 @@ impl Breeder for Nursery {
             #[inline(always)]
             |scheme| {
                 for child in genomes[start..].chunks_exact_mut(*words) {
-                    watch.check()?;
+                    control.check()?;
                     let waiting = children.len() - *inserted;
                     let mating = scheme.select(population, evaluations, waiting)?;
                     scheme.vary(population, mating, evaluations + waiting as u64, child)?;

@@ -9,8 +9,8 @@ use crate::population::{Needs, View};
 use crate::replacement::{self, Child, Replacement};
 use crate::selection::Parents;
 use crate::spec::{self, Selection, Ties};
+use crate::support::control::Halt;
 use crate::support::random::Purpose;
-use crate::support::watch::Halt;
 use crate::variation::Variation;
 
 pub struct SteadyState {

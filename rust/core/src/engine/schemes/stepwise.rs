@@ -7,7 +7,7 @@ use crate::engine::step::Mating;
 use crate::population::{Needs, View};
 use crate::replacement::{self, Child};
 use crate::selection::Tournaments;
-use crate::support::watch::Halt;
+use crate::support::control::Halt;
 use crate::variation::{Variation, breed};
 
 #[expect(clippy::large_enum_variant, reason = "there is one for each island, already in a box")]

@@ -5,9 +5,9 @@ use super::{Breeder, Draws};
 use crate::engine::recorder::Recorder;
 use crate::population::{Members, Needs, Population, Scores, View};
 use crate::replacement::{Child, into_cell};
+use crate::support::control::{Halt, JobControl};
 use crate::support::genome::{Width, with_width};
 use crate::support::isa::Isa;
-use crate::support::watch::{Halt, Watch};
 use crate::variation::breed;
 
 pub struct Synchronous {
@@ -100,7 +100,7 @@ impl Breeder for Synchronous {
         population: &mut Population,
         count: usize,
         evaluations: u64,
-        watch: &Watch,
+        control: &JobControl,
     ) -> Result<(), Halt> {
         population.set_clock(evaluations);
         self.scored = 0;
@@ -111,7 +111,7 @@ impl Breeder for Synchronous {
             |scheme| {
                 let (population, mut bred) = (&mut population.view(width.words()), 0);
                 while bred < count {
-                    watch.check()?;
+                    control.check()?;
                     bred += scheme.breed_some(width, population, bred, evaluations + bred as u64)?;
                 }
                 Ok(())

@@ -2,12 +2,12 @@
 
 use crate::population::{Tag, View, WorstTree};
 use crate::spec::Asynchronous;
+use crate::support::control::Halt;
 use crate::support::draws::Draws;
 use crate::support::genome::{copy, words};
 use crate::support::isa::Isa;
 use crate::support::key::{Key, Scale, float_key};
 use crate::support::random::{Purpose, Seed};
-use crate::support::watch::Halt;
 
 /// A child's parents, and its tag if it has one.
 type Bred = ([usize; 2], Option<Tag>);

@@ -15,9 +15,10 @@
 use super::TableSum;
 use super::byte_planes::for_each_batch;
 use crate::kernels::vectors::{MOST_LANES, Pairs, Vectors};
-use crate::kernels::{Groups, Kernel, is_enabled};
+use crate::kernels::{Groups, Kernel};
 use crate::support::buffer::Buffer;
 use crate::support::key::Key;
+use crate::support::tuning::is_enabled;
 use bytemuck::cast_slice;
 
 /// Longer tables take so many pieces that `gathered` is faster.

@@ -8,9 +8,10 @@ use super::weigh::weigh;
 use super::{Gate, Objective, TermSum, positions};
 use crate::kernels::bit_planes::{LANES, transpose};
 use crate::kernels::scratch::with_scratch;
-use crate::kernels::{Groups, Kernel, is_enabled};
+use crate::kernels::{Groups, Kernel};
 use crate::support::isa::Isa;
 use crate::support::key::Key;
+use crate::support::tuning::is_enabled;
 
 /// Fewer terms of one weight do not repay a counter of their own.
 const FEWEST_COUNTED: usize = 128;

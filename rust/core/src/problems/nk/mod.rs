@@ -8,7 +8,7 @@ use crate::kernels::Evaluator;
 use crate::kernels::tables::TableSum;
 use crate::support::isa::Isa;
 use crate::support::key::Scale;
-use crate::support::random::{LANES, Purpose, Seed, Streams};
+use crate::support::random::{GENERATORS, Purpose, Seed, Streams};
 use std::sync::Arc;
 
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +61,7 @@ impl Landscape {
             }
             loci[start..].sort_unstable();
         }
-        let mut tables = vec![0; (n << (k + 1)).next_multiple_of(2 * LANES)];
+        let mut tables = vec![0; (n << (k + 1)).next_multiple_of(2 * GENERATORS)];
         let mut streams: Streams = seed.streams(Purpose::Landscape, 1);
         let pairs: &mut [[u8; 8]] = bytemuck::cast_slice_mut(&mut tables);
         isa.run(

@@ -1,11 +1,11 @@
-//! The means to watch a job from another thread, and to stop it.
+//! How another thread cancels a job, and reads its progress.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 /// Why work ended before it was done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Halt {
-    /// The watch was stopped: by the user, or by their function, which keeps its own error.
+    /// The job was stopped: by the user, or by their function, which keeps its own error.
     Stopped,
     /// An operator met a fitness that it has no meaning for.
     Refused(&'static str),
@@ -14,12 +14,12 @@ pub enum Halt {
 /// Shared between a job and whoever waits for it. A cache line of its own keeps it cheap.
 #[derive(Default)]
 #[repr(align(128))]
-pub struct Watch {
+pub struct JobControl {
     stop: AtomicBool,
     progress: AtomicU64,
 }
 
-impl Watch {
+impl JobControl {
     pub fn stop(&self) {
         self.stop.store(true, Relaxed);
     }

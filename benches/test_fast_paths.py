@@ -1,4 +1,4 @@
-"""What each kernel and fast path of the problems gains, on a workload that it is there for.
+"""What each kernel and each fast path of the engine gains, on a workload that it is there for.
 
 `SSGA_FAST_WITHOUT` turns one off. It is read once, so each side runs in a process of its own.
 """
@@ -37,6 +37,13 @@ WORKLOADS = {
     "near": lambda: steady("nk:n=10000,k=4", "worst:unless_worse=true", 1, 10_000, population=1),
     "windows": lambda: generational("trap:n=1000,block=5,z=3"),
     "one-block": lambda: generational("trap:n=1000,block=1000,z=600", 2000),
+    "predrawn": steady,
+    "duels": steady,
+    "short-genomes": steady,
+    "inlining": steady,
+    "incremental": lambda: one_small_population("nk:n=10000,k=4", 1000),
+    "worst-queues": lambda: steady(replacement="worst"),
+    "narrow-tree": lambda: steady(NK, "worst"),
 }
 
 #: The instruction set that a fast path needs, where it needs one.
