@@ -15,17 +15,25 @@ nav:
       - tutorials/a-strategy-of-your-own.md
       - tutorials/tune-a-slow-function.md
       - tutorials/from-a-sweep-to-a-paper.md
-  - Topics:
+  - Set up a study:
       - topics/algorithms.md
+      - topics/structure.md
+      - topics/asynchronous.md
       - topics/problems.md
       - topics/functions.md
       - topics/changing-and-noisy.md
+      - topics/sweeps.md
+      - topics/racing.md
+  - Read its outcome:
       - topics/results.md
       - topics/figures.md
       - topics/genealogies.md
-      - topics/sweeps.md
-      - topics/racing.md
+  - Run the winner:
       - topics/optimize.md
+      - topics/workers.md
+      - topics/spaces.md
+      - topics/ask-and-tell.md
+  - Check the two papers:
       - topics/takeover.md
       - topics/branching.md
       - topics/second-chance.md
@@ -39,6 +47,7 @@ nav:
       - reference/text-forms.md
       - reference/command-line.md
       - reference/storage.md
+      - reference/journal.md
       - reference/limits.md
   - Project:
       - performance.md
