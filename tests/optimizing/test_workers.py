@@ -1,5 +1,7 @@
 """Calls in other processes and threads, and what happens when they hang or die."""
 
+import atexit
+import importlib
 import math
 import os
 import signal
@@ -7,6 +9,7 @@ import subprocess
 import sys
 import threading
 import time
+import warnings
 import zlib
 from concurrent.futures import Executor, Future, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
@@ -204,6 +207,70 @@ def test_a_fitness_that_workers_cannot_load_is_an_error_and_no_failed_call():
     assert raised.value.results.calls == 0
 
 
+@forking
+def test_an_error_that_only_the_worker_can_load_is_a_failed_call(tmp_path):
+    (tmp_path / "only_in_workers.py").write_text("class Diverged(Exception): pass")
+
+    def diverging(bits):
+        sys.path.append(str(tmp_path))
+        if bits[:3].all():
+            raise importlib.import_module("only_in_workers").Diverged("step 7")
+        return 1
+
+    options = {"calls": 20, "on_error": "worst", "seed": 1}
+    with ProcessPoolExecutor(1) as pool:
+        for means in {"workers": 1}, {"executor": pool}:
+            found = sg.optimize(sg.Function(diverging, 20), **options, **means)
+            assert set(found.history.error) == {"", "RuntimeError: Diverged('step 7')"}
+
+
+def test_a_worker_that_cannot_be_replaced_costs_no_other_call(tmp_path):
+    """One call kills its worker, and the other ends only once the replacement has failed."""
+    first = sg.optimize(LANDSCAPE, calls=1, seed=1).genomes[0]
+    running, died, refused = (tmp_path / name for name in ("running", "died", "refused"))
+
+    def load():
+        if died.exists():
+            refused.touch()
+            raise OSError("no licence")
+
+    class Licence:
+        def __reduce__(self):
+            return load, ()
+
+    def licensed(bits, _):
+        is_fatal = (bits == first).all()
+        if not is_fatal:
+            running.touch()
+        while not (running if is_fatal else refused).exists():
+            time.sleep(0.01)
+        if is_fatal:
+            died.touch()
+            os._exit(1)
+        return time.sleep(0.3) or 5
+
+    with pytest.raises(RuntimeError, match=r"could not load.*no licence") as raised:
+        sg.optimize(sg.Function(licensed, 20, args=(Licence(),)), calls=2, seed=1, workers=2)
+    assert raised.value.results.history.fitness.tolist() == [5]
+
+
+def test_a_worker_closes_its_files_and_leaves_no_process_when_the_run_ends(tmp_path):
+    kept = {}
+
+    def logging_to_a_buffer(bits):
+        if not kept:
+            kept["log"] = (tmp_path / "log").open("w")
+            atexit.register(kept["log"].close)
+            server = kept["server"] = subprocess.Popen(SLEEPER, start_new_session=True)
+            (tmp_path / "pid").write_text(str(server.pid))
+        kept["log"].write("x")
+        return 1
+
+    sg.optimize(sg.Function(logging_to_a_buffer, 20), calls=9, workers=1)
+    assert (tmp_path / "log").read_text() == "x" * 10
+    wait_for(lambda: has_ended(int((tmp_path / "pid").read_text())), seconds=20)
+
+
 def test_an_exit_in_a_worker_keeps_the_results():
     problem = sg.Function(lambda bits: sys.exit(3) if bits[:3].all() else 1, 20)
     with pytest.raises(SystemExit) as raised:
@@ -266,8 +333,9 @@ class OfUnknownSize(Executor):
 def test_workers_that_would_get_no_work_bring_a_notice_that_names_batch(tmp_path):
     sg.optimize(LANDSCAPE, calls=3, out=tmp_path)
     with ThreadPoolExecutor(8) as threads:
-        with pytest.warns(UserWarning, match="give batch=8"):
+        with pytest.warns(UserWarning, match="give batch=8") as notices:
             sg.optimize(LANDSCAPE, calls=6, out=tmp_path, executor=threads)
+        assert [notice.filename for notice in notices] == [__file__]
         for asynchronous in False, True:
             with pytest.warns(UserWarning, match="give their number as batch"):
                 sg.optimize(
@@ -275,12 +343,39 @@ def test_workers_that_would_get_no_work_bring_a_notice_that_names_batch(tmp_path
                 )
 
 
+def test_the_default_batch_grows_with_a_cluster_and_does_not_shrink():
+    sizes, counts = iter([4, 2, 5, 5]), []
+    with ThreadPoolExecutor(5) as threads:
+        cluster = OfUnknownSize(threads)
+        cluster._max_workers = 1
+
+        def resize(found):
+            counts.append(found.calls)
+            cluster._max_workers = next(sizes)
+
+        sg.optimize(LANDSCAPE, calls=14, executor=cluster, callback=resize)
+    assert counts == [1, 5, 9, 14]
+
+
+@pytest.mark.parametrize("asynchronous", [False, True])
+def test_each_worker_gets_its_share_of_a_vectorized_batch(asynchronous):
+    problem = sg.Function(lambda batch: np.full(len(batch), len(batch)), 60, vectorized=True)
+    with ThreadPoolExecutor(4) as threads, warnings.catch_warnings(action="ignore"):
+        options = {"batch": 32, "executor": threads, "asynchronous": asynchronous}
+        found = sg.optimize(problem, sg.SteadyState(64), calls=320, **options)
+    assert set(found.history.fitness) == {8}
+
+
 def test_a_batched_run_that_idles_its_workers_names_the_remedy():
     problem = sg.Function(lambda bits: time.sleep(0.05 * bits[:3].all()) or 1, 20)
     with ThreadPoolExecutor(8) as threads:
         found = sg.optimize(problem, calls=40, seed=1, executor=threads)
+        cellular = sg.optimize(
+            problem, sg.Cellular(sg.Ring(16)), calls=40, seed=1, executor=threads
+        )
     assert found.busy < 0.5
-    assert "asynchronous=True" in str(found)
+    assert "with asynchronous=True none" in str(found)
+    assert "asynchronous=True and a SteadyState" in str(cellular)
     assert "idle" not in str(sg.optimize(problem, calls=4, seed=1))
 
 

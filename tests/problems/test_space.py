@@ -1,4 +1,5 @@
 import collections
+import ctypes
 import decimal
 import hashlib
 import itertools
@@ -172,12 +173,13 @@ def test_encode_finds_the_very_option():
 
 
 def test_each_call_gets_its_own_copy_of_an_option():
-    def grow(layers, x, marker, module):
+    def grow(layers, x, marker, module, pointer):
         layers.append(x)
         return len(layers) + (marker is unset) + (module is math)
 
     unset = object()
     choices = {"layers": [[8], [8, 8]], "marker": [unset], "module": [math]}
+    choices["pointer"] = [ctypes.pointer(ctypes.c_int())]
     space = Space(x=Integer(0, 7), **{name: Choice(each) for name, each in choices.items()})
     found = sg.optimize(sg.Function(grow, space), calls=16, seed=1)
     assert (found.best, found.best_parameters["layers"]) == (5, [8, 8])

@@ -31,9 +31,12 @@ class WorkerTraceback(Exception):
 
 
 class ErrorInTransit(NamedTuple):
-    """An exception as bytes, since its class may be one that only its sender and we can load."""
+    """An exception as bytes, since an executor on its way may be unable to load its class."""
 
-    pickled: bytes
+    #: `None` if the exception cannot be pickled.
+    pickled: bytes | None
+    #: The exception's `repr`, for a receiver that cannot load it.
+    summary: str
     traceback: str | None
 
     @classmethod
@@ -45,11 +48,15 @@ class ErrorInTransit(NamedTuple):
         for form in error, _Uninitialised(error):
             with suppress(Exception):
                 pickle.loads(pickled := cloudpickle.dumps(form))
-                return cls(pickled, text)
-        return cls(pickle.dumps(RuntimeError(repr(error))), text)
+                return cls(pickled, repr(error), text)
+        return cls(None, repr(error), text)
 
     def unpacked(self) -> BaseException:
-        error: BaseException = pickle.loads(self.pickled)
+        error: BaseException = RuntimeError(self.summary)
+        # The class may come from a library that only the worker has.
+        with suppress(Exception):
+            if self.pickled:
+                error = pickle.loads(self.pickled)
         if self.traceback:
             error.__cause__ = WorkerTraceback("\n" + self.traceback)
         return error

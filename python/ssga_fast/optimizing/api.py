@@ -11,6 +11,7 @@ from ssga_fast.algorithms import Algorithm, SteadyState
 from ssga_fast.api import StrPath
 from ssga_fast.execution.backends import check_executor
 from ssga_fast.execution.progress import progress_bar
+from ssga_fast.optimizing.batch_size import BatchSize
 from ssga_fast.optimizing.calling import dispatcher_for
 from ssga_fast.optimizing.evaluator import Evaluator
 from ssga_fast.optimizing.found import Found
@@ -122,8 +123,7 @@ def optimize(
     ):
         state = search.state()
         evaluator = Evaluator(dispatcher, problem, tolerant, state.seed)
-        batch = batch or _default_batch(search, dispatcher.pool.workers)
-        loop = Loop(search, evaluator, problem, until, batch)
+        loop = Loop(search, evaluator, problem, until, BatchSize(batch, state.batch, asynchronous))
         share_done = None if calls is None and seconds is None else loop.share_done
         try:
             with (
@@ -178,21 +178,3 @@ def _checked_timeout(timeout: object, executor: object) -> float | None:
     if executor is not None:
         raise TypeError("an executor cannot end a call, so timeout needs workers in its place")
     return seconds
-
-
-def _default_batch(search: JournalledSearch, workers: int | None) -> int | None:
-    """The batch of a run that was given none. It warns if that leaves workers without work."""
-    stored = None if search.is_asynchronous else search.state().batch
-    if workers is None and (stored or 1) == 1:
-        notice = (
-            "this executor does not say how many workers it has, so it gets one call at a time; "
-            "give their number as batch"
-        )
-        warnings.warn(notice, stacklevel=3)
-    elif workers and stored and stored < workers:
-        notice = (
-            f"the journal goes on with its batch of {stored:,}, which leaves some of the "
-            f"{workers:,} workers idle; give batch={workers}, or asynchronous=True"
-        )
-        warnings.warn(notice, stacklevel=3)
-    return None if search.is_asynchronous else stored or workers

@@ -67,6 +67,7 @@ class Found(Printable):
         engine, problem = state.engine, state.settings.problem
         self.algorithm, self.seed = state.settings.algorithm, state.seed
         self.stopped, self.busy, self._is_asynchronous = stopped, busy, is_asynchronous
+        self._can_be_asynchronous = state.settings.can_be_asynchronous
         self.calls, self.evaluations = engine.calls, engine.evaluations
         self.errors = len(state.errors)
         self._n, self._space, self._noisy = problem.n, problem.space, problem.noisy
@@ -208,9 +209,10 @@ class Found(Printable):
                 "score. For a noisy function, give noisy=True to Function."
             )
         if self.busy is not None and self.busy < 0.5 and not self._is_asynchronous:
+            needs = "" if self._can_be_asynchronous else " and a SteadyState with offspring=1"
             warnings.append(
                 f"The workers were idle {1 - self.busy:.0%} of the time. Each batch waits for its "
-                "slowest call; with asynchronous=True none waits."
+                f"slowest call; with asynchronous=True{needs} none waits."
             )
         return warnings
 

@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from ssga_fast import limits, user_code
-from ssga_fast.algorithms import SteadyState
 from ssga_fast.api import StrPath
 from ssga_fast.execution import arguments, trials
 from ssga_fast.genomes import as_text
@@ -39,8 +38,11 @@ class JournalledSearch:
     def __init__(
         self, settings: Settings, out: StrPath | None, asynchronous: bool, vouch: bool
     ) -> None:
-        if asynchronous:
-            _require_single_steps(settings)
+        if asynchronous and not settings.can_be_asynchronous:
+            raise ValueError(
+                "asynchronous=True inserts each child as it is scored, so it needs a SteadyState "
+                f"with offspring=1, not {settings.algorithm}"
+            )
         self.settings, self.is_asynchronous, self._vouch = settings, asynchronous, vouch
         self._seed = arguments.seed_or_drawn(settings.seed)
         # What is refused must not leave a folder behind.
@@ -190,12 +192,3 @@ class JournalledSearch:
         self._memory_checked_to = min(2 * (calls + count), CALLS)
         growth = (self._memory_checked_to - calls) * (100 + n // 2)
         limits.require_memory(growth + 4 * count * n, f"asking for {count:,} more genomes")
-
-
-def _require_single_steps(settings: Settings) -> None:
-    algorithm = settings.algorithm
-    if not isinstance(algorithm, SteadyState) or algorithm.offspring != 1:
-        raise ValueError(
-            "asynchronous=True inserts each child as it is scored, so it needs a SteadyState with "
-            f"offspring=1, not {algorithm}"
-        )

@@ -8,6 +8,7 @@ from itertools import starmap
 from ssga_fast import user_code
 from ssga_fast.genomes import as_text
 from ssga_fast.labels import plural
+from ssga_fast.optimizing.batch_size import BatchSize
 from ssga_fast.optimizing.calling import Call
 from ssga_fast.optimizing.evaluator import Evaluator
 from ssga_fast.optimizing.journalled import CALLS, JournalledSearch, Scored
@@ -23,8 +24,8 @@ HOPELESS = 20
 class Loop:
     """One call of `optimize`.
 
-    `batch` is the count of each batched ask, or the most calls in flight in an asynchronous
-    search. There, `None` is as many as the pool has workers at the moment.
+    `batch` gives the count of each batched ask, or the most calls in flight in an asynchronous
+    search.
     """
 
     def __init__(
@@ -33,7 +34,7 @@ class Loop:
         evaluator: Evaluator,
         problem: Problem,
         until: StopConditions,
-        batch: int | None,
+        batch: BatchSize,
     ) -> None:
         self._search, self._evaluator, self._problem = search, evaluator, problem
         self._until, self._batch = until, batch
@@ -116,9 +117,9 @@ class Loop:
     def _feed(self) -> None:
         """Gives the evaluator the next batch, or in an asynchronous search fills its free room."""
         in_flight, unsent = self._evaluator.unfinished, self._unsent
+        batch = self._batch.for_workers(self._evaluator.dispatcher.pool.workers)
         if self._search.is_asynchronous:
-            width = self._batch or self._evaluator.dispatcher.pool.workers or 1
-            room = min(width, self._until.calls - self._calls) - in_flight
+            room = min(batch, self._until.calls - self._calls) - in_flight
             if (wanted := room - len(unsent)) > 0 and not self._is_starved:
                 unsent.extend(starmap(Call, self._search.ask(wanted)))
                 self._is_starved = len(unsent) < room
@@ -128,7 +129,7 @@ class Loop:
             # A limit cuts the calls short and not the ask, so a larger one gives the same run.
             room = self._until.calls - self._calls
             if not unsent:
-                unsent.extend(starmap(Call, self._search.ask(self._batch or 1)))
+                unsent.extend(starmap(Call, self._search.ask(batch)))
         if room > 0:
             self._evaluator.add([unsent.popleft() for _ in range(min(room, len(unsent)))])
 

@@ -31,7 +31,7 @@ class Search:
     Asked for one genome at a time, it is replicate 0 of `run` with the same seed.
 
     Args:
-        algorithm: A `SteadyState` or a `Generational`, or its text form.
+        algorithm: Any algorithm, or its text form.
         n: The bits in a genome. Or a `Space`, and then no set of values is asked for twice.
         minimize: Whether less is fitter.
         repair: Maps a genome to the one that is asked for and kept in its place.

@@ -6,7 +6,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ssga_fast import _core, check
-from ssga_fast.algorithms import Algorithm
+from ssga_fast.algorithms import Algorithm, SteadyState
 from ssga_fast.execution import arguments
 from ssga_fast.optimizing.journal import record
 from ssga_fast.problems import Choice, Function
@@ -36,6 +36,11 @@ class Settings:
         )
         settings.algorithm.check_on(settings.problem)
         return settings
+
+    @property
+    def can_be_asynchronous(self) -> bool:
+        """Whether the algorithm inserts its children one at a time."""
+        return isinstance(self.algorithm, SteadyState) and self.algorithm.offspring == 1
 
     def start_record(self, seed: int) -> str:
         stored = {"format_version": FORMAT_VERSION} | self._stored() | {"seed": seed}

@@ -59,7 +59,7 @@ def private_copy(option: Any) -> Any:
         return option
     try:
         return copy.deepcopy(option)
-    except (TypeError, copy.Error, pickle.PicklingError, RuntimeError):
+    except Exception:  # Each library refuses with an exception of its own choice.
         return option
 
 

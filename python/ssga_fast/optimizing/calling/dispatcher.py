@@ -47,10 +47,11 @@ class Dispatcher:
 
     def add(self, calls: Iterable[Call]) -> None:
         calls = list(calls)
-        size = -(-len(calls) // (self.pool.workers or 1)) if self._vectorized and calls else 1
+        self.unfinished += len(calls)
+        # A share of all the unfinished calls, since an asynchronous run adds one share at a time.
+        size = -(-self.unfinished // (self.pool.workers or 1)) if self._vectorized and calls else 1
         for start in range(0, len(calls), size):
             self._queue.append(Task(calls[start : start + size]))
-        self.unfinished += len(calls)
 
     def drop_queued(self) -> None:
         """Forgets the calls that have not begun."""

@@ -12,7 +12,7 @@ import signal
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from enum import Enum, auto
 from multiprocessing.connection import Pipe, wait
 from multiprocessing.reduction import ForkingPickler
@@ -22,7 +22,7 @@ from ssga_fast import user_code
 from ssga_fast.optimizing.calling.calls import unpacked
 from ssga_fast.optimizing.calling.pool import PATIENCE, Ended, Loss, Pool, Task
 from ssga_fast.optimizing.calling.watchdog import __file__ as WATCHDOG_FILE
-from ssga_fast.optimizing.calling.watchdog import end_process_tree
+from ssga_fast.optimizing.calling.watchdog import end_process_tree, ending_process_tree
 from ssga_fast.problems import Problem
 
 #: Idle threads of BLAS and OpenMP spin by default, and so take the cores of other workers. Fewer
@@ -30,6 +30,8 @@ from ssga_fast.problems import Problem
 _NO_SPINNING = {"OMP_WAIT_POLICY": "PASSIVE", "OPENBLAS_THREAD_TIMEOUT": "4"}
 #: The pool gives up when so many workers in a row die before their first task.
 _FAILED_STARTS = 3
+#: How long idle workers get to exit by themselves when the pool closes.
+_EXIT_SECONDS = 2.0
 
 
 class _Stage(Enum):
@@ -75,13 +77,15 @@ class ProcessPool(Pool):
         self._watchdog: subprocess.Popen[bytes] | None = None
         self._failed_starts = 0
         self._next_inspection = 0.0
+        #: Why a worker cannot be had. It is raised once the other workers' tasks have ended.
+        self._breakdown: Exception | None = None
 
     @property
     def workers(self) -> int:
         return self._size
 
     def has_room(self) -> bool:
-        return bool(self._idle)
+        return self._breakdown is None and bool(self._idle)
 
     def start(self, task: Task) -> None:
         worker = self._idle.pop()
@@ -89,8 +93,13 @@ class ProcessPool(Pool):
         self._send(worker, pickle.dumps(task.genomes))
 
     def collect(self) -> list[Ended]:
-        if len(self._workers) < self._size:
-            self._add_worker()
+        if self._breakdown and not any(worker.task for worker in self._workers):
+            raise self._breakdown
+        if len(self._workers) < self._size and not self._breakdown:
+            try:
+                self._add_worker()
+            except OSError as error:
+                self._breakdown = error
             patience = 0.0
         else:
             patience = max(self._next_inspection - time.monotonic(), 0)
@@ -103,11 +112,25 @@ class ProcessPool(Pool):
         return ended
 
     def close(self) -> None:
-        while self._workers:
-            self._remove(self._workers[-1])
-        if self._watchdog:
-            with suppress(OSError), self._watchdog:
-                end_process_tree(self._watchdog.pid)
+        try:
+            self._let_idle_workers_exit()
+        finally:
+            while self._workers:
+                self._remove(self._workers[-1])
+            if self._watchdog:
+                with suppress(OSError), self._watchdog:
+                    end_process_tree(self._watchdog.pid)
+
+    def _let_idle_workers_exit(self) -> None:
+        """A worker that exits by itself closes its files and runs its `atexit` functions."""
+        with ExitStack() as stack:
+            for worker in self._idle:
+                stack.enter_context(ending_process_tree(worker.process.pid))
+                worker.connection.close()
+            deadline = time.monotonic() + _EXIT_SECONDS
+            with suppress(subprocess.TimeoutExpired):
+                for worker in self._idle:
+                    worker.process.wait(max(deadline - time.monotonic(), 0))
 
     def _add_worker(self) -> None:
         if self._watchdog is None:
@@ -145,7 +168,10 @@ class ProcessPool(Pool):
         if worker.stage is _Stage.LOADING:
             if message is not None:
                 error = message.unpacked()
-                raise RuntimeError(f"a worker could not load the fitness: {error!r}") from error
+                self._breakdown = RuntimeError(f"a worker could not load the fitness: {error!r}")
+                self._breakdown.__cause__ = error
+                self._remove(worker)
+                return []
             worker.stage, self._failed_starts = _Stage.SERVING, 0
         task, worker.task = worker.task, None
         self._idle.append(worker)
@@ -178,7 +204,7 @@ class ProcessPool(Pool):
         if worker.stage is not _Stage.SERVING:
             self._failed_starts += 1
             if self._failed_starts >= max(_FAILED_STARTS, self._size + 1):
-                raise RuntimeError(f"the workers die before their first call ({cause})")
+                self._breakdown = RuntimeError(f"the workers die before their first call ({cause})")
         if worker.task is None:
             return []
         seconds = time.monotonic() - worker.began_at

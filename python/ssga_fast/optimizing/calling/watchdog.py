@@ -9,11 +9,16 @@ import json
 import os
 import signal
 import sys
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 
-def end_process_tree(pid: int) -> None:
-    """Kills a process that leads a group, with all that it has started."""
+@contextmanager
+def ending_process_tree(pid: int) -> Iterator[None]:
+    """When the block ends, kills a process that leads a group, with all that it had started.
+
+    The process may exit during the block, since its descendants are listed beforehand.
+    """
     import psutil
 
     # Its descendants include those that left its group, and its group those that were orphaned.
@@ -21,12 +26,20 @@ def end_process_tree(pid: int) -> None:
     with suppress(psutil.Error):
         leader = psutil.Process(pid)
         family = [leader, *leader.children(recursive=True)]
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(pid, signal.SIGKILL)
-    for process in family:
-        with suppress(psutil.Error):
-            process.kill()
+    try:
+        yield
+    finally:
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.killpg(pid, signal.SIGKILL)
+        for process in family:
+            with suppress(psutil.Error):
+                process.kill()
+
+
+def end_process_tree(pid: int) -> None:
+    with ending_process_tree(pid):
+        pass
 
 
 def main() -> None:

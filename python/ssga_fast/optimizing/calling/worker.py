@@ -21,7 +21,7 @@ def main() -> None:
     if sys.platform != "win32":
         os.set_inheritable(connection, False)
         connection = Connection(connection)
-    with suppress(EOFError, ConnectionError):  # The parent has gone.
+    with suppress(EOFError, ConnectionError):  # The parent has finished, or has gone.
         _serve(connection)
 
 
@@ -38,7 +38,7 @@ def _serve(connection: Connection) -> None:
     while True:
         genomes = connection.recv()
         scores = score_in_worker(user_code.unpack(parcel), genomes)
-        # A worker is ended without warning, which would lose what the fitness has printed.
+        # A worker may be killed without warning, which would lose what the fitness has printed.
         with suppress(OSError, ValueError, AttributeError):
             sys.stdout.flush()
         connection.send_bytes(pickle.dumps(scores))
