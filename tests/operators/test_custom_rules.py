@@ -2,7 +2,6 @@
 
 import gc
 import itertools
-import pickle
 import signal
 import time
 
@@ -130,7 +129,7 @@ def test_parameters_are_in_labels_columns_and_ids():
     assert runs.replacement.tolist() == ["busy:count=2,draws=2", "busy:count=4,draws=2", "worst"]
     assert runs.replacement_count[:2].tolist() == [2, 4]
     assert str(sg.CustomReplacement(worst)) == "custom-worst"
-    sent = pickle.loads(user_code.dumps(rules[0]))
+    sent = user_code.unpack(user_code.pack(rules[0]))
     assert sent.identity == rules[0].identity
 
 
@@ -240,9 +239,10 @@ def test_ctrl_c_ends_an_endless_numba_loop():
         def plain(step):
             return spin.py_func(step.oldest)
 
-        for fn in numba.njit(endless), plain:
-            rule = sg.CustomReplacement(fn)
-            sg.run(sg.SteadyState(replacement=rule), "onemax:n=8", generations=0)
+        rules = sg.CustomReplacement(numba.njit(endless)), sg.CustomReplacement(plain)
+        # This compiles the first rule, and takes no step.
+        sg.run(sg.SteadyState(replacement=rules[0]), "onemax:n=8", generations=0)
+        for rule in rules:
             print("started", flush=True)
             try:
                 sg.run(sg.SteadyState(replacement=rule), "onemax:n=8", generations=1, replicates=4)

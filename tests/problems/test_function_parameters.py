@@ -1,7 +1,6 @@
 """`args`, `optimum`, `dtype`, `repair`, `every` and a `Space`, in `run`."""
 
 import json
-import pickle
 
 import ioh
 import numba
@@ -40,7 +39,7 @@ def test_args_reach_every_kind_of_function_and_keep_numba_native():
     batched = sg.Function(lambda x, w, s, _: 0.5 + s * (x @ w), 20, vectorized=True, args=args)
     assert_alike([native, sg.Function(weighted.py_func, 20, args=args), batched])
     assert native.native
-    assert pickle.loads(sg.user_code.dumps(native)).evaluate("1" * 20) == 420.5
+    assert sg.user_code.unpack(sg.user_code.pack(native)).evaluate("1" * 20) == 420.5
 
 
 def test_a_native_function_sees_its_args_as_they_now_are():

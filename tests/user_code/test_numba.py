@@ -117,16 +117,27 @@ CHANGES = {
 }
 
 
+@pytest.mark.parametrize("then", ["", "f.recompile()"])
 @pytest.mark.parametrize(("source", "change"), CHANGES.values(), ids=CHANGES)
-def test_a_global_that_changed_after_a_run_is_an_error(source, change):
+def test_a_global_that_changed_between_runs_has_its_new_value(source, change, then):
     names = define(source, np=np, njit=numba.njit)
     problem = sg.Function(names["f"], 4)
     assert run(problem).runs.best[0] == 1
-    exec(change, names)
-    with pytest.raises(ValueError, match=r"C has changed .*recompile\(\).* args"):
-        run(problem)
-    names["f"].recompile()
+    exec(f"{change}; {then}", names)
     assert run(problem).runs.best[0] == problem.evaluate("1000") == 100
+
+
+@pytest.mark.parametrize(("source", "change"), CHANGES.values(), ids=CHANGES)
+def test_a_global_that_changed_after_a_direct_call_is_an_error(source, change):
+    names = define(source, np=np, njit=numba.njit)
+    problem = sg.Function(names["f"], 4)
+    assert names["f"](np.ones(4, bool)) == run(problem).runs.best[0] == 1
+    exec(change, names)
+    for _ in range(2):
+        with pytest.raises(ValueError, match=r"C has changed .*recompile\(\).* args"):
+            run(problem)
+    names["f"].recompile()
+    assert run(problem).runs.best[0] == 100
 
 
 def test_a_global_that_changed_after_the_user_compiled_is_an_error():

@@ -1,7 +1,6 @@
 """What a fitness function may return or raise, and noise that it does not declare."""
 
 import functools
-import pickle
 import threading
 import time
 
@@ -102,7 +101,7 @@ def test_an_exception_carries_its_genome(kind):
 
     with pytest.raises(kind, match="mine") as caught:
         run(sg.Function(fragile, 8))
-    error = pickle.loads(user_code.dumps(caught.value))
+    error = user_code.unpack(user_code.pack(caught.value))
     assert error.genome.tolist() == [True] * 8
     assert user_code.raised_by_user(error)
 

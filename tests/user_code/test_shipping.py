@@ -41,36 +41,49 @@ def folder(tmp_path, monkeypatch):
         sys.modules.pop(name.removesuffix(".py"), None)
 
 
+def sent(value):
+    return user_code.unpack(pickle.loads(pickle.dumps(user_code.pack(value))))
+
+
+def in_a_new_process(expression, value, folder):
+    (folder / "sent").write_bytes(pickle.dumps(user_code.pack(value)))
+    code = f"""
+        import pickle, sys
+        from ssga_fast.user_code import unpack
+        value = unpack(pickle.load(open(sys.argv[1], "rb")))
+        print({expression})
+    """
+    return output_of(code, folder / "sent")
+
+
 def test_modules_their_siblings_and_late_imports_are_sent(folder):
     functions = [
         user_code.import_function(f"own_fit:{f}", folder) for f in ("sibling", "late", "power")
     ]
-    (folder / "sent").write_bytes(user_code.dumps(functions))
-    code = "import pickle, sys; print([f(2) for f in pickle.load(open(sys.argv[1], 'rb'))])"
-    assert output_of(code, folder / "sent") == "[6, 12, 9]"
+    assert in_a_new_process("[f(2) for f in value]", functions, folder) == "[6, 12, 9]"
 
 
 def test_a_module_that_cannot_be_sent_is_named_instead(folder):
     fn = user_code.import_function("own_locked:f", folder)
-    assert pickle.loads(user_code.dumps(fn)) is fn
+    assert sent(fn) is fn
 
 
 def test_a_worker_compiles_once_and_again_after_a_change():
     names = {"BONUS": 1, "__name__": "mine"}
     fn = numba.njit(eval("lambda: BONUS", names))
-    first = pickle.loads(user_code.dumps(fn))
-    assert pickle.loads(user_code.dumps(fn)) is first
+    first = sent(fn)
+    assert sent(fn) is first
     names["BONUS"] = 2
     fn.recompile()
-    assert (first(), pickle.loads(user_code.dumps(fn))()) == (1, 2)
+    assert (first(), sent(fn)()) == (1, 2)
 
 
 @pytest.mark.skipif(sys.version_info < (3, 15), reason="it has no lazy imports")
 def test_a_lazy_import_is_sent(folder):
     (folder / "own_lazy.py").write_text("lazy import own_data\nf = lambda: own_data.SCALE")
-    (folder / "sent").write_bytes(user_code.dumps(user_code.import_function("own_lazy:f", folder)))
-    code = "import pickle, sys; print(pickle.load(open(sys.argv[1], 'rb'))())"
-    assert output_of(code, folder / "sent") == "3"
+    assert (
+        in_a_new_process("value()", user_code.import_function("own_lazy:f", folder), folder) == "3"
+    )
 
 
 NOISE = {

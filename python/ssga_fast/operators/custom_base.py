@@ -78,9 +78,6 @@ class CustomRule(Value, UserCode):
     def _walk(self) -> Walk:
         return Walk({"its code": self.fn})
 
-    def _follows_globals(self) -> bool:
-        return self.is_jitted
-
     def _rule(self, draws: int) -> Rule:
         rule = Rule(self.title, self.family, draws, partial(self.fn, **self._own))
         if self.is_jitted:

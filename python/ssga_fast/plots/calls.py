@@ -19,7 +19,7 @@ def draw(
     noisy: bool,
     **look: Any,
 ) -> Any:
-    """Each call's fitness as a point, under a line for the best so far. `look` is for the canvas."""
+    """Each call's fitness as a point, under a line for the best so far. `look` styles it."""
     finite = np.flatnonzero(np.isfinite(fitness))
     if len(finite) == 0:
         raise ValueError("no call has a finite fitness, so there is nothing to plot")

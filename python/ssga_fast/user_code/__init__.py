@@ -10,7 +10,7 @@ from ssga_fast.user_code.fingerprints import (
 )
 from ssga_fast.user_code.importing import import_function, names_a_function
 from ssga_fast.user_code.probes import check_journal, same_score
-from ssga_fast.user_code.shipping import Parcel, dumps, pack, unpack
+from ssga_fast.user_code.shipping import Parcel, pack, unpack
 
 __all__ = [
     "Comparison",
@@ -18,7 +18,6 @@ __all__ = [
     "Parcel",
     "UserCode",
     "check_journal",
-    "dumps",
     "identify",
     "import_function",
     "name_of",

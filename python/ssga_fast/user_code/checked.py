@@ -6,7 +6,7 @@ and numba itself, stay as they are.
 
 from functools import partial
 from types import CellType, FunctionType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 import numba
 from numba.core.registry import cpu_target
@@ -23,29 +23,14 @@ _MOST_KEPT = 64
 _kept: dict[Any, "Copies"] = {}
 
 
-def copies_for(fn: Any, strict: bool = False, **options: Any) -> "Copies":
-    """The copies that were made for `fn` before, or new ones if a constant in them has changed.
-
-    With `strict`, such a change is an error, unless the user has recompiled the function since.
-    """
+def copies_for(fn: Any, **options: Any) -> "Copies":
+    """The copies that were made for `fn` before, or new ones if a constant in them has changed."""
     key = fn, *options.items()
-    if key in _kept and (change := _kept[key].outdated()):
-        del _kept[key]
-        if strict and not change.is_recompiled:
-            raise jitted.stale_error(change.original, change.constant)
-    if key not in _kept:
+    if key not in _kept or _kept[key].is_outdated:
         if len(_kept) >= _MOST_KEPT:
             _kept.clear()
         _kept[key] = Copies(**options)
     return _kept[key]
-
-
-class Change(NamedTuple):
-    """A global or a closure's variable that differs from what a copy was compiled with."""
-
-    original: Any
-    constant: str
-    is_recompiled: bool
 
 
 class Copies:
@@ -65,18 +50,17 @@ class Copies:
         self._declared, self._options = declared, options
         self._copies: dict[tuple[FunctionType, bool], Any] = {}
         self._unfinished: list[Any] = []
-        self._constants: list[tuple[Any, list[Any], dict[str, Any]]] = []
+        self._constants: list[tuple[FunctionType, dict[str, Any]]] = []
         self.originals: list[Any] = []
         self.uncheckable: str | None = None
         self.is_parallel = False
 
-    def outdated(self) -> Change | None:
-        for original, builds, before in self._constants:
-            now = jitted.constants(getattr(original, "py_func", original))
-            if name := jitted.changed_constant(before, now):
-                is_recompiled = not jitted.is_jitted(original) or jitted.builds(original) != builds
-                return Change(original, name, is_recompiled)
-        return None
+    @property
+    def is_outdated(self) -> bool:
+        """Whether a global or a closure's variable differs from what a copy was compiled with."""
+        return any(
+            jitted.changed_constant(old, jitted.constants(fn)) for fn, old in self._constants
+        )
 
     def uses_random(self) -> bool:
         """Whether what has been compiled calls a function of `random` or of `np.random`."""
@@ -118,7 +102,7 @@ class Copies:
             if copy in self._unfinished:
                 copy.py_func.is_recursive = True
             return copy
-        self._constants.append((original, jitted.builds(original), jitted.constants(fn)))
+        self._constants.append((fn, jitted.constants(fn)))
         if jitted.is_jitted(original):
             self.originals.append(original)
         scope, cells = dict(fn.__globals__), {name: CellType() for name in fn.__code__.co_freevars}

@@ -121,10 +121,6 @@ class UserCode:
     def _walk(self) -> Walk:
         raise NotImplementedError
 
-    def _follows_globals(self) -> bool:
-        """Whether its jitted code is compiled anew, with no error, when a global changes."""
-        return False
-
     @property
     def fingerprint(self) -> str | None:
         """A digest of the code and of every value that it now reaches, or `None` if unknown."""
@@ -141,7 +137,7 @@ class UserCode:
             ('args',)
         """
         walk = self._walk()
-        if walk.jitted and not self._follows_globals():
+        if walk.jitted:
             # The fingerprint would tell of values that the compiled code does not use.
             jitted.refuse_stale(walk.jitted)
         return self._fingerprint_of(walk)

@@ -52,7 +52,7 @@ class Fitness:
     @property
     def is_outdated(self) -> bool:
         """Whether a global has changed that its jitted code was compiled with."""
-        return any(copies.outdated() for copies in self.copies)
+        return any(copies.is_outdated for copies in self.copies)
 
     @property
     def score(self) -> Callable[..., Any]:

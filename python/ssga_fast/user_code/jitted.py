@@ -40,11 +40,6 @@ def declared(fn: Any) -> list[Any] | None:
     return None if fn._can_compile else [build.signature for build in fn.overloads.values()]
 
 
-def builds(fn: Any) -> list[Any]:
-    """What numba has compiled of `fn`. `fn.recompile()` replaces each."""
-    return [build.library for build in getattr(fn, "overloads", {}).values()]
-
-
 def constants(fn: FunctionType) -> dict[str, Any]:
     """A snapshot of the globals and closure variables that numba would now compile into `fn`."""
     found = {}
@@ -81,15 +76,12 @@ def refuse_stale(functions: Iterable[Any]) -> None:
                     if isinstance(each, ir.Global | ir.FreeVar) and each.name in now
                 }
             if name := changed_constant(_compiled_with[build.library], now):
-                raise stale_error(fn, name)
+                raise ValueError(
+                    f"{name} has changed since numba compiled {fn.__name__}, and compiled code "
+                    f"keeps the value that a global had; call {fn.__name__}.recompile(), or pass "
+                    "such values in args="
+                )
 
 
 def changed_constant(before: dict[str, Any], now: dict[str, Any]) -> str | None:
     return next((name for name in now if now[name] != before.get(name, now[name])), None)
-
-
-def stale_error(fn: Any, name: str) -> ValueError:
-    return ValueError(
-        f"{name} has changed since numba compiled {fn.__name__}, and compiled code keeps the value "
-        f"that a global had; call {fn.__name__}.recompile(), or pass such values in args="
-    )

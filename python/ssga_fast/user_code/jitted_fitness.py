@@ -37,7 +37,7 @@ class Build:
         self.copies = Copies()
         if not jitted.is_nopython(inner := fn.func if type(fn) is partial else fn):
             return
-        self.copies = copies = copies_for(inner, strict=True)
+        self.copies = copies = copies_for(inner)
         self.fn, self.args = copies.copy(fn), copies.copy(args)
         jitted.refuse_stale(copies.originals)
         if given is None:

@@ -42,7 +42,7 @@ def trial(rule: Rule, population: int, bits: int, state: int, member_state: int)
         fields |= {"evaluations": size + call, "progress": (size + call) / (size + CALLS)}
         try:
             answer = rule.call(rule.step_type(*map(fields.get, rule.step_type._fields)))
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             # The run reports the error, if it meets it.
             answer = type(error).__name__
         digest.update(str(answer).encode() if np.isscalar(answer) else b"")
