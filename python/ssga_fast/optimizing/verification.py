@@ -74,7 +74,8 @@ def _stored_scores(
     numbers = set(worked[:: -(-len(worked) // PROBE_CANDIDATES)].tolist())
     if engine.best and not function.noisy:
         numbers.add(engine.best[0])
-    genomes, scores = [], []
+    genomes: list[str] = []
+    scores: list[float] = []
     # A noisy function is probed on the last of these. A short journal has too few calls for that.
     for genome, estimates in state.estimates.items() if function.noisy else ():
         scores += [estimate.fitness for estimate in estimates if not estimate.error]

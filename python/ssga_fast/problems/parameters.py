@@ -121,7 +121,7 @@ class Integer(Parameter):
         index, remainder = divmod(value - self.low, self.step)
         if remainder:
             raise ValueError(f"{name} goes from {self.low} in steps of {self.step}, not to {value}")
-        return index
+        return int(index)
 
 
 @dataclass(frozen=True, repr=False)

@@ -230,10 +230,10 @@ class _Verification:
             bool(probes.same_score(self.code, stored, now)) or abs(stored - now) <= self._rounding
         )
 
-    def _repeats(self, stored: NDArray[Any], now: NDArray[Any]) -> NDArray[np.bool_]:
+    def _repeats(self, stored: NDArray[Any], now: NDArray[Any]) -> Any:
         """Whether a rerun's outcomes are the stored ones. Only their last bits may differ."""
         if stored.dtype.kind != "f":
-            return np.asarray(stored == now)
+            return stored == now
         if self._rounding:
             return np.isclose(stored, now, rtol=0, atol=self._rounding, equal_nan=True)
         is_whole = (stored == stored.round()) & (now == now.round())

@@ -77,7 +77,8 @@ class Fingerprint:
 
     def _differences(self, old: "Fingerprint") -> tuple[list[str], list[str]]:
         """The parts that have changed, and those that may have."""
-        changed, unsure = [], []
+        changed: list[str] = []
+        unsure: list[str] = []
         for name in sorted(self.parts.keys() & old.parts.keys()):
             (digest, context), (old_digest, old_context) = self.parts[name], old.parts[name]
             if digest != old_digest or digest == _UNKNOWN:

@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from ssga_fast.user_code import scores
 from ssga_fast.user_code.callables import blame
 
-Bools, Floats, Integers = NDArray[np.bool_], NDArray[np.float64], NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Integers = NDArray[np.int64]
 
 # `bindings/src/rule/step.rs` fills these in by position.
 

@@ -250,7 +250,8 @@ class _Reader:
         attributes: list[str] = []
         start: ast.expr = node
         while isinstance(start, ast.Attribute):
-            start, attributes = start.value, [start.attr, *attributes]
+            attributes.insert(0, start.attr)
+            start = start.value
         if not isinstance(start, ast.Name):
             return ".".join([self._outline(start, scope), *attributes])
         if start.id not in scope:
