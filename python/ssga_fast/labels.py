@@ -39,7 +39,8 @@ def algorithm_labels(forms: Sequence[Form]) -> list[str]:
 
     Distinct forms get distinct labels. Where nothing differs, the label is the text form.
     """
-    settings = [_algorithm_settings(form) for form in forms]
+    has_structures = any(_structure(form) for form in forms)
+    settings = [_algorithm_settings(form, has_structures) for form in forms]
     shared = _varied(each.values for each in settings) & _SHARED
     operators = _operator_labels(settings)
     is_mixed = len({each.kind for each in settings}) > 1
@@ -97,14 +98,23 @@ def _telling(settings: Sequence[_Settings]) -> list[set[str]]:
     return [varied[each.kind].union(each.chosen if len(kinds) > 1 else ()) for each in settings]
 
 
-def _algorithm_settings(form: Form) -> _Settings:
+def _algorithm(form: Form) -> Form:
+    """The form itself, or the algorithm that a takeover runs."""
+    return form.wrapped if form.family == "takeover" and form.wrapped else form
+
+
+def _structure(form: Form) -> str | None:
+    kind = _algorithm(form).kind
+    return kind if kind in ("cellular", "islands") else None
+
+
+def _algorithm_settings(form: Form, names_structure: bool) -> _Settings:
     """An algorithm's own parameters and those of any that it wraps, in the order of a label."""
-    algorithm = form.wrapped if form.family == "takeover" and form.wrapped else form
     values = {}
     if "population" in form.columns:
         values["population"] = form.at("population")
-    if algorithm.kind in ("cellular", "islands"):
-        values["structure"] = algorithm.kind
+    if names_structure:
+        values["structure"] = _structure(form) or "one population"
     if form.innermost.kind == "generational":
         values["replacement"] = "generational"
     elif "replacement" in form.columns:
@@ -116,7 +126,7 @@ def _algorithm_settings(form: Form) -> _Settings:
             values[name] = form.at(name)
     # The graph and the total population already tell the population of an island.
     chosen = [name for name in values if form.is_chosen(name) and name != "island_population"]
-    return _Settings((algorithm.kind, form.innermost.kind), values, chosen)
+    return _Settings((_algorithm(form).kind, form.innermost.kind), values, chosen)
 
 
 def _operator_labels(algorithms: Sequence[_Settings]) -> dict[tuple[str, Form], str]:

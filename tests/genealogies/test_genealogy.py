@@ -235,7 +235,7 @@ def test_the_plots_show_the_shares_in_the_population_of_each_moment():
     shares = np.array([np.bincount(np.take(founder, rows), minlength=12) for rows in populations])
     largest = shares.sum(axis=0).argmax()
     lowest_band = run.plot().collections[0]
-    assert lowest_band.get_label().startswith(f"row {largest},")
+    assert lowest_band.get_label().startswith(f"founder {largest},")
     outline = pd.DataFrame(lowest_band.get_paths()[0].vertices).groupby(0)[1].max()
     np.testing.assert_allclose(outline, shares[: len(outline), largest] / 12)
 

@@ -283,6 +283,14 @@ def test_runs_that_stop_early_do_not_slow_the_clock():
     np.testing.assert_allclose(times[going], evaluations[going] - 10)
 
 
+def test_a_heat_map_says_what_it_leaves_out():
+    cells = sg.grid(sg.Cellular, graph=[sg.Ring(9), sg.Star(9)], selection=[2, 3])
+    for others in [], [sg.SteadyState(9)]:
+        results = sg.run([*cells, *others], sg.OneMax(40), evaluations=90, seed=1)
+        ax = results.plot(kind="heatmap", x="graph", y="selection")
+        assert ("have no graph or no selection" in footer(ax)) == bool(others)
+
+
 def test_structures_are_swept_by_their_own_parameters():
     rings, options = sg.grid(sg.Ring, size=[4, 8]), {"evaluations": 400, "seed": 1}
     islands = sg.grid(sg.Islands, algorithm=sg.SteadyState(10), graph=rings, every=[1, 3])

@@ -63,6 +63,11 @@ def test_modules_their_siblings_and_late_imports_are_sent(folder):
     assert in_a_new_process("[f(2) for f in value]", functions, folder) == "[6, 12, 9]"
 
 
+def test_a_traceback_still_has_its_file(folder):
+    fn = user_code.import_function("own_fit:power", folder)
+    assert sent(fn).__code__.co_filename == str(folder / "own_fit.py")
+
+
 def test_a_module_that_cannot_be_sent_is_named_instead(folder):
     fn = user_code.import_function("own_locked:f", folder)
     assert sent(fn) is fn

@@ -145,7 +145,7 @@ def run(algorithms="steady-state", problems="onemax:n=8", **options):
         ("run([])", ValueError, "algorithms is empty"),
         ("run(evaluations=500)", TypeError, "one budget"),
         ("run(generations=None)", TypeError, "one budget"),
-        ("run(generations=None, evaluations=99)", ValueError, "cover the first population of 100"),
+        ("run(generations=None, evaluations=99)", ValueError, "population of 100, in steady-state"),
         ("run(generations=10**14)", ValueError, "past the limit of 10.15 evaluations"),
         ("run(problems=NK(64, 6), target='optimum')", ValueError, "not known"),
         ("run(target=float('nan'))", ValueError, "finite"),

@@ -119,9 +119,13 @@ def test_the_columns_of_islands_keep_the_islands_own_rules_apart_from_migration(
         (grid(Cellular, graph=[Ring(9), Complete(9)]), ["ring:size=9", "complete:size=9"]),
         (
             [SteadyState(40), Cellular(Torus(5, 8)), Islands(SteadyState(10), Ring(4))],
-            ["worst", "cellular, torus:rows=5,columns=8", "islands, worst, ring:size=4"],
+            [
+                "one population, worst",
+                "cellular, torus:rows=5,columns=8",
+                "islands, worst, ring:size=4",
+            ],
         ),
-        ([SteadyState(9), Cellular(Ring(9))], ["worst", "cellular, ring:size=9"]),
+        ([SteadyState(9), Cellular(Ring(9))], ["one population, worst", "cellular, ring:size=9"]),
         (
             grid(SteadyState, asynchronous=[None, 4, 8]),
             ["no asynchronous", "asynchronous:workers=4", "asynchronous:workers=8"],

@@ -52,7 +52,10 @@ def experiment(
         ],
         "improvements": recording.improvements,
     }
-    return _core.Experiment(json.dumps(spec))
+    try:
+        return _core.Experiment(json.dumps(spec))
+    except ValueError as error:
+        raise ValueError(f"{error}, in {algorithm}") from None
 
 
 def search(algorithm: Algorithm, problem: Problem, seed: int) -> _core.Search:

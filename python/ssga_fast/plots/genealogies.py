@@ -29,7 +29,7 @@ def founders(
     """
     (ax,) = canvas.axes
     named = min(_NAMED, len(rows))
-    labels = {at: f"row {rows[at]}, fitness {number(fitness[at])}" for at in range(named)}
+    labels = {at: f"founder {rows[at]}, fitness {number(fitness[at])}" for at in range(named)}
     colours = [styles.line_style(at)["color"] for at in range(named)]
     colours += [_GREYS[at % 2] for at in range(len(shares) - named)]
     if len(rows) > named:

@@ -26,6 +26,8 @@ class HeatMap(NamedTuple):
     cells: Cells
     #: Whether some points were left out, so that every cell averages over the same values.
     trimmed: bool
+    #: Whether some algorithms are in no cell, since they have no `x` or no `y`.
+    is_partial: bool
 
 
 def panels_of(
@@ -42,8 +44,11 @@ def panels_of(
         raise NoSuchSweep(f"no algorithm has both {x} and {y}")
     for members in (members for found in panels.values() for members in found.values()):
         _require_only_averaged([points[at] for at in members], [x, y], average)
+    is_partial = sum(len(each) for found in panels.values() for each in found.values()) < len(
+        points
+    )
     if not average:
-        return {title: HeatMap(x, y, found, trimmed=False) for title, found in panels.items()}
+        return {title: HeatMap(x, y, found, False, is_partial) for title, found in panels.items()}
 
     problems = sweeps.families(points, [x, y])
     averaged = [(point.algorithm_without([x, y]), problems[point.problem]) for point in points]
@@ -53,7 +58,7 @@ def panels_of(
         if not shared:
             raise NoSuchSweep(f"the cells share no value of {', '.join(average)} to average")
         kept = {cell: [at for at in each if averaged[at] in shared] for cell, each in found.items()}
-        maps[title] = HeatMap(x, y, kept, trimmed=kept != found)
+        maps[title] = HeatMap(x, y, kept, kept != found, is_partial)
     return maps
 
 
@@ -125,6 +130,9 @@ def draw(
             canvas.note(f"Each cell {how} over {over}.", about=ax, is_markup=True)
         if panel.trimmed:
             canvas.note("Only the values that every cell has are counted.", about=ax)
+        if panel.is_partial:
+            both = " or no ".join(map(canvas.names, (panel.x, panel.y)))
+            canvas.note(f"Runs that have no {both} are left out.", about=ax, is_markup=True)
 
 
 def _time_and_success(samples: Sequence[Sample]) -> tuple[float, float]:

@@ -141,8 +141,14 @@ class _Sections:
         swept = sweeps.swept(self._points)
         # The two with the most values make the map, and it averages over the rest.
         longest = sorted(swept, key=lambda name: -len(sweeps.values_of(name, self._points)))
-        if len(swept) >= 2:
-            x, y = (name for name in swept if name in longest[:2])
+        if len(swept) < 2:
+            return
+        x, y = (name for name in swept if name in longest[:2])
+        pairs = {(point.columns.get(x), point.columns.get(y)) for point in self._points}
+        # Where one parameter fixes the other, the map would be a diagonal.
+        if sum(None not in pair for pair in pairs) > len(
+            sweeps.values_of(longest[0], self._points)
+        ):
             options = Options("heatmap", self._metric, x=x, y=y, average=longest[2:])
             caption = f"What is ranked, by {x} and {y}. {self._brighter}"
             self._answer("Which parameters matter?", "heatmap", options, caption)

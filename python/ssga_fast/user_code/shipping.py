@@ -4,6 +4,7 @@ No two threads share a copy, and no two tasks of a noisy function share their no
 """
 
 import io
+import marshal
 import os
 import pickle
 import random
@@ -118,8 +119,8 @@ def _copy_for_threads(value: object) -> tuple[bytes, tuple[Any, ...]]:
 
     def place_if_shared(each: Any) -> int | None:
         is_constant = isinstance(each, np.ndarray) and not each.flags.writeable
-        # Unpickling would overwrite a class's methods here, and lose the name of the code's file.
-        is_constant |= isinstance(each, type | CodeType) or jitted.is_jitted(each)
+        # Unpickling would overwrite a class's methods here.
+        is_constant |= isinstance(each, type) or jitted.is_jitted(each)
         # Code that holds a lock looks after its own globals.
         is_guarded = bool(walk.uncopyable) and isinstance(each, FunctionType | ModuleType)
         if not (is_constant or is_guarded or id(each) in kept):
@@ -178,6 +179,9 @@ def _dumps(value: object, place_if_shared: Any = None) -> bytes:
         def reducer_override(self, each: Any) -> Any:
             if (imported := source.resolved(each)) is not each:
                 return _itself, (imported,)
+            # cloudpickle would drop the name of the code's file, which a traceback needs.
+            if type(each) is CodeType:
+                return marshal.loads, (marshal.dumps(each),)
             # numba's own way finds modules by name, and knows nothing of `recompile()`.
             if jitted.is_jitted(each) and not is_library(each.py_func.__module__):
                 key = f"{id(each)} {identify(each).text}"
