@@ -145,15 +145,15 @@ def _replacement(given: object, population: int, selection: Selection) -> Replac
             Replacement.named(given.strip())
         except ValueError:
             kinds = [
-                name for name, (one, _) in Replacement.kinds().items() if not one.needs_breeding
+                name for name, (one, _) in Replacement.kinds().items() if not one.needs_algorithm
             ]
             raise check.unknown(
                 "replacement", given, [*kinds, "generational", "module:function"]
             ) from None
     replacement = checked_replacement(given, population, selection)
-    if replacement.needs_breeding:
+    if replacement.needs_algorithm:
         raise ValueError(
-            f"{replacement} goes by a child's parents or its distance from others, "
-            "which only a takeover of a whole algorithm has; use Takeover(algorithm=...)"
+            f"{replacement} needs to know more of the members than which are copies; "
+            "use Takeover(algorithm=...)"
         )
     return replacement

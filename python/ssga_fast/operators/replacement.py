@@ -42,9 +42,10 @@ class Replacement(Operator):
     family = "replacement"
     _other_forms = ("module:function",)
     _instead_of_subclassing = "to bring a replacement of your own, use CustomReplacement(fn)"
-    #: Whether it goes by the child's parents, and whether by those or by distances.
+    #: Whether it reads the child's parents, and so cannot place migrants.
     needs_parents: ClassVar[bool] = False
-    needs_breeding: ClassVar[bool] = False
+    #: Whether only `Takeover(algorithm=...)` can time its takeover, as when it reads genomes.
+    needs_algorithm: ClassVar[bool] = False
     elitist: bool = False
 
     def __post_init__(self) -> None:
@@ -190,7 +191,7 @@ class ReplaceParent(Replacement):
 
     kind = "parent"
     needs_parents = True
-    needs_breeding = True
+    needs_algorithm = True
 
 
 @dataclass(frozen=True, repr=False)
@@ -207,12 +208,12 @@ class DeterministicCrowding(Replacement):
 
     kind = "deterministic-crowding"
     needs_parents = True
-    needs_breeding = True
+    needs_algorithm = True
 
 
 @dataclass(frozen=True, repr=False)
 class _NearestOfSome(Replacement):
-    needs_breeding = True
+    needs_algorithm = True
     size: int
 
     def __post_init__(self) -> None:

@@ -29,7 +29,7 @@ impl Ages {
         (0..self.size).map(|slot| self.birth(slot)).collect()
     }
 
-    /// The slot of the oldest member of a ring.
+    /// The slot of the oldest member. It means nothing without `Needs::RING`.
     #[inline(always)]
     pub fn oldest(&self) -> usize {
         self.oldest

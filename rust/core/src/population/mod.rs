@@ -35,7 +35,7 @@ impl Needs {
     pub const NOTHING: Self = Self(0);
     /// Members leave in the order of their slots, so one pointer tells every age.
     pub const RING: Self = Self(1);
-    /// The order of births. It takes a date for each member, unless they form a ring.
+    /// The order of births. It keeps a birth number for each member, unless they form a ring.
     pub const AGES: Self = Self(1 << 1);
     /// Whether a member alone has the best fitness. That member may not be replaced.
     pub const BEST: Self = Self(1 << 2);
