@@ -168,6 +168,7 @@ def test_the_threads_of_a_worker_have_their_own_copies_and_stay_on_loopback():
 
         sys.addaudithook(only_loopback)
         local = dict(host="127.0.0.1", protocol="tcp", dashboard_address="127.0.0.1:0")
+        local["worker_dashboard_address"] = "127.0.0.1:0"
         with Client(processes=False, n_workers=1, threads_per_worker=4, **local) as client:
             problem = sg.Function(through, 30, args=(np.zeros(1),))
             calls = sg.optimize(problem, calls=60, executor=client, seed=1).history

@@ -55,8 +55,8 @@ class Genealogy:
             >>> import ssga_fast as sg
             >>> fifo = sg.SteadyState(population=10, replacement="oldest")
             >>> table = sg.genealogy(fifo, "onemax:n=8", evaluations=50, seed=1).table
-            >>> table.loc[10, ["origin", "born", "died"]].tolist()
-            ['child', 11, 21]
+            >>> print(*table.loc[10, ["origin", "born", "died"]])
+            child 11 21
         """
         import pandas as pd
 
