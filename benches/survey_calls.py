@@ -141,6 +141,7 @@ def dask():
     algorithms = sg.grid(sg.SteadyState, population=range(10, 210))
     local = running(algorithms, sg.NK(40, 3), 2000, replicates=20)
     loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    loopback["worker_dashboard_address"] = "127.0.0.1:0"
     with Client(processes=False, threads_per_worker=2, **loopback) as client:
         parts = [local, lambda: client.gather(client.map(abs, range(20), pure=False))]
         yield "Dask, 200 configurations", partial(local, executor=client), parts

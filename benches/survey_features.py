@@ -240,6 +240,7 @@ def structured_dask():
     algorithms = sg.grid(sg.Cellular, graph=hubs, selection=range(1, 51))
     local = running(algorithms, sg.QUBO(random.random((40, 40))), 10_000, measures="distinct")
     loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    loopback["worker_dashboard_address"] = "127.0.0.1:0"
     with Client(processes=False, threads_per_worker=2, **loopback) as client:
         parts = [local, lambda: client.gather(client.map(abs, range(5), pure=False))]
         yield "Dask, 50 configurations on a graph", partial(local, executor=client), parts

@@ -58,6 +58,7 @@ def test_two_dask_workers(in_turns, target):
         return sg.run(algorithms, problems, evaluations=50_000, replicates=1000, seed=1, **where)
 
     options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": "127.0.0.1:0"}
+    options["worker_dashboard_address"] = "127.0.0.1:0"
     with Client(host="127.0.0.1", **options) as client:
         results, dask, local = in_turns(
             lambda: minute(executor=client), lambda: minute(threads=2), rounds=1

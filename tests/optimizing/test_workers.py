@@ -44,6 +44,7 @@ def client():
     from distributed import Client
 
     local = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    local["worker_dashboard_address"] = "127.0.0.1:0"
     with Client(processes=False, n_workers=1, threads_per_worker=4, **local) as client:
         yield client
 

@@ -86,6 +86,12 @@ impl Choice {
         method == self.bulk.0 || self.by_count[..self.bulk.1].contains(&method)
     }
 
+    /// The method that `split` gives a lone genome.
+    #[inline(always)]
+    pub fn for_one_genome(&self) -> Method {
+        self.by_count[1]
+    }
+
     /// Shares `count` genomes between two methods: one for those that fill whole batches, and one
     /// for the rest. Either share may be 0.
     #[inline(always)]

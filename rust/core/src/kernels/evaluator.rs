@@ -51,6 +51,10 @@ impl Evaluator {
                 kernel.evaluate(words, &genomes[..keys.len() * words], keys);
             }
         };
+        // A steady-state step asks for one genome, which need not be shared between two kernels.
+        if keys.len() == 1 {
+            return run(chosen.choice.for_one_genome(), genomes, keys);
+        }
         let [(bulk, in_bulk), (rest, _)] = chosen.choice.split(keys.len());
         let (bulk_keys, other_keys) = keys.split_at_mut(in_bulk);
         run(bulk, genomes, bulk_keys);

@@ -178,15 +178,33 @@ fn evaluate<V: Vectors, const ARITY: usize>(
             keys.fill(0);
             for first in (0..reads.len()).step_by(TABLES_IN_16_BITS) {
                 let range = first..reads.len().min(first + TABLES_IN_16_BITS);
-                let tables = bytes[first * table_bytes..].chunks_exact(table_bytes);
-                let mut totals = [Totals::new(vectors); 4];
-                for (planes, table) in reads.select::<_, ARITY>(range, planes).zip(tables) {
-                    add_table(vectors, planes, table, &mut totals);
-                }
+                let (planes, tables) = (reads.select(range, planes), &bytes[first * table_bytes..]);
+                // With a constant number of bytes, the totals stay in registers.
+                let totals = match value_bytes {
+                    1 => sum_tables::<V, ARITY, 1>(vectors, planes, tables),
+                    2 => sum_tables::<V, ARITY, 2>(vectors, planes, tables),
+                    3 => sum_tables::<V, ARITY, 3>(vectors, planes, tables),
+                    _ => sum_tables::<V, ARITY, 4>(vectors, planes, tables),
+                };
                 add_totals(&totals, keys);
             }
         },
     );
+}
+
+/// The totals of each byte, over as many tables as `planes` has items. Their values have `BYTES`.
+#[inline(always)]
+fn sum_tables<'a, V: Vectors, const ARITY: usize, const BYTES: usize>(
+    vectors: V,
+    planes: impl Iterator<Item = [&'a V::Bytes; ARITY]>,
+    tables: &[u8],
+) -> [Totals<V>; 4] {
+    let Layout { piece_rows, pieces, .. } = const { Layout::new::<V>(ARITY) };
+    let mut totals = [Totals::new(vectors); 4];
+    for (planes, table) in planes.zip(tables.chunks_exact(BYTES * pieces * piece_rows)) {
+        add_table(vectors, planes, table, &mut totals[..BYTES]);
+    }
+    totals
 }
 
 /// Adds one table's values to the totals of each of their bytes. `planes` are those of its digits.
@@ -195,7 +213,7 @@ fn add_table<V: Vectors, const ARITY: usize>(
     vectors: V,
     planes: [&V::Bytes; ARITY],
     table: &[u8],
-    totals: &mut [Totals<V>; 4],
+    totals: &mut [Totals<V>],
 ) {
     let Layout { digits, piece_rows, pieces } = const { Layout::new::<V>(ARITY) };
     let mut rows = vectors.splat(0);
@@ -208,8 +226,7 @@ fn add_table<V: Vectors, const ARITY: usize>(
         piece_row[piece] = vectors.or(piece_row[piece & (piece - 1)], lowest);
     }
     for (byte, totals) in totals.iter_mut().enumerate() {
-        let length = pieces * piece_rows;
-        let Some(table) = table.get(byte * length..(byte + 1) * length) else { break };
+        let table = &table[byte * pieces * piece_rows..];
         let mut found = vectors.splat(0);
         for (piece, &rows) in piece_row[..pieces].iter().enumerate() {
             let table = &table[piece * piece_rows..][..piece_rows];
