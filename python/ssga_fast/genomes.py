@@ -21,8 +21,10 @@ def as_bits(name: str, given: object, *, copy: bool = True) -> NDArray[np.bool_]
             # Such as a pandas column of strings.
             array = np.asarray(array.tolist())
         if array.dtype.kind == "U":
-            digits = np.array([list(map(int, text)) for text in array.reshape(-1).tolist()])
-            array = digits.reshape(*array.shape, -1)
+            # A shorter string is padded with the code 0, which is refused below as no digit.
+            length = np.strings.str_len(array).max(initial=1)
+            codes = array.reshape(-1).astype(f"U{length}").view(np.uint32)
+            array = codes.reshape(*array.shape, length) - ord("0")
     except ValueError:
         raise ValueError(f"{wrong}, not {check.quote(given)}") from None
     if array.dtype.kind in "biuf" and array.ndim in (1, 2):

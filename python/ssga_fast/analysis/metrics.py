@@ -19,7 +19,9 @@ _NO_MERIT = {
 
 def optional_metrics(records: Iterable[Record]) -> list[str]:
     """The final values of the measures that any of the records has, and then `time` if any has."""
-    names = dict.fromkeys(name for record in records for name in record.metrics)
+    # They follow from a record's columns, which most records of a sweep share.
+    by_columns = {tuple([tuple(block.rows) for block in each.blocks]): each for each in records}
+    names = dict.fromkeys(name for record in by_columns.values() for name in record.metrics)
     return sorted((name for name in names if name not in ALL_METRICS), key="time".__eq__)
 
 

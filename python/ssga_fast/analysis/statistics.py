@@ -51,7 +51,7 @@ def mean_interval(values: NDArray[Any]) -> Estimate:
     centre, count = mean(values), len(values)
     if count < 2:
         return Estimate(centre)
-    half = t_factor(count) * standard_deviation(values) / math.sqrt(count)
+    half = t_factor(count) * _deviation_from(centre, values) / math.sqrt(count)
     return Estimate(centre, centre - half, centre + half)
 
 
@@ -80,8 +80,12 @@ def median_interval(values: NDArray[Any]) -> Estimate:
 
 def standard_deviation(values: NDArray[Any]) -> float:
     """The sample's, dividing by one less than the count. It is NaN for one value or an infinity."""
+    return _deviation_from(mean(values), values)
+
+
+def _deviation_from(centre: float, values: NDArray[Any]) -> float:
     with np.errstate(all="ignore"):
-        squares = float(np.square(values - mean(values)).sum())
+        squares = float(np.square(values - centre).sum())
     return math.sqrt(squares / (len(values) - 1)) if len(values) > 1 else math.nan
 
 

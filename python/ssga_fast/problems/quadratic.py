@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -153,15 +154,17 @@ def _nodes_and_adjacency(graph: Any) -> tuple[tuple[Hashable, ...], Any]:
     if set(nodes) == set(range(len(nodes))):
         nodes = tuple(range(len(nodes)))
     bit_of = {node: bit for bit, node in enumerate(nodes)}
-    edges = list(graph.edges(data="weight", default=1))
-    weights = as_numbers("the graph's weights", [weight for _, _, weight in edges])
+    # One flat list is several times quicker to build and to convert than a tuple for each edge.
+    items = list(chain.from_iterable(graph.edges(data="weight", default=1)))
+    ones, others = items[0::3], items[1::3]
+    weights = as_numbers("the graph's weights", items[2::3])
     if (at := first_unusable(weights)) is not None:
         raise ValueError(
-            f"the weight of the edge {check.quote(edges[at][:2])} must be a finite number, "
-            f"not {_spelt(weights[at])}"
+            f"the weight of the edge {check.quote((ones[at], others[at]))} must be a finite "
+            f"number, not {_spelt(weights[at])}"
         )
-    ends = np.array([sorted((bit_of[one], bit_of[other])) for one, other, _ in edges], np.int64)
-    entries: Any = weights, tuple(ends.reshape(-1, 2).T)
+    ends = [np.fromiter(map(bit_of.__getitem__, each), np.int64) for each in (ones, others)]
+    entries: Any = weights, (np.minimum(*ends), np.maximum(*ends))
     triangle = coo_array(entries, shape=(len(nodes), len(nodes))).tocsr()
     return nodes, triangle + triangle.T
 
