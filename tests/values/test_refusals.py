@@ -82,7 +82,7 @@ def run(algorithms="steady-state", problems="onemax:n=8", **options):
         ("Boltzmann(float('inf'))", ValueError, "temperature must be a finite number above 0"),
         ("Crowding(10**6 + 1)", ValueError, "size.*1 to 1,000,000"),
         ("BitFlip('-1/n')", ValueError, "c in a rate of c/n"),
-        ("Takeover(9, 'crowding')", ValueError, "crowding goes by.*takeover"),
+        ("Takeover(9, 'crowding')", ValueError, r"crowding needs to know.*Takeover\(algorithm="),
         (
             "Takeover(9, 'generatonal')",
             ValueError,
