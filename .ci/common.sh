@@ -10,20 +10,12 @@ if [[ -n ${CI_WORK:-} ]]; then
   work=$(cd "$CI_WORK" && pwd)
 else
   work=$(mktemp -d)
+  trap 'rm -rf "$work"' EXIT
 fi
 # Most of a library is never imported, so compiling all of it would waste minutes.
 export PIP_COMPILE=false PIP_DISABLE_PIP_VERSION_CHECK=1 PIP_QUIET=1
 # Put before a cargo command that only checks the bindings, and so needs no Python to link with.
 WITHOUT_PYTHON=(env PYO3_NO_PYTHON=1 PYO3_BUILD_EXTENSION_MODULE=1)
-
-clean_up() {
-  local job
-  # A background job leads a process group of its own.
-  for job in $(jobs -p); do kill -- "-$job" 2>/dev/null || true; done
-  wait || true
-  if [[ -z ${CI_WORK:-} ]]; then rm -rf "$work"; fi
-}
-trap clean_up EXIT
 
 fail() {
   echo "error: $*" >&2
