@@ -28,7 +28,7 @@ WORKLOADS = {
     "row-finder": lambda: steady("nk:n=1000,k=4", replicates=1, selection="roulette"),
     "gathered": lambda: generational(tables(), 2000),
     "permuted": lambda: generational("nk:n=1000,k=4"),
-    "pairs": lambda: generational("nk:n=300,k=8", 1000),
+    "pairs": lambda: generational("nk:n=1000,k=8"),
     "bitsets": lambda: one_small_population(formula(100), 5000),
     "bit-sliced": lambda: generational(graph(500, 2000, fractional=True), 200),
     # This formula has too many clauses to be tabulated.
